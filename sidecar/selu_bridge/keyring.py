@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from selu_bridge.errors import BridgeError, CallError
 from selu_bridge.state import State, stamp, token_digest
-from selu_bridge.tenants import DEFAULT, Tenant, Tenants, is_active
+from selu_bridge.tenants import DEFAULT, Tenant, Tenants, active
 
 log = logging.getLogger(__name__)
 
@@ -55,8 +55,8 @@ class Keyring:
             self._stamps, self._is_broken = None, True
 
     def _take(self, tenants: dict[str, Tenant]) -> None:
-        active = {name: tenant for name, tenant in tenants.items() if is_active(name, tenant)}
-        holders = {old: name for name, tenant in active.items() for old in tenant.old_tokens}
-        holders |= {token_digest(t.token): name for name, t in active.items() if t.token}
+        tenants = active(tenants)
+        holders = {old: name for name, tenant in tenants.items() for old in tenant.old_tokens}
+        holders |= {token_digest(t.token): name for name, t in tenants.items() if t.token}
         self._holders = holders | {self._own_digest: DEFAULT}
-        self._terms = active | {DEFAULT: self._default}
+        self._terms = tenants | {DEFAULT: self._default}

@@ -9,11 +9,11 @@ import httpx
 from selu_bridge.errors import BridgeError
 from selu_bridge.serving import Serving
 from selu_bridge.state import State
-from selu_bridge.tenants import Tenants, is_active
+from selu_bridge.tenants import Tenants, active
 
 
 def tenant_names(state: State) -> list[str]:
-    return [name for name, tenant in Tenants(state).read().items() if is_active(name, tenant)]
+    return list(active(Tenants(state).read()))
 
 
 @contextmanager

@@ -102,11 +102,11 @@ class Tenants:
             write_privately(self.file, document.model_dump_json(indent=2))
 
 
-def is_active(name: str, tenant: Tenant) -> bool:
-    return name == DEFAULT or tenant.token is not None
+def active(tenants: dict[str, Tenant]) -> dict[str, Tenant]:
+    return {name: one for name, one in tenants.items() if name == DEFAULT or one.token is not None}
 
 
 def _active(tenants: dict[str, Tenant], name: str) -> Tenant:
-    if name not in tenants or not is_active(name, tenants[name]):
+    if name not in active(tenants):
         raise BridgeError(f"There is no tenant {name!r}. selu-bridge tenant list shows them.")
     return tenants[name]

@@ -1,9 +1,7 @@
 """Brings a capability's image, and the tools in its manifest, up to date with its code."""
 
 import json
-import os
 import subprocess
-import sys
 from pathlib import Path
 
 import requests
@@ -16,6 +14,7 @@ from selu_bridge.errors import BridgeError
 from selu_bridge.limits import MIB, Limits
 from selu_bridge.runtimes.docker import engine, spec
 from selu_bridge.runtimes.docker.images import Builder, Say
+from selu_bridge.runtimes.process import search_path
 from selu_kit.server import DESCRIBE
 
 MARKER = "# selu-bridge writes all that follows from the code. Edit the functions instead.\n"
@@ -78,12 +77,11 @@ def _output_here(capability: Capability) -> str:
     command = capability.manifest.bridge.command
     if not command:
         raise BridgeError(f"The process runtime needs bridge.command in {capability.file}.")
-    program = sys.executable if command[0] in ("python", "python3") else command[0]
     try:
         return subprocess.run(
-            [program, *command[1:]],
+            command,
             cwd=capability.folder,
-            env={"PATH": os.environ.get("PATH", ""), DESCRIBE: "1", "PYTHONDONTWRITEBYTECODE": "1"},
+            env={"PATH": search_path(), DESCRIBE: "1", "PYTHONDONTWRITEBYTECODE": "1"},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",

@@ -68,10 +68,9 @@ class _Trial:
             await await_ready("It", self._container, self._client, limits.start_seconds)
         except RuntimeFault as fault:
             output = await self._container.log_tail()
-            cause = str(fault).removesuffix(" See the sidecar's log.")
             remedy = "Serve gRPC on port 50051 of all addresses, and answer Healthcheck with ready."
             said = f"\nIts output:\n{output.rstrip()}" if output.strip() else ""
-            return [Finding("fault", cause, remedy + said), *_refused_writes(output)]
+            return [Finding("fault", str(fault), remedy + said), *_refused_writes(output)]
         findings = [Finding("ok", "It reports itself healthy"), _start(time.monotonic() - began)]
         await self._container.settle()
         findings += [await asyncio.to_thread(self._memory), await self._unknown_tool()]

@@ -19,7 +19,7 @@ async def await_ready(name: str, instance: Instance, client: Client, seconds: fl
         if now >= next_inspection:
             next_inspection = now + _INSPECT_SECONDS
             if ending := await instance.ending():
-                raise RuntimeFault(f"{name} {ending} while starting. See the sidecar's log.")
+                raise RuntimeFault(f"{name} {ending} while starting.")
         # The port first: a refused gRPC channel backs off for longer than a start takes.
         if await _is_listening(instance):
             try:

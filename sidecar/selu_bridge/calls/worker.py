@@ -65,10 +65,12 @@ class Worker:
         try:
             await await_ready(worker._id, worker.instance, worker._client, limits.start_seconds)
             await worker.instance.settle()
-        except BaseException:
+        except BaseException as error:
             worker._failure = "did not become ready"
             await worker._log_output()
             await worker.stop()
+            if isinstance(error, RuntimeFault):
+                raise RuntimeFault(f"{error} See the sidecar's log.") from error
             raise
         log.info("Started %s", launch.capability.id)
         return worker

@@ -11,7 +11,7 @@ from selu_bridge.errors import BridgeError
 from selu_bridge.pairing import checked_url, pairing_string
 from selu_bridge.serving import Serving
 from selu_bridge.state import token_digest
-from selu_bridge.tenants import DEFAULT, Tenants, is_active
+from selu_bridge.tenants import DEFAULT, Tenants, active
 
 TenantName = Annotated[str, typer.Argument(metavar="NAME")]
 
@@ -92,8 +92,7 @@ def list_tenants(as_json: AsJson = False, state: StateFolder = None) -> None:
 
     Example: selu-bridge tenant list
     """
-    stored = Tenants(state_in(state)).read()
-    tenants = {name: tenant for name, tenant in stored.items() if is_active(name, tenant)}
+    tenants = active(Tenants(state_in(state)).read())
     if as_json:
         terms = {"may_install", "site_urls"}
         named = {name: t.model_dump(include=terms) for name, t in tenants.items() if t.token}

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from selu_bridge.cli.options import RuntimeName, StateFolder
+from selu_bridge.cli.options import RuntimeName, StateFolder, state_in
 from selu_bridge.cli.terminal import Commands, say
-from selu_bridge.environment import default_state_folder
 from selu_bridge.limits import Limits
-from selu_bridge.state import Package, State
+from selu_bridge.state import Package
 
 if TYPE_CHECKING:
     from selu_bridge.packages.installer import Installer
@@ -88,7 +87,7 @@ def list_packages(state: StateFolder = None) -> None:
 
     Example: selu-bridge list
     """
-    stored = State(state or default_state_folder())
+    stored = state_in(state)
     packages = sorted(stored.packages(), key=lambda package: package.handle)
     for package in packages:
         say(package.handle + ("" if package.revision else " (removed, data kept)"), "bold")
@@ -100,7 +99,7 @@ def list_packages(state: StateFolder = None) -> None:
 def _installer(state: Path | None, runtime: RuntimeName) -> "Installer":
     from selu_bridge.packages.installer import Installer
 
-    stored, limits = State(state or default_state_folder()), Limits.from_environment()
+    stored, limits = state_in(state), Limits.from_environment()
     return Installer(stored, limits, say, with_images=runtime is not RuntimeName.PROCESS)
 
 

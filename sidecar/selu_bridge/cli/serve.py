@@ -101,10 +101,8 @@ def serve(
     import uvloop
 
     from selu_bridge.api import server
-    from selu_bridge.authoring.watching import follow_edits
     from selu_bridge.calls.access import Access, read_sites
     from selu_bridge.calls.service import Service
-    from selu_bridge.tls import own_certificate
 
     if tls_key and not tls_cert:
         raise typer.BadParameter("It needs --tls-cert.", param_hint="--tls-key")
@@ -119,7 +117,16 @@ def serve(
         keyring = Keyring(stored, allow_install, site_url or [])
         access = Access(lambda tenant: keyring.terms(tenant).site_urls, private_host or [])
         service = Service(folders, stored, _runtime(runtime, stored, subnet), access, limits)
-        certificate = tls_cert or (own_certificate(stored) if tls else None)
+        certificate, chore = tls_cert, None
+        # These two are imported only on demand, as they would stay in memory.
+        if tls and not tls_cert:
+            from selu_bridge.tls import own_certificate
+
+            certificate = own_certificate(stored)
+        if reload:
+            from selu_bridge.authoring.watching import follow_edits
+
+            chore = partial(follow_edits, service, folders)
         config = server.configure(service, keyring, certificate, tls_key)
         serving = Serving(
             host=listener.getsockname()[0],
@@ -129,7 +136,6 @@ def serve(
         )
         serving.save(stored)
         log.info("Listening on %s. To connect a site: selu-bridge pair", serving.url_at(host))
-        chore = partial(follow_edits, service, folders) if reload else None
         uvloop.run(server.serve(service, config, listener, chore))
 
 

@@ -23,6 +23,11 @@ from selu_bridge.runtimes.launch import Launch, Volume
 _INHERITED = ("HOME", "LANG", "LC_ALL", "TMPDIR", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
+def search_path() -> str:
+    """Our own Python first: it has the kit."""
+    return f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+
+
 class ProcessInstance:
     host = "127.0.0.1"
     image_id = "process"
@@ -33,8 +38,7 @@ class ProcessInstance:
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= launch.environment | gateway.environment
         environment |= {
-            # Our own Python first: it has the kit.
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}",
+            "PATH": search_path(),
             "PORT": str(self.port),
             "PYTHONUNBUFFERED": "1",
             "SELU_BRIDGE_LISTEN": self.host,

@@ -8,7 +8,6 @@ use SeluBridge\Activity\ActivityScreen;
 use SeluBridge\Agents\AgentsScreen;
 use SeluBridge\Agents\Passwords;
 use SeluBridge\Catalog\Catalog;
-use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Failure;
 use SeluBridge\Ledger\Ledger;
@@ -100,7 +99,7 @@ final class Checklist {
 	 * @return Step
 	 */
 	private static function tools(): array {
-		$count = count( array_filter( Catalog::current()->tools, static fn ( Tool $tool ): bool => Exposure::Released === $tool->exposure ) );
+		$count = count( Tool::released( Catalog::current()->tools ) );
 		return [
 			'done'   => $count > 0,
 			'title'  => __( 'Choose tools', 'selu-bridge' ),

@@ -34,7 +34,7 @@ enum State: string {
 	}
 
 	public static function tools_in_words( Capability $capability ): string {
-		$released = array_filter( $capability->tools, static fn ( Tool $tool ): bool => Exposure::Released === $tool->exposure );
+		$released = Tool::released( $capability->tools );
 		/* translators: 1: A number of tools, 2: The number of all of them. */
 		return sprintf( __( '%1$s of %2$s released', 'selu-bridge' ), number_format_i18n( count( $released ) ), number_format_i18n( count( $capability->tools ) ) );
 	}

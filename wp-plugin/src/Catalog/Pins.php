@@ -20,7 +20,7 @@ final class Pins {
 	 * @throws Failure If that could not be stored.
 	 */
 	public static function accept( Capability $capability ): void {
-		$released = array_values( array_filter( $capability->tools, static fn ( Tool $tool ): bool => Exposure::Released === $tool->exposure ) );
+		$released = Tool::released( $capability->tools );
 		self::keep_texts( $capability, $released );
 		Choices::change(
 			$capability,

@@ -56,6 +56,14 @@ final class Tool {
 	}
 
 	/**
+	 * @param array<array-key, self> $tools
+	 * @return list<self>
+	 */
+	public static function released( array $tools ): array {
+		return array_values( array_filter( $tools, static fn ( self $tool ): bool => Exposure::Released === $tool->exposure ) );
+	}
+
+	/**
 	 * A released tool is held by any change, an internal one only if its capability asks for more.
 	 */
 	public function is_held(): bool {

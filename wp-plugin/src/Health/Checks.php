@@ -6,7 +6,6 @@ namespace SeluBridge\Health;
 
 use SeluBridge\Abilities\Registrar;
 use SeluBridge\Catalog\Catalog;
-use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Failure;
 use SeluBridge\Mcp\Adapter;
@@ -74,7 +73,7 @@ final class Checks {
 	}
 
 	public static function tools(): Finding {
-		$released = array_filter( Catalog::current()->tools, static fn ( Tool $tool ): bool => Exposure::Released === $tool->exposure );
+		$released = Tool::released( Catalog::current()->tools );
 		$troubles = array_filter( array_map( Registrar::why_withheld( ... ), $released ) );
 		return match ( true ) {
 			[] === $released => Finding::recommended( __( 'No tool is released', 'selu-bridge' ), __( 'Agents see nothing until you release it.', 'selu-bridge' ) ),

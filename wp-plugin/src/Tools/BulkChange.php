@@ -78,12 +78,9 @@ final class BulkChange {
 		Form::open( 'expose', [ 'exposure' => $this->exposure->value, 'chosen' => implode( ' ', array_keys( $this->tools ) ), 'shown' => $this->fingerprint() ] );
 		echo '<table class="form-table" role="presentation">';
 		Fields::choices( __( 'Other roles', 'selu-bridge' ), __( 'Tick roles to use them for all of these tools, in place of those above.', 'selu-bridge' ), 'roles[]', Fields::roles(), [] );
-		printf(
-			'</table><p class="submit"><button class="button button-primary">%s</button> <a class="button" href="%s">%s</a></p></form>',
-			esc_html( Exposure::Released === $this->exposure ? __( 'Release', 'selu-bridge' ) : __( 'Make internal', 'selu-bridge' ) ),
-			esc_url( ToolsScreen::url( Query::all() ) ),
-			esc_html__( 'Cancel', 'selu-bridge' )
-		);
+		echo '</table>';
+		Fields::submit_or_cancel( Exposure::Released === $this->exposure ? __( 'Release', 'selu-bridge' ) : __( 'Make internal', 'selu-bridge' ), ToolsScreen::url( Query::all() ) );
+		echo '</form>';
 	}
 
 	/**
