@@ -4,14 +4,15 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 EXAMPLES := $(dir $(wildcard capabilities/*/manifest.yaml))
 
-.PHONY: help install demo stand-ins test lint format bench proto
+.PHONY: help install demo stand-ins test test-faults lint format bench proto
 
 help:
 	@echo "make demo       start a WordPress site and watch an agent book (ARGS=--keep stays up)"
 	@echo "make stand-ins  make images for docker compose, where no registry answers"
 	@echo "make test       run every test (ARGS goes to pytest)"
+	@echo "make test-faults  book and cancel 5,000 times while one part after another breaks"
 	@echo "make lint       run the linters and type checkers"
-	@echo "make bench      measure a call against a native ability"
+	@echo "make bench      measure each kind of work against its baseline"
 	@echo "make install    create .venv with the selu-bridge command"
 
 install: .venv/.installed
@@ -24,6 +25,9 @@ stand-ins: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
+
+test-faults: .venv/.installed-dev
+	$(BIN)/pytest tests/faults --require-docker --long-faults --capture=no $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
@@ -38,7 +42,7 @@ format: .venv/.installed-dev
 	$(BIN)/ruff format
 
 bench: .venv/.installed
-	@$(BIN)/python benchmarks/warm_call.py
+	@$(BIN)/python benchmarks/speed.py $(ARGS)
 
 proto: .venv/.installed-dev
 	$(BIN)/python -m grpc_tools.protoc -Iselu_kit=proto --python_out=capabilities/kit \

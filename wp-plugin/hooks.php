@@ -24,18 +24,10 @@ add_filter( 'rest_request_before_callbacks', [ Calls\Origin::class, 'enter_reque
 add_filter( 'rest_request_before_callbacks', [ Calls\Refusals::class, 'inspect_request' ], 1, 3 );
 add_filter( 'rest_request_after_callbacks', [ Calls\Refusals::class, 'explain' ] );
 add_filter( 'rest_request_after_callbacks', [ Calls\Origin::class, 'leave_request' ], PHP_INT_MAX );
+add_filter( 'rest_post_dispatch', [ Calls\Refusals::class, 'add_retry_time' ] );
 
-add_action( 'rest_api_init', [ Admin\Routes::class, 'register' ] );
-add_action( 'rest_api_init', [ Admin\Surface::class, 'register' ] );
-add_action( 'rest_api_init', [ Agents\Routes::class, 'register' ] );
-add_action( 'rest_api_init', [ Agents\ConnectionTest::class, 'register' ] );
-add_action( 'rest_api_init', [ Ledger\Routes::class, 'register' ] );
-add_action( 'rest_api_init', [ Credentials\Routes::class, 'register' ] );
-add_action( 'rest_api_init', [ Files\Routes::class, 'register' ] );
-add_action( 'rest_api_init', [ Packages\Routes::class, 'register' ] );
-add_action( 'rest_api_init', [ Tools\Advice::class, 'register' ] );
-add_action( 'rest_api_init', [ Mcp\Guidance::class, 'register' ] );
-add_action( 'rest_api_init', [ Mcp\ToolRoutes::class, 'register' ] );
+add_action( 'rest_api_init', [ Routing::class, 'begin' ] );
+add_filter( 'rest_pre_dispatch', [ Routing::class, 'before_dispatch' ], PHP_INT_MIN, 3 );
 
 add_action( 'mcp_adapter_init', [ Mcp\Adapter::class, 'create_server' ] );
 add_filter( 'mcp_adapter_tool_name', [ Mcp\Adapter::class, 'name_tool' ], 10, 2 );
@@ -61,7 +53,6 @@ if ( array_key_exists( 'PHP_AUTH_PW', $_SERVER ) ) {
 
 add_filter( 'site_status_tests', [ Health\SiteHealth::class, 'add_tests' ] );
 add_filter( 'debug_information', [ Health\SiteHealth::class, 'add_information' ] );
-add_action( 'rest_api_init', [ Health\SiteHealth::class, 'register_routes' ] );
 
 add_action( 'selu_bridge_upkeep', [ Ledger\Upkeep::class, 'run' ] );
 register_activation_hook( PLUGIN_FILE, [ Ledger\Table::class, 'install' ] );

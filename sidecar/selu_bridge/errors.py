@@ -28,6 +28,7 @@ HTTP_STATUS = {
     "timeout": 504,
     "storage_full": 507,
 }
+_OVERLOAD_SECONDS = 2
 
 
 class BridgeError(Exception):
@@ -37,11 +38,19 @@ class BridgeError(Exception):
 class CallError(BridgeError):
     """A call's failure, as the API reports it."""
 
-    def __init__(self, code: str, message: str, ran: Ran = "no") -> None:
+    def __init__(
+        self, code: str, message: str, ran: Ran = "no", retry_after: int | None = None
+    ) -> None:
         super().__init__(message)
+        # In seconds, if waiting will help.
+        self.retry_after = retry_after or (_OVERLOAD_SECONDS if code == "overloaded" else None)
         self.code = code
         self.ran: Ran = ran
         self.status = HTTP_STATUS[code]
+
+    def anew(self, message: str | None = None) -> "CallError":
+        """The same failure for another call, or in other words."""
+        return CallError(self.code, message or str(self), self.ran, self.retry_after)
 
 
 def first_of(error: BaseException) -> BaseException:

@@ -5,6 +5,8 @@ import json
 import re
 from typing import Any
 
+from pydantic_core import to_json
+
 JsonObject = dict[str, Any]
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
@@ -13,6 +15,11 @@ _STRING_OR_INFINITY = re.compile(r'("(?:[^"\\]++|\\.)*+")|Infinity')
 
 def encode(value: object) -> bytes:
     return _ENCODER.encode(value).encode()
+
+
+def encode_own(value: object) -> bytes:
+    """Far quicker, for a value of our own making that has no fraction in it."""
+    return to_json(value)
 
 
 def encode_result(value: object) -> bytes:

@@ -3,7 +3,14 @@
 import os
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
 
 from selu_bridge.errors import BridgeError
 
@@ -31,6 +38,7 @@ class Limits(BaseModel):
     max_image_mb: PositiveInt = 4096
     max_tenant_packages: PositiveInt = 50
     max_containers: PositiveInt = 32
+    max_spares: NonNegativeInt = 8
     max_queue: PositiveInt = 256
     max_waiting: PositiveInt = 4
     call_seconds: PositiveFloat = 120

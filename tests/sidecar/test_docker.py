@@ -1,18 +1,17 @@
 """What a container can and cannot do. Every address that is dialled is one of the test's own."""
 
 import contextlib
-import os
 import shutil
-import tempfile
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 
 from selu_bridge.runtimes.docker.images import Builder
 from support import eventually
 from support.api import running_sidecar
 from support.capabilities import PROBE, QUIRKY, SHARED, build, load, write_probe
-from support.servers import EngineRelay
+from support.servers import engine_relay
 
 pytestmark = pytest.mark.docker
 HEALTH_REQUEST = "GET /healthz HTTP/1.0\r\n\r\n"
@@ -130,20 +129,22 @@ def test_a_crash_is_cleaned_up_and_another_sidecar_is_left_alone(start_sidecar, 
     assert api.result("probe/about")["instance"] == theirs
 
 
-def test_a_lost_engine_is_named_and_service_returns_with_it(start_sidecar, tmp_path):
-    engine_socket = os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://")
-    with (
-        tempfile.TemporaryDirectory() as short,
-        contextlib.closing(EngineRelay(Path(short, "engine"), engine_socket)) as relay,
-    ):
+def test_a_lost_engine_is_named_and_service_and_order_return_with_it(start_sidecar, tmp_path):
+    with engine_relay() as relay:
         api = start_sidecar("docker", write_probe(tmp_path, "probe"), DOCKER_HOST=relay.address)
+        kept = api.result("probe/about", site="stays")["host"]
+        api.result("probe/about", site="leaves")
         relay.cut()
         error = api.error("probe/about")
         assert (error["code"], error["ran"]) == ("container_failed", "no")
         assert "Docker engine does not answer" in error["message"]
         assert api.http.get("/v1/catalog").status_code == 502
+        api.http.post("/v1/capabilities/probe/stop?site=leaves")
+        assert len(api.containers()) == 2
 
         relay.is_cut = False
+        eventually(lambda: len(api.containers()) == len(api.networks()) == 1)
+        assert api.result("probe/about", site="stays")["host"] == kept
         assert api.result("probe/count")["count"] == 1
         api.stop()
 
@@ -185,3 +186,46 @@ def test_a_rebuilt_image_replaces_the_container_and_keeps_the_data(start_sidecar
         api.stop()
     finally:
         docker.remove_image(tag)
+
+
+def test_after_an_engines_restart_a_call_gets_a_fresh_container(start_sidecar, tmp_path, docker):
+    with engine_relay() as relay:
+        api = start_sidecar("docker", write_probe(tmp_path, "probe"), DOCKER_HOST=relay.address)
+        status = lambda: api.http.get("/v1/status").json()
+        old = api.result("probe/about")
+        # All that a sidecar sees of a restart: no answers, and afterwards no running container.
+        relay.cut()
+        docker.stop(old["host"], timeout=1)
+        assert (status()["runtime"]["reachable"], status()["containers"][0]["state"]) == (
+            False,
+            "unknown",
+        )
+
+        relay.is_cut = False
+        assert (status()["runtime"]["reachable"], status()["containers"]) == (True, [])
+        assert api.result("probe/about")["instance"] != old["instance"]
+        api.stop()
+
+
+def test_a_crowd_that_hangs_up_and_a_restart_leave_no_orphan(start_sidecar, tmp_path):
+    limits = {"SELU_BRIDGE_MAX_CONTAINERS": 2, "SELU_BRIDGE_MAX_SPARES": 8}
+    api = start_sidecar("docker", write_probe(tmp_path, "probe"), **limits)
+
+    def call(number):
+        body = {"session": f"user-{number % 3}"}
+        with contextlib.suppress(httpx.ReadTimeout):
+            return api.http.post(
+                "/v1/invoke/probe/count", json=body, timeout=120 if number % 2 else 0.1
+            )
+
+    counts = set()
+    with ThreadPoolExecutor(30) as threads:
+        calls = [threads.submit(call, number) for number in range(30)]
+        eventually(lambda: counts.add(len(api.containers())) or all(one.done() for one in calls))
+    assert {one.result().status_code for one in calls[1::2]} == {200}
+    assert max(counts) == 2
+
+    api.invoke("probe/count", session="starting", wait_seconds=0.2)
+    api.crash()
+    api.start()
+    assert api.containers() == api.networks() == []

@@ -1,6 +1,7 @@
 """The life of containers, on each runtime."""
 
 import os
+import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -177,3 +178,38 @@ def test_a_call_that_waited_through_an_update_starts_no_old_container(start_side
     error = api.http.get("/v1/calls/waits").json()["error"]
 
     assert (error["code"], error["ran"], api.starts("probe")) == ("overloaded", "no", 1)
+
+
+def test_after_a_time_out_a_shared_container_drains_and_is_replaced(start_sidecar, tmp_path):
+    folder = write_probe(tmp_path, "probe", sharing=SHARED, bridge={"timeout_seconds": 4})
+    api = start_sidecar("process", folder)
+    old = instance(api, "probe")
+    api.invoke("probe/misbehave", {"how": "hang"}, call_id="hangs", wait_seconds=2)
+    api.invoke("probe/count", {"seconds": 3}, call_id="outlasts", wait_seconds=0)
+    assert api.error("probe/misbehave", {"how": "hang"}, call_id="hangs")["code"] == "timeout"
+
+    assert instance(api, "probe") != old
+    assert api.http.get("/v1/calls/outlasts").json()["result"]["instance"] == old
+
+
+@pytest.mark.parametrize("is_at_start", [True, False])
+def test_one_that_keeps_failing_is_backed_off_alone(start_sidecar, tmp_path, is_at_start):
+    broken = {"command": ["sh", "-c", "exit 3"]} if is_at_start else {}
+    write_probe(tmp_path, "broken", bridge=broken)
+    write_probe(tmp_path, "sound")
+    api = start_sidecar("process", tmp_path)
+    crash = lambda **body: api.invoke("broken/misbehave", {"how": "exit"}, **body)
+    assert ["Retry-After" in crash().headers for _ in range(3)] == [False] * 3
+
+    refusal = eventually(lambda: "Retry-After" in (answer := crash()).headers and answer)
+    error = refusal.json()["error"]
+    assert (error["code"], error["ran"]) == ("container_failed", "no")
+    assert refusal.headers["Retry-After"] == str(error["retry_after"])
+    assert re.search(r"has failed \d times .* status 3.* Try again in \d s\.$", error["message"])
+    assert api.result("sound/count")["count"] == 1
+    assert "Retry-After" not in crash(site="other").headers
+    assert is_at_start or "Retry-After" not in crash(session="another").headers
+    eventually(lambda: "Retry-After" not in crash().headers)
+
+    api.http.post("/v1/capabilities/broken/stop")
+    assert "Retry-After" not in crash().headers

@@ -3,12 +3,15 @@
 import json
 import signal
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 
 from selu_bridge.demo.sidecar import Sidecar
 from selu_bridge.runtimes.docker import engine
 from support.capabilities import PROBE, QUIRKY, build
+
+WATCHED = Path(__file__).with_name("watched")
 
 
 class Api(Sidecar):
@@ -43,6 +46,13 @@ class Api(Sidecar):
         self.daemon.process.wait()
         self.daemon.stop()
 
+    def take_stalls(self):
+        """What has blocked its event loop."""
+        file = self.state.folder / "stalls"
+        text = file.read_text() if file.exists() else ""
+        file.unlink(missing_ok=True)
+        return text
+
     def starts(self, capability):
         return self.log.read_text().count(f" Started {capability}\n")
 
@@ -67,6 +77,8 @@ def running_sidecar(state, folders, runtime, **variables):
     if runtime == "docker":
         build(PROBE)
         build(QUIRKY)
+    # Without spares unless a test asks, as each costs a start and most tests count containers.
+    variables = {"PYTHONPATH": WATCHED, "SELU_BRIDGE_MAX_SPARES": 0, **variables}
     sidecar = Api(state, folders, runtime, {name: str(value) for name, value in variables.items()})
     try:
         with sidecar:
@@ -74,3 +86,5 @@ def running_sidecar(state, folders, runtime, **variables):
     finally:
         sidecar.delete_data()
         print(sidecar.log.read_text()[-4000:])
+    stalls = sidecar.take_stalls()
+    assert not stalls, stalls

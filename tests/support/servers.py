@@ -1,7 +1,9 @@
 """Small servers of the tests' own, on loopback."""
 
 import contextlib
+import os
 import socket
+import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -33,6 +35,17 @@ def http_server(answer, tls=None):
             yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+@contextlib.contextmanager
+def engine_relay():
+    engine_socket = os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://")
+    # Not in a test's folder: a socket's path must be short.
+    with (
+        tempfile.TemporaryDirectory() as short,
+        contextlib.closing(EngineRelay(f"{short}/engine", engine_socket)) as relay,
+    ):
+        yield relay
 
 
 class EngineRelay:

@@ -1,3 +1,4 @@
+import shutil
 from contextlib import ExitStack
 
 import pytest
@@ -9,7 +10,7 @@ from support.agents import connected
 from support.api import running_sidecar
 from support.browser import is_fault, launch
 from support.capabilities import build, write_probe
-from support.wordpress import WordPress
+from support.wordpress import PHP, WordPress
 
 
 @pytest.fixture(scope="package")
@@ -29,6 +30,7 @@ def sidecar(best_runtime, capabilities, tmp_path_factory):
 @pytest.fixture(scope="package")
 def running_site(tmp_path_factory):
     with WordPress(tmp_path_factory.mktemp("site"), print) as site:
+        shutil.copy(PHP / "settled.php", site.root / "wp-content/mu-plugins")
         yield site
 
 

@@ -59,6 +59,10 @@ def test_options_in_format_1_open_whole(site):
             <= site.admin("GET", "/capabilities")["capabilities"][0].items()
         )
         assert stored["settings"].items() <= site.admin("GET", "/settings").items()
+        assert (
+            site.php("return wp_get_ability( 'notes/echo' )->get_input_schema()['type'];")
+            == "object"
+        )
         assert site.php(opened) == {"KEY": "a stored secret"}
 
 

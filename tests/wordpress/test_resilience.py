@@ -9,6 +9,7 @@ import pytest
 
 from selu_bridge.children import free_port
 from selu_bridge.environment import VERSION
+from support.capabilities import SHARED, write_probe
 from support.screens import screen
 from support.servers import http_server
 
@@ -166,3 +167,32 @@ def test_the_zip_is_an_ordinary_plugin_without_the_adapter(cli, tmp_path):
     assert not [name for name in names if "vendor" in name or "mcp-adapter" in name]
     assert "Requires Plugins" not in header
     assert header.count(VERSION) == 2
+
+
+def test_an_overload_is_passed_on_with_its_retry_time(site, start_sidecar, tmp_path):
+    folder = write_probe(tmp_path, "probe", sharing=SHARED | {"max_concurrent": 1})
+    api = start_sidecar("process", folder, SELU_BRIDGE_MAX_QUEUE=1, SELU_BRIDGE_STOP_SECONDS=0.1)
+    site.reset(api)
+    site.release("probe/echo")
+    own = {"site": site.php("return SeluBridge\\Site::id();")}
+    api.result("probe/about", **own)
+    for _ in range(2):
+        api.invoke("probe/misbehave", {"how": "hang"}, wait_seconds=0.05, **own)
+    response = site.call("customer", "probe__echo")
+
+    assert (response.status_code, response.headers["Retry-After"]) == (503, "2")
+    assert response.json()["data"]["retry_after"] == 2
+    assert response.json()["message"].endswith("Try again in 2 s.\nThe tool did not run.")
+
+
+def test_another_route_registers_none_of_ours_but_can_still_use_them(site):
+    other = """add_action( 'rest_api_init', fn () => register_rest_route( 'other/v1', '/look', [
+        'permission_callback' => '__return_true',
+        'callback' => fn () => [
+            in_array( 'selu-bridge/v1', rest_get_server()->get_namespaces(), true ),
+            rest_do_request( '/selu-bridge/v1/settings' )->get_status(),
+        ],
+    ] ) );"""
+    with site.plugin(other):
+        assert site.rest("admin", "GET", "/other/v1/look").json() == [False, 200]
+    assert "selu-bridge/v1" in site.rest(None, "GET", "/").json()["namespaces"]

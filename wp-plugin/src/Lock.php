@@ -23,7 +23,7 @@ final class Lock {
 		$wpdb = $GLOBALS['wpdb'];
 		$lock = 'selu_bridge_' . md5( (string) constant( 'DB_NAME' ) . "{$wpdb->options}:{$name}" );
 		if ( '1' !== $wpdb->get_var( $wpdb->prepare( 'SELECT GET_LOCK( %s, %d )', $lock, $patience ) ) ) {
-			throw new Failure( 'overloaded', __( 'The site’s database is busy. Try again in a few seconds.', 'selu-bridge' ), 503 );
+			throw new Failure( 'overloaded', __( 'The site’s database is busy. Try again in a few seconds.', 'selu-bridge' ), 503, 'no', [ 'retry_after' => 2 ] );
 		}
 		try {
 			return $work();

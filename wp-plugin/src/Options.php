@@ -18,21 +18,24 @@ final class Options {
 
 	/** What a call reads, in one query. */
 	private const FOR_CALLS = [ self::CATALOG, self::CHOICES, self::CONNECTION, self::CREDENTIALS, self::PREFERENCES, self::SITE ];
-	private const FORMAT    = 1;
+	/** The newest that this version reads, and the one that it writes, where that is not 1. */
+	private const FORMATS   = [ self::CATALOG => 2 ];
+
+	private static bool $is_primed = false;
 
 	/**
 	 * @return array<array-key, mixed>
 	 */
 	public static function get( string $name ): array {
 		$stored = self::stored( $name );
-		return ( $stored['format'] ?? self::FORMAT ) > self::FORMAT ? [] : $stored['data'] ?? [];
+		return self::is_newer( $name, $stored ) ? [] : $stored['data'] ?? [];
 	}
 
 	/**
 	 * After a downgrade. What a later release stored is then neither misread nor overwritten.
 	 */
 	public static function are_newer(): bool {
-		return max( array_map( static fn ( string $name ): int => self::stored( $name )['format'] ?? self::FORMAT, self::FOR_CALLS ) ) > self::FORMAT;
+		return [] !== array_filter( self::FOR_CALLS, static fn ( string $name ): bool => self::is_newer( $name, self::stored( $name ) ) );
 	}
 
 	public static function too_new(): Failure {
@@ -52,7 +55,7 @@ final class Options {
 				wp_cache_delete_multiple( [ $name, 'notoptions' ], 'options' );
 				$before = self::are_newer() ? throw self::too_new() : self::get( $name );
 				$after  = $change( $before );
-				if ( $after !== $before && ! update_option( $name, [ 'format' => self::FORMAT, 'data' => $after ], false ) ) {
+				if ( $after !== $before && ! update_option( $name, [ 'format' => self::FORMATS[ $name ] ?? 1, 'data' => $after ], false ) ) {
 					throw new Failure( 'not_saved', __( 'The database did not take the change. Nothing was saved.', 'selu-bridge' ), 500 );
 				}
 			}
@@ -64,13 +67,24 @@ final class Options {
 	 */
 	public static function refresh(): void {
 		wp_cache_delete_multiple( [ ...self::FOR_CALLS, 'notoptions' ], 'options' );
+		self::$is_primed = false;
+	}
+
+	/**
+	 * @param array{format?: int, ...} $stored
+	 */
+	private static function is_newer( string $name, array $stored ): bool {
+		return ( $stored['format'] ?? 1 ) > ( self::FORMATS[ $name ] ?? 1 );
 	}
 
 	/**
 	 * @return array{format?: int, data?: array<array-key, mixed>}
 	 */
 	private static function stored( string $name ): array {
-		wp_prime_option_caches( self::FOR_CALLS );
+		if ( ! self::$is_primed ) {
+			self::$is_primed = true;
+			wp_prime_option_caches( self::FOR_CALLS );
+		}
 		/** @var array{format?: int, data?: array<array-key, mixed>} */
 		return (array) get_option( $name, [] );
 	}

@@ -1,20 +1,20 @@
 """The routes. They take and give bytes: FastAPI's own JSON handling doubles a call's cost."""
 
-import re
 from urllib.parse import quote
 
 from fastapi import FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from selu_bridge import jsontext
 from selu_bridge.api import openapi, operations, packages
 from selu_bridge.api.guard import Guard
+from selu_bridge.api.invoking import Invoking
 from selu_bridge.api.requests import chunks, read_body, read_query
-from selu_bridge.api.responses import refusal, respond
-from selu_bridge.calls.request import CallRequest, FileQuery, LintRequest, SyncRequest
+from selu_bridge.api.responses import Reply, refusal
+from selu_bridge.calls.request import FileQuery, LintRequest, SyncRequest
 from selu_bridge.calls.service import Service
 from selu_bridge.catalog import descriptions
 from selu_bridge.environment import VERSION
@@ -22,25 +22,22 @@ from selu_bridge.errors import CallError
 from selu_bridge.keyring import Keyring
 from selu_bridge.runtimes.base import RuntimeFault
 
-_INVOKE = re.compile(r"/v1/invoke/(?P<capability>[^/]+)/(?P<tool>[^/]+)")
-
 
 def create_app(service: Service, keyring: Keyring) -> ASGIApp:
     app = FastAPI(title="Selu Bridge", version=VERSION, openapi_url=None, redirect_slashes=False)
     app.include_router(operations.router(service))
     app.include_router(packages.router(service))
+    invoking = Invoking(app, service)
 
     @app.post("/v1/invoke/{capability}/{tool}")
     async def invoke(request: Request) -> Response:
         """Calls a tool."""
-        call = await read_body(CallRequest, request, service.limits)
-        capability, tool = request.path_params["capability"], request.path_params["tool"]
-        return respond(await service.invoke(request.scope["tenant"], capability, tool, call))
+        return Reply(await invoking.outcome(request.scope, request.receive, **request.path_params))
 
     @app.get("/v1/calls/{call_id}")
     async def call_status(request: Request, call_id: str) -> Response:
         """How a call stands."""
-        return respond(await service.status(request.scope["tenant"], call_id))
+        return Reply(await service.status(request.scope["tenant"], call_id))
 
     @app.get("/v1/catalog")
     @app.post("/v1/catalog")
@@ -100,19 +97,7 @@ def create_app(service: Service, keyring: Keyring) -> ASGIApp:
         code = "method_not_allowed" if error.status_code == 405 else "not_found"
         return refusal(CallError(code, f"There is no route {request.method} {request.url.path}."))
 
-    async def shortcut(scope: Scope, receive: Receive, send: Send) -> None:
-        """Takes calls past FastAPI's layers, which are a fifth of our own cost for one."""
-        found = _INVOKE.fullmatch(scope["path"]) if scope.get("method") == "POST" else None
-        if found is None:
-            await app(scope, receive, send)
-            return
-        try:
-            response = await invoke(Request({**scope, "path_params": found.groupdict()}, receive))
-        except CallError as error:
-            response = refusal(error)
-        await response(scope, receive, send)
-
-    return Guard(shortcut, keyring, service.runtime.subnet)
+    return Guard(invoking, keyring, service.runtime.subnet)
 
 
 def _json(value: object) -> Response:

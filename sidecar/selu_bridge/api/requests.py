@@ -5,14 +5,17 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect, Request
+from starlette.types import Receive
 
 from selu_bridge.calls.checks import arguments_too_large
+from selu_bridge.calls.effort import sized
 from selu_bridge.calls.request import Body
 from selu_bridge.catalog.problems import dotted
 from selu_bridge.errors import CallError
 from selu_bridge.limits import MIB, Limits
 
 B = TypeVar("B", bound=Body)
+_ENDED_EARLY = "The request ended early."
 
 
 async def chunks(request: Request) -> AsyncIterator[bytes]:
@@ -20,19 +23,31 @@ async def chunks(request: Request) -> AsyncIterator[bytes]:
         async for chunk in request.stream():
             yield chunk
     except ClientDisconnect:
-        raise CallError("invalid_request", "The request ended early.") from None
+        raise CallError("invalid_request", _ENDED_EARLY) from None
 
 
 async def read_body(model: type[B], request: Request, limits: Limits) -> B:
+    return await parse(model, await read_bytes(request.receive, limits), limits)
+
+
+async def read_bytes(receive: Receive, limits: Limits) -> bytearray:
     # A sender may write each two-byte character as a six-byte escape.
     allowance = 3 * limits.max_json_bytes + MIB
-    body = bytearray()
-    async for chunk in chunks(request):
-        body += chunk
+    body, has_more = bytearray(), True
+    while has_more:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise CallError("invalid_request", _ENDED_EARLY)
+        body += message.get("body", b"")
+        has_more = message.get("more_body", False)
         if len(body) > allowance:
             raise arguments_too_large(limits)
+    return body
+
+
+async def parse(model: type[B], body: bytearray, limits: Limits) -> B:
     try:
-        return model.model_validate_json(body or b"{}")
+        return await sized(len(body), lambda: model.model_validate_json(body or b"{}"))
     except ValidationError as error:
         if "recursion limit" in error.errors()[0]["msg"]:
             message = f"The arguments are nested deeper than {limits.max_json_depth} levels."

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import signal
 import socket
@@ -79,6 +80,9 @@ async def serve(
     server = _Server(config)
     try:
         await service.open()
+        # The collector would visit every imported object again and again, and each call's too.
+        gc.freeze()
+        gc.set_threshold(10_000)
         chores = [asyncio.create_task(chore())] if chore else []
         serving = asyncio.create_task(server.serve([listener]))
         await asyncio.wait([serving, asyncio.create_task(signals.get())], return_when=_FIRST)

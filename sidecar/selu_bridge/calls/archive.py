@@ -48,14 +48,32 @@ class Archive:
 
     async def read(self, key: Key) -> tuple[bytes, Outcome] | None:
         """The call's fingerprint and outcome."""
-        query = "SELECT fingerprint, status, body, ran FROM calls WHERE tenant = ? AND call_id = ?"
-        row = await self._run(lambda: self._database.execute(query, key).fetchone())
-        return (row[0], Outcome(*row[1:])) if row else None
+        return await self._run(lambda: self._read(key))
 
     async def write(self, key: Key, fingerprint: bytes, outcome: Outcome) -> None:
+        await self._run(lambda: self._write(key, fingerprint, outcome))
+
+    async def write_unless_run(
+        self, key: Key, fingerprint: bytes, outcome: Outcome
+    ) -> tuple[bytes, Outcome] | None:
+        """Returns what is known of a call with this key that may have run."""
+
+        def claim() -> tuple[bytes, Outcome] | None:
+            if (earlier := self._read(key)) and earlier[1].ran != "no":
+                return earlier
+            self._write(key, fingerprint, outcome)
+            return None
+
+        return await self._run(claim)
+
+    def _read(self, key: Key) -> tuple[bytes, Outcome] | None:
+        query = "SELECT fingerprint, status, body, ran FROM calls WHERE tenant = ? AND call_id = ?"
+        row = self._database.execute(query, key).fetchone()
+        return (row[0], Outcome(*row[1:])) if row else None
+
+    def _write(self, key: Key, fingerprint: bytes, outcome: Outcome) -> None:
         values = (*key, fingerprint, time.time(), outcome.status, outcome.body, outcome.ran)
-        query = "REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?)"
-        await self._run(lambda: self._database.execute(query, values).close())
+        self._database.execute("REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?)", values).close()
 
     async def delete_expired(self) -> None:
         query = "DELETE FROM calls WHERE changed_at < ?"

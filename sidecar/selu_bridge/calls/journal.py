@@ -39,17 +39,19 @@ class Journal:
         self._archive = archive
         self._max_waiting = max_waiting
         self._running: dict[Key, _Entry] = {}
-        self._recent: OrderedDict[Key, _Entry] = OrderedDict()
+        self._recent: OrderedDict[Key, tuple[bytes, Outcome]] = OrderedDict()
         self._bytes = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self._waiting: Counter[tuple[str, str]] = Counter()
 
     def knows(self, key: Key, fingerprint: bytes) -> bool:
         """False for a new id, and for one whose call is known not to have run."""
-        entry = self._running.get(key) or self._recent.get(key)
-        if entry is None or (entry.outcome and entry.outcome.ran == "no"):
+        if entry := self._running.get(key):
+            _check_same(key, entry.fingerprint, fingerprint)
+        elif (ended := self._recent.get(key)) and ended[1].ran != "no":
+            _check_same(key, ended[0], fingerprint)
+        else:
             return False
-        _check_same(key, entry.fingerprint, fingerprint)
         return True
 
     def begin(
@@ -64,10 +66,10 @@ class Journal:
             task.add_done_callback(self._tasks.discard)
 
     async def outcome(self, key: Key, site: str, wait_seconds: float | None) -> Outcome:
-        entry = self._running.get(key) or self._recent.get(key)
+        entry = self._running.get(key)
         if entry is None:
-            if archived := await self._archive.read(key):
-                return archived[1]
+            if ended := self._recent.get(key) or await self._archive.read(key):
+                return ended[1]
             raise CallError("unknown_call", f"The sidecar knows no call {key[1]}.", "maybe")
         if wait_seconds is None:
             await entry.ended.wait()
@@ -119,10 +121,9 @@ class Journal:
 
     async def _claim(self, key: Key, fingerprint: bytes) -> Outcome | None:
         """How it ended before, if it ran. If not, notes what is true should we die from now on."""
-        if (archived := await self._archive.read(key)) and archived[1].ran != "no":
+        if archived := await self._archive.write_unless_run(key, fingerprint, _INTERRUPTED):
             _check_same(key, archived[0], fingerprint)
             return archived[1]
-        await self._archive.write(key, fingerprint, _INTERRUPTED)
         return None
 
     async def _keep(self, key: Key, entry: _Entry, outcome: Outcome) -> None:
@@ -134,14 +135,15 @@ class Journal:
     def _finish(self, key: Key, entry: _Entry, outcome: Outcome) -> None:
         entry.outcome = outcome
         entry.ended.set()
-        self._recent[key] = self._running.pop(key)
+        del self._running[key]
+        self._recent[key] = (entry.fingerprint, outcome)
         self._bytes += len(outcome.body)
         while len(self._recent) > KEEP_CALLS or self._bytes > KEEP_BYTES:
             self._forget(next(iter(self._recent)))
 
     def _forget(self, key: Key) -> None:
-        if (entry := self._recent.pop(key, None)) and entry.outcome:
-            self._bytes -= len(entry.outcome.body)
+        if ended := self._recent.pop(key, None):
+            self._bytes -= len(ended[1].body)
 
 
 def _check_same(key: Key, earlier: bytes, fingerprint: bytes) -> None:

@@ -52,6 +52,14 @@ class Lifecycle:
                 stack.callback(asyncio.create_task(self._watch(launch, worker)).cancel)
             yield worker
 
+    @contextlib.asynccontextmanager
+    async def adopted(self, worker: Worker, launch: Launch) -> AsyncIterator[None]:
+        """Makes a running spare a user's own."""
+        worker.launch = launch
+        async with self._sessions.hold(launch):
+            worker.notice = await self._sessions.begin(launch)
+            yield
+
     async def _watch(self, launch: Launch, worker: Worker) -> None:
         """Docker has no quota on a volume, so a container that outgrows one is stopped."""
         measured_at, took = time.monotonic(), 0.0

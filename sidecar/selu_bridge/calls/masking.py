@@ -73,7 +73,8 @@ class Mask:
 
     def may_be_in(self, document: bytes) -> bool:
         """A look at JSON text, which is far quicker than a walk through its value."""
-        return bool(self._spans(document.decode(errors="replace"), (_BACKSLASHES, *_LAYERS)))
+        layers = (_BACKSLASHES, *_LAYERS) if b"\\" in document or b"%" in document else ()
+        return bool(self._spans(document.decode(errors="replace"), layers))
 
     def text(self, text: str) -> str:
         kept, done = [], 0

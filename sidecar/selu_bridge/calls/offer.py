@@ -23,6 +23,12 @@ from selu_bridge.state import State, write_privately
 log = logging.getLogger(__name__)
 
 
+def _differ(one: Capability, other: Capability) -> bool:
+    """Asked at each call, where comparing a manifest with itself would visit every tool."""
+    is_same = one.manifest is other.manifest
+    return not is_same and (one.file != other.file or one.manifest != other.manifest)
+
+
 class Offer:
     def __init__(
         self, folders: Sequence[Path], state: State, runtime: Runtime, limits: Limits
@@ -55,8 +61,7 @@ class Offer:
         return (
             current is None
             or current.installation != launch.owner.installation
-            or current.capability.file != launch.capability.file
-            or current.capability.manifest != launch.capability.manifest
+            or _differ(current.capability, launch.capability)
             or (instance is not None and instance.image_id != current.image_id)
         )
 

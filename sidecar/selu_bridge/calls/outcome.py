@@ -7,15 +7,17 @@ from selu_bridge import jsontext
 from selu_bridge.errors import CallError, Ran
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Outcome:
     status: int
     body: bytes
     ran: Ran
+    retry_after: int | None = None
 
     @classmethod
     def success(cls, result_json: bytes, meta: jsontext.JsonObject) -> Self:
-        return cls(200, b'{"result":%s,"meta":%s}' % (result_json, jsontext.encode(meta)), "yes")
+        body = b'{"result":%s,"meta":%s}' % (result_json, jsontext.encode_own(meta))
+        return cls(200, body, "yes")
 
     def without_content(self) -> "Outcome":
         how = "succeeded" if self.status == 200 else "failed"
@@ -35,7 +37,8 @@ class Outcome:
 
     @classmethod
     def failure(cls, error: CallError, meta: jsontext.JsonObject | None = None) -> Self:
-        body = {"error": {"code": error.code, "message": str(error), "ran": error.ran}}
-        return cls(
-            error.status, jsontext.encode(body | ({"meta": meta} if meta else {})), error.ran
-        )
+        fault: jsontext.JsonObject = {"code": error.code, "message": str(error), "ran": error.ran}
+        if wait := error.retry_after:
+            fault |= {"message": f"{error} Try again in {wait} s.", "retry_after": wait}
+        body = jsontext.encode({"error": fault} | ({"meta": meta} if meta else {}))
+        return cls(error.status, body, error.ran, error.retry_after)

@@ -58,7 +58,8 @@ class Oversight:
     async def capability(self, owner: Owner, installed: Installed) -> CapabilityReport:
         runtime = await self.runtime()
         places = self._places_of(owner)
-        workers = [p.worker for p in reversed(places) if p.worker and not p.worker.has_left_log]
+        used = [place.worker for place in reversed(places) if not place.is_spare]
+        workers = [worker for worker in used if worker and not worker.has_left_log]
         containers, logs = await asyncio.gather(
             _reports(places, runtime.reachable),
             asyncio.gather(*(w.recent_log() for w in workers[:MAX_LIVE_LOGS] if runtime.reachable)),
@@ -95,7 +96,7 @@ async def _report(place: Place, may_ask_engine: bool) -> ContainerReport | None:
     report = ContainerReport(
         capability=place.launch.capability.id,
         site=place.launch.owner.site,
-        user=place.launch.owner.user,
+        user=place.launch.owner.user or None,
         state="unknown",
         calls=place.calls,
         started_at=place.worker.started_at if place.worker else int(time.time()),
@@ -108,7 +109,9 @@ async def _report(place: Place, may_ask_engine: bool) -> ContainerReport | None:
                 return None
     except (RuntimeFault, TimeoutError):
         return report
-    if place.worker is None:
+    if place.is_spare:
+        report.state = "spare"
+    elif place.worker is None:
         report.state = "starting"
     else:
         report.state = "stopping" if place.retired else "busy" if place.calls else "idle"

@@ -7,7 +7,7 @@ from selu_bridge.calls.worker import Worker
 from selu_bridge.errors import CallError
 from selu_bridge.runtimes.launch import Launch
 
-STOPPING = "The sidecar is stopping. Try again shortly."
+STOPPING = "The sidecar is stopping."
 
 
 class Place:
@@ -19,13 +19,26 @@ class Place:
         self.retired = False
         self.gone = asyncio.Event()
         self.drained = asyncio.Event()
+        # Set when a spare has found its user, or is to go without one.
+        self.decided = asyncio.Event()
         self.turns = asyncio.Semaphore(launch.capability.manifest.concurrency)
         self.calls = 0
         self.idle_since = time.monotonic()
         self.idle_timer: asyncio.TimerHandle | None = None
 
-    def eviction_order(self) -> tuple[bool, float]:
-        return self.launch.capability.manifest.kind == "environment", self.idle_since
+    @property
+    def is_spare(self) -> bool:
+        return self.launch.spare_id is not None
+
+    def free_worker(self, launch: Launch) -> Worker | None:
+        """Its worker, if that can take this call at once."""
+        is_free = self.settled.is_set() and not self.turns.locked()
+        fits = self.worker and self.worker.is_connected and self.launch.secrets == launch.secrets
+        return self.worker if is_free and fits else None
+
+    def eviction_order(self) -> tuple[bool, bool, float]:
+        is_environment = self.launch.capability.manifest.kind == "environment"
+        return not self.is_spare, is_environment, self.idle_since
 
     async def end_within(self, grace: float) -> None:
         """For a retired one. Returns when its container is gone."""

@@ -9,14 +9,20 @@ import logging
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
 
+from selu_bridge.calls.backoff import Backoff
 from selu_bridge.calls.place import STOPPING, Place
+from selu_bridge.calls.startup import NotReady
 from selu_bridge.calls.worker import Worker
 from selu_bridge.errors import CallError
 from selu_bridge.limits import Limits, variable
 from selu_bridge.runtimes.base import Instance, RuntimeFault
 from selu_bridge.runtimes.launch import Launch, Owner
+
+if TYPE_CHECKING:
+    from selu_bridge.calls.lifecycle import Lifecycle
 
 log = logging.getLogger(__name__)
 
@@ -24,12 +30,13 @@ log = logging.getLogger(__name__)
 class Pool:
     def __init__(
         self,
-        running: Callable[[Launch], AbstractAsyncContextManager[Worker]],
+        lifecycle: "Lifecycle",
         is_outdated: Callable[[Launch, Instance | None], bool],
         limits: Limits,
     ) -> None:
         self._is_outdated = is_outdated
-        self._running = running
+        self._lifecycle = lifecycle
+        self._backoff = Backoff()
         self._limits = limits
         self._places: dict[Owner, Place] = {}
         # Retired ones too, until their container is gone.
@@ -48,6 +55,8 @@ class Pool:
         finally:
             place.turns.release()
             self._leave(place)
+            if not worker.is_spent and launch.may_have_spare:
+                self._keep_spare(launch)
 
     def places(self, is_wanted: Callable[[Owner], bool]) -> list[Place]:
         """The oldest first."""
@@ -59,6 +68,7 @@ class Pool:
         for place in places:
             self._retire(place)
         await asyncio.gather(*(place.end_within(grace) for place in places))
+        self._backoff.forgive(is_wanted)
 
     @asynccontextmanager
     async def pause(self, owner: Owner, patience: float) -> AsyncIterator[None]:
@@ -77,12 +87,13 @@ class Pool:
         try:
             if predecessor and (await asyncio.wait([predecessor], timeout=patience))[1]:
                 message = f"The capability stayed busy for {patience:g} s, so nothing was done."
-                raise CallError("overloaded", f"{message} Try again later, or stop it first.")
+                raise CallError("overloaded", f"{message} You can stop it first.")
             yield
         finally:
             is_over.set()
 
     def retire_outdated(self) -> None:
+        self._backoff.forgive(lambda _: True)
         for place in list(self._places.values()):
             if self._is_outdated(place.launch, place.worker.instance if place.worker else None):
                 self._retire(place)
@@ -95,12 +106,17 @@ class Pool:
         await asyncio.gather(*self._lives.values())
 
     async def _queue(self, launch: Launch, patience: float) -> tuple[Place, Worker]:
+        place = self._places.get(launch.owner)
+        if place and (worker := place.free_worker(launch)):
+            # The usual case, in which nothing waits and so no timer is needed.
+            await self._enter(launch).turns.acquire()
+            return place, worker
         name, queue = launch.capability.id, launch.owner.installation
         if self._waiting[queue] >= self._limits.max_queue:
             raise CallError(
                 "overloaded",
                 f"{self._limits.max_queue} calls are already waiting for {name} "
-                f"({variable('max_queue')}). Try again in a few seconds.",
+                f"({variable('max_queue')}).",
             )
         self._waiting[queue] += 1
         # A start has its own limit, and its own, more telling, error.
@@ -113,8 +129,7 @@ class Pool:
                         return place, worker
                 raise CallError("overloaded", STOPPING)
         except TimeoutError:
-            message = f"{name} stayed busy for {seconds:g} s. Try again later."
-            raise CallError("overloaded", message) from None
+            raise CallError("overloaded", f"{name} stayed busy for {seconds:g} s.") from None
         finally:
             self._waiting[queue] -= 1
 
@@ -124,7 +139,7 @@ class Pool:
         try:
             await place.settled.wait()
             if place.worker is None:
-                raise CallError(place.failure.code, str(place.failure))
+                raise place.failure.anew()
             has_turn = await place.turns.acquire()
             if await place.worker.is_reachable():
                 return place.worker
@@ -143,32 +158,77 @@ class Pool:
         # Or new calls would join a container of the old revision.
         if self._is_outdated(launch, None):
             message = f"{launch.capability.id} was changed or removed while the call waited."
-            raise CallError("overloaded", f"{message} Try again.")
+            raise CallError("overloaded", message)
         place = self._places.get(launch.owner)
         # Credentials in a container's environment change only with the container.
         if place and place.launch.secrets != launch.secrets:
             self._retire(place)
             place = None
         if place is None:
-            place = self._places[launch.owner] = Place(launch)
-            self._present.append(place)
-            predecessor = self._lives.get(launch.owner)
-            self._lives[launch.owner] = asyncio.create_task(self._live(place, predecessor))
+            if refusal := self._backoff.refusal(launch):
+                raise refusal
+            place = self._claim_spare(launch) or self._open(launch)
         place.calls += 1
-        if place.idle_timer:
-            place.idle_timer.cancel()
         self._make_room()
         return place
+
+    def _open(self, launch: Launch) -> Place:
+        place = self._places[launch.owner] = Place(launch)
+        self._present.append(place)
+        predecessor = self._lives.get(launch.owner)
+        self._lives[launch.owner] = asyncio.create_task(self._live(place, predecessor))
+        return place
+
+    def _claim_spare(self, launch: Launch) -> Place | None:
+        nobody = launch.owner.nobody_yet
+        spare = self._places.get(nobody) if launch.may_have_spare else None
+        # Behind a predecessor it would have to wait anyway.
+        if spare is None or launch.owner in self._lives:
+            return None
+        if (spare.launch.image_id, spare.launch.secrets) != (launch.image_id, launch.secrets):
+            self._retire(spare)
+            return None
+        self._places[launch.owner] = self._places.pop(nobody)
+        self._lives[launch.owner] = self._lives.pop(nobody)
+        spare.launch = launch
+        spare.decided.set()
+        return spare
+
+    def _keep_spare(self, launch: Launch) -> None:
+        """Only after a call, so that its start slows none, and only in room that nobody wants."""
+        spare = self._places.get(launch.owner.nobody_yet)
+        if spare is None:
+            if (
+                self._is_closed
+                or launch.owner not in self._places
+                or len(self._present) >= self._limits.max_containers
+                or sum(place.is_spare for place in self._present) >= self._limits.max_spares
+            ):
+                return
+            spare = self._open(launch.spare())
+        self._let_idle(spare)
 
     def _leave(self, place: Place) -> None:
         place.calls -= 1
         if place.retired or place.launch.is_throwaway or (place.worker and place.worker.is_spent):
             self._retire(place)
         elif place.calls == 0:
-            place.idle_since = time.monotonic()
-            seconds = place.launch.capability.idle_seconds
-            place.idle_timer = asyncio.get_running_loop().call_later(seconds, self._retire, place)
+            self._let_idle(place)
             self._make_room()
+
+    def _let_idle(self, place: Place) -> None:
+        place.idle_since = time.monotonic()
+        if place.idle_timer is None:
+            self._end_if_idle(place)
+
+    def _end_if_idle(self, place: Place) -> None:
+        """One timer serves many calls: it is set anew only when it has run out."""
+        left = place.idle_since + place.launch.capability.idle_seconds - time.monotonic()
+        place.idle_timer = None
+        if place.calls == 0 and left <= 0:
+            self._retire(place)
+        elif place.calls == 0:
+            place.idle_timer = asyncio.get_running_loop().call_later(left, self._end_if_idle, place)
 
     def _make_room(self) -> None:
         if (excess := len(self._places) - self._limits.max_containers) > 0:
@@ -180,6 +240,7 @@ class Pool:
         """It gets no new calls, and stops when the last one has left."""
         if not place.retired:
             place.retired = True
+            place.decided.set()
             del self._places[place.launch.owner]
         if place.idle_timer:
             place.idle_timer.cancel()
@@ -191,15 +252,18 @@ class Pool:
             # An owner's volumes are mounted by one container at a time.
             if predecessor:
                 await asyncio.wait([predecessor])
+            # Only now is it known how the predecessor ended.
+            if refusal := self._backoff.refusal(place.launch):
+                raise refusal
             async with self._room:
                 if not place.drained.is_set():
-                    async with self._running(place.launch) as place.worker:
-                        place.settled.set()
-                        await place.drained.wait()
+                    await self._serve(place)
         except CallError as error:
             place.failure = error
         except RuntimeFault as fault:
             place.failure = CallError("container_failed", str(fault))
+            if isinstance(fault, NotReady):
+                self._backoff.note_failed_start(place.launch, str(fault))
         except Exception:
             log.exception("Starting or stopping %s broke", place.launch.capability.id)
             place.failure = CallError("internal_error", "The sidecar broke. See its log.")
@@ -209,6 +273,19 @@ class Pool:
             place.gone.set()
             self._present.remove(place)
             self._end_life(place.launch.owner)
+
+    async def _serve(self, place: Place) -> None:
+        async with AsyncExitStack() as stack:
+            worker = await stack.enter_async_context(self._lifecycle.running(place.launch))
+            place.worker = worker
+            if worker.launch.spare_id:
+                await place.decided.wait()
+                if not place.is_spare:
+                    await stack.enter_async_context(self._lifecycle.adopted(worker, place.launch))
+            place.settled.set()
+            await place.drained.wait()
+            if worker.crash:
+                self._backoff.note_crash(place.launch, worker.crash)
 
     def _end_life(self, owner: Owner) -> None:
         if self._lives.get(owner) is asyncio.current_task():

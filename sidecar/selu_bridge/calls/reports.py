@@ -16,8 +16,8 @@ class RuntimeReport(BaseModel):
 class ContainerReport(BaseModel):
     capability: str
     site: str
-    user: str | None = Field(description="Null if the site's users share it.")
-    state: Literal["starting", "idle", "busy", "stopping", "unknown"]
+    user: str | None = Field(description="Null if the site's users share it, or for a spare.")
+    state: Literal["starting", "idle", "busy", "stopping", "spare", "unknown"]
     calls: int = Field(description="Those that it runs, and those that wait for it.")
     started_at: int
 

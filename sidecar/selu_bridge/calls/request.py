@@ -56,7 +56,7 @@ class CallRequest(Terms):
     user: Name | None = None
     session: Name = "default"
     thread: Name | None = None
-    caller: Caller = Caller()
+    caller: Caller = Field(default_factory=Caller)
     # For attachments that the caller knows under other ids: our id for each.
     files: dict[str, str] = Field(default_factory=dict)
     pin: str | None = None

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
 
 from selu_bridge import jsontext
 from selu_bridge.calls import artifacts, checks
@@ -13,7 +14,7 @@ from selu_bridge.calls.installed import Installed
 from selu_bridge.calls.masking import MASK, Mask
 from selu_bridge.calls.pool import Pool
 from selu_bridge.calls.recent import Recent
-from selu_bridge.calls.request import CallRequest
+from selu_bridge.calls.request import CallRequest, Grants
 from selu_bridge.calls.worker import Worker
 from selu_bridge.catalog.records import Tool
 from selu_bridge.egress.traffic import Traffic
@@ -42,6 +43,10 @@ class Call:
     mask: Mask = field(default_factory=lambda: Mask(()))
     notices: list[str] = field(default_factory=list)
 
+    @cached_property
+    def grants(self) -> Grants:
+        return self.request.grants_for(self.installed.capability.manifest)
+
 
 class Runner:
     def __init__(
@@ -61,7 +66,7 @@ class Runner:
             text = await asyncio.to_thread(call.mask.text, str(error))
             cut = "…" if len(text) > MAX_ERROR_CHARACTERS else ""
             message = " ".join([text[:MAX_ERROR_CHARACTERS] + cut, *call.notices])
-            raise CallError(error.code, message, error.ran) from None
+            raise error.anew(message) from None
         return await sized(call.mask.effort(len(result.json)), lambda: _finished(call, result))
 
     def check(self, call: Call) -> None:
@@ -73,7 +78,7 @@ class Runner:
         request, capability = call.request, call.installed.capability
         if call.tool:
             checks.check_identity(request, call.installed, call.tool)
-        checks.check_grants(capability, request.grants_for(capability.manifest))
+        checks.check_grants(capability, call.grants)
         launch, _ = self._plan(call, checks.credentials_for(capability, request, is_listing=True))
         async with self._pool.lease(launch, 0):
             pass
@@ -84,17 +89,21 @@ class Runner:
         request, capability = call.request, call.installed.capability
         if call.tool:
             checks.check_identity(request, call.installed, call.tool)
-            checks.check_grants(capability, request.grants_for(capability.manifest))
+            checks.check_grants(capability, call.grants)
             checks.check_arguments(call.tool, request.arguments)
         return checks.credentials_for(capability, request, is_listing=call.tool is None)
 
     async def _run(self, call: Call) -> Result:
         request, capability = call.request, call.installed.capability
-        credentials = self._vet(call)
+        credentials = await sized(len(call.arguments), lambda: self._vet(call))
         call.mask = Mask(credentials.values())
         launch, invocation = self._plan(call, credentials)
-        files = self._files.of(call.tenant, request.site, request.person)
-        attachments = await artifacts.find_attachments(request.arguments, request.files, files)
+        files = partial(self._files.of, call.tenant, request.site, request.person)
+        attachments = {}
+        if "attachments" in request.arguments:
+            attachments = await artifacts.find_attachments(
+                request.arguments, request.files, files()
+            )
         seconds = capability.manifest.bridge.timeout_seconds or self._limits.call_seconds
 
         async with self._pool.lease(launch, seconds) as worker:
@@ -113,7 +122,7 @@ class Runner:
             # Within the lease: a capability's file ids live in its memory.
             if found := artifacts.artifacts_in(result.value):
                 call.meta["files"] = await artifacts.collect_artifacts(
-                    found, worker, files, call.mask, seconds
+                    found, worker, files(), call.mask, seconds
                 )
                 result = await asyncio.to_thread(Result.of, result.value)
         return result
@@ -122,7 +131,7 @@ class Runner:
         request, capability = call.request, call.installed.capability
         if call.installed.unmet or call.installed.image_id is None:
             raise CallError("container_failed", " ".join(call.installed.unmet))
-        grants = request.grants_for(capability.manifest)
+        grants = call.grants
         site_url = None
         if grants.site_access:
             site_url = self._access.site_url(call.tenant, capability, request.site_url)
@@ -145,7 +154,7 @@ class Runner:
             config=credentials | checks.other_config(capability, request, site_url),
             session=request.session,
             thread=request.thread or "",
-            pseudonym=jsontext.digest(request.site, owner.installation, request.person)[:16],
+            pseudonym=_pseudonym(request.site, owner.installation, request.person),
         )
         return launch, invocation
 
@@ -163,6 +172,11 @@ class Runner:
             await worker.instance.apply(launch.policy)
         except RuntimeFault as fault:
             raise CallError("container_failed", str(fault)) from fault
+
+
+@lru_cache(256)
+def _pseudonym(site: str, installation: str, person: str) -> str:
+    return jsontext.digest(site, installation, person)[:16]
 
 
 def _report(call: Call, traffic: Traffic) -> tuple[list[str], list[str]]:

@@ -8,6 +8,7 @@ import time
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from selu_bridge import jsontext
@@ -15,6 +16,7 @@ from selu_bridge.calls import checks
 from selu_bridge.calls.access import Access
 from selu_bridge.calls.archive import Archive
 from selu_bridge.calls.discovery import Discovery
+from selu_bridge.calls.effort import sized
 from selu_bridge.calls.files import Files
 from selu_bridge.calls.installed import Installed
 from selu_bridge.calls.journal import Journal
@@ -62,7 +64,7 @@ class Service:
         self._sessions = Sessions(state.folder / "sessions", runtime, limits.workspace_seconds)
         recent = Recent()
         lifecycle = Lifecycle(runtime, self._sessions, limits, recent, state.folder)
-        self._pool = Pool(lifecycle.running, self._offer.is_outdated, limits)
+        self._pool = Pool(lifecycle, self._offer.is_outdated, limits)
         self._runner = Runner(self._pool, access, self.files, limits, recent)
         self.oversight = Oversight(runtime, self._pool, recent, limits)
         self.records = Records(self._pool)
@@ -90,6 +92,7 @@ class Service:
         await self._pool.close()
         # Calls that were cut short have now failed, and their outcomes are being written.
         await self._journal.drain(_WRITE_SECONDS)
+        self.records.flush()
         await self._archive.close()
         try:
             await self.runtime.close()
@@ -154,12 +157,13 @@ class Service:
         return await self._journal.outcome((tenant, call_id), "", 0)
 
     async def invoke(
-        self, tenant: str, capability: str, name: str, request: CallRequest
+        self, tenant: str, capability: str, name: str, request: CallRequest, body_bytes: int
     ) -> Outcome:
-        arguments = checks.encoded_arguments(request.arguments, self.limits)
+        encode = partial(checks.encoded_arguments, request.arguments, self.limits)
+        arguments = await sized(body_bytes, encode)
         key = (tenant, request.call_id or str(uuid.uuid4()))
-        target = jsontext.encode([request.site, request.user, request.session, capability, name])
-        fingerprint = hashlib.sha256(target + arguments).digest()
+        target = [request.site, request.user, request.session, capability, name]
+        fingerprint = hashlib.sha256(jsontext.encode_own(target) + arguments).digest()
         wait_seconds = request.wait_seconds
         if request.dry_run or not self._journal.knows(key, fingerprint):
             await self._updates.catch_up()
@@ -194,8 +198,7 @@ class Service:
         except Exception:
             log.exception("Call %s broke", meta["call_id"])
             outcome, code = Outcome.broken(meta), "internal_error"
-        # Once the answer is on its way.
-        asyncio.get_running_loop().call_later(0.002, self.records.note, call, name, outcome, code)
+        self.records.note(call, name, outcome, code)
         return outcome
 
     async def _run(self, call: Call, name: str) -> Result:

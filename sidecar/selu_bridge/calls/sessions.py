@@ -44,7 +44,7 @@ class Sessions:
 
     async def begin(self, launch: Launch) -> str | None:
         """Notes a started container. Returns what to tell a caller who had one before."""
-        if launch.owner.session is None or launch.is_throwaway:
+        if launch.owner.session is None or launch.is_throwaway or launch.spare_id:
             return None
         workspace = _workspace(launch)
         before = await asyncio.to_thread(_replace, self._folder / launch.owner.key, workspace)

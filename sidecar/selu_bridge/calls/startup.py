@@ -11,6 +11,10 @@ _POLL_SECONDS = 0.005
 _INSPECT_SECONDS = 0.25
 
 
+class NotReady(RuntimeFault):
+    """By its own fault, and not the engine's."""
+
+
 async def await_ready(name: str, instance: Instance, client: Client, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     next_inspection = time.monotonic() + _INSPECT_SECONDS
@@ -19,18 +23,18 @@ async def await_ready(name: str, instance: Instance, client: Client, seconds: fl
         if now >= next_inspection:
             next_inspection = now + _INSPECT_SECONDS
             if ending := await instance.ending():
-                raise RuntimeFault(f"{name} {ending} while starting.")
+                raise NotReady(f"{name} {ending} while starting.")
         # The port first: a refused gRPC channel backs off for longer than a start takes.
         if await _is_listening(instance):
             try:
                 reason = await client.why_unready(min(deadline - now, 5))
             except WireError as error:
-                raise RuntimeFault(f"{name} cannot be called. {error}") from error
+                raise NotReady(f"{name} cannot be called. {error}") from error
             if reason is None:
                 return
         await asyncio.sleep(_POLL_SECONDS if reason is None else 0.1)
     cause = reason or f"Nothing listens on port {instance.port}."
-    raise RuntimeFault(f"{name} was not ready within {seconds:g} s. {cause}")
+    raise NotReady(f"{name} was not ready within {seconds:g} s. {cause}")
 
 
 async def _is_listening(instance: Instance) -> bool:

@@ -15,7 +15,7 @@ from selu_bridge.calls.entrusted import Entrusted
 from selu_bridge.calls.files import StoredFile
 from selu_bridge.calls.recent import Recent
 from selu_bridge.calls.reports import LogReport
-from selu_bridge.calls.startup import await_ready
+from selu_bridge.calls.startup import NotReady, await_ready
 from selu_bridge.errors import CallError
 from selu_bridge.limits import Limits
 from selu_bridge.runtimes.base import Instance, Runtime, RuntimeFault
@@ -32,6 +32,7 @@ _STOP_HOOK_SECONDS = 10
 # For a question to the engine whose answer is only shown.
 LOOK_SECONDS = 3
 _LOG_CHARACTERS = 16_000
+_ENGINE_LOST = "was lost along with its engine"
 
 
 class Worker:
@@ -43,11 +44,13 @@ class Worker:
         self._failure: str | None = None
         # Set when it must take no further call.
         self.is_spent = False
+        # How it died, if it did so unasked.
+        self.crash: str | None = None
         # For its first caller.
         self.notice: str | None = None
         at_start = [instance.gateway.secret, *launch.secrets.values()]
         self.credentials = Entrusted(at_start, is_shared=launch.owner.user is None)
-        self._launch = launch
+        self.launch = launch
         self._id = launch.capability.id
         self._limits = limits
         self._client = Client(instance.host, instance.port, limits.max_json_bytes)
@@ -69,14 +72,18 @@ class Worker:
             worker._failure = "did not become ready"
             await worker._log_output()
             await worker.stop()
-            if isinstance(error, RuntimeFault):
-                raise RuntimeFault(f"{error} See the sidecar's log.") from error
+            if isinstance(error, NotReady):
+                raise NotReady(f"{error} See the sidecar's log.") from error
             raise
         log.info("Started %s", launch.capability.id)
         return worker
 
     def was_busy_since(self, moment: float) -> bool:
         return self._in_flight > 0 or self._last_busy > moment
+
+    @property
+    def is_connected(self) -> bool:
+        return not self.is_spent and self._client.is_connected
 
     async def is_reachable(self) -> bool:
         """Asked before each call, because afterwards a failure can only mean "maybe"."""
@@ -85,16 +92,17 @@ class Worker:
         if self._client.is_connected:
             return True
         # Only a container that is known to be alive may be dialled again: its address is reused.
-        if await self._ending(0) is None and await self._client.reconnect(2):
+        ending = await self._ending(0)
+        if ending is None and await self._client.reconnect(2):
             return True
-        self.is_spent = True
+        self._note_death(ending or "stopped listening")
         await self._log_output()
         return False
 
     async def prepare(self, invocation: Invocation, seconds: float) -> None:
         """Runs the start hook before the first call. Hooks get the nearest call's config."""
-        hooks = self._launch.capability.manifest.bridge.hooks
-        if self._launch.is_throwaway or not (hooks.start or hooks.stop):
+        hooks = self.launch.capability.manifest.bridge.hooks
+        if self.launch.is_throwaway or not (hooks.start or hooks.stop):
             return
         if self._latest is None and hooks.start:
             try:
@@ -159,11 +167,17 @@ class Worker:
             return CallError("tool_error", failure, "maybe")
         self.is_spent = True
         ending = await self._ending(_EXIT_NOTICE_SECONDS) or "dropped the connection"
+        self._note_death(ending)
         await self._log_output()
         return CallError("container_failed", self._lost(f"{ending} in mid-call"), "maybe")
 
+    def _note_death(self, ending: str) -> None:
+        self.is_spent = True
+        if ending != _ENGINE_LOST and not self._abort_reason:
+            self.crash = f"{self._id} {ending}."
+
     def _lost(self, what: str) -> str:
-        is_own = self._launch.owner.session is not None
+        is_own = self.launch.owner.session is not None
         return f"{self._id} {what}{', and its state in memory is gone' if is_own else ''}."
 
     async def _ending(self, patience: float) -> str | None:
@@ -172,7 +186,7 @@ class Worker:
             while (ending := await self.instance.ending()) is None and time.monotonic() < deadline:
                 await asyncio.sleep(0.05)
         except RuntimeFault:
-            return "was lost along with its engine"
+            return _ENGINE_LOST
         return ending
 
     async def recent_log(self) -> LogReport:
@@ -185,7 +199,7 @@ class Worker:
             # Masked before it is cut, or half of a value could be left.
             text = (await self.credentials.for_log(text))[-_LOG_CHARACTERS:]
         return LogReport(
-            user=self._launch.owner.user,
+            user=self.launch.owner.user or None,
             started_at=self.started_at,
             failure=ending or self._failure,
             text=None if self.credentials.has_forgotten else text,
@@ -202,7 +216,7 @@ class Worker:
         await self._remove()
 
     async def stop(self) -> None:
-        hook = self._launch.capability.manifest.bridge.hooks.stop
+        hook = self.launch.capability.manifest.bridge.hooks.stop
         if hook and self._latest and not self._in_flight and await self.is_reachable():
             try:
                 last = replace(self._latest, tool=hook, arguments=b"{}")
@@ -222,7 +236,7 @@ class Worker:
     async def _stop_instance(self) -> None:
         last = await self.recent_log()
         last.ended_at, self.has_left_log = int(time.time()), True
-        self._recent.note_log(self._launch.owner, last)
+        self._recent.note_log(self.launch.owner, last)
         try:
             await self.instance.stop()
         except RuntimeFault as fault:

@@ -31,5 +31,7 @@ def start_logging(wanted: LogFormat | None) -> None:
     is_text = wanted is LogFormat.TEXT if wanted else sys.stderr.isatty()
     handler = logging.StreamHandler()
     handler.setFormatter(_Text("%(asctime)s %(levelname)s %(message)s") if is_text else _Json())
+    # No line shows these, and each call's line would look them up.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     logging.basicConfig(level=logging.INFO, handlers=[handler])
     logging.getLogger("watchfiles").setLevel(logging.WARNING)

@@ -22,8 +22,13 @@ class Daemon:
     ) -> None:
         self.log = log
         self._is_ready = is_ready
-        with log.open("ab") as output:
-            self._child = Child(command, output, environment)
+        self._command = command
+        self._environment = environment
+        self.start()
+
+    def start(self) -> None:
+        with self.log.open("ab") as output:
+            self._child = Child(self._command, output, self._environment)
         self.process = self._child.process
 
     def wait_until_ready(self) -> None:

@@ -35,6 +35,7 @@ class Site:
         self.root = self.folder / "wordpress"
         self.debug_log = self.folder / "debug.log"
         self.users: dict[str, User] = {}
+        self.daemons: dict[str, Daemon] = {}
         self._say = say
         self._programs = find_programs(say)
         self._wordpress = downloads.wordpress(say)
@@ -127,6 +128,6 @@ class Site:
 
     def _daemon(self, name: str, program: Program, options: list[str], at: Path | int) -> Daemon:
         command, log = [*program.command, *options], self.folder / f"{name}.log"
-        daemon = Daemon(command, program.environment, log, lambda: accepts(at))
+        daemon = self.daemons[name] = Daemon(command, program.environment, log, lambda: accepts(at))
         self._running.callback(daemon.stop)
         return daemon

@@ -1,7 +1,8 @@
 """What is to be started, and for whom."""
 
+import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from selu_bridge.catalog.records import Capability
@@ -30,6 +31,11 @@ class Owner:
     def whole_site(self) -> "Owner":
         return Owner(self.tenant, self.site, self.installation)
 
+    @property
+    def nobody_yet(self) -> "Owner":
+        """The owner of the site's spare. No caller's names can be empty."""
+        return Owner(self.tenant, self.site, self.installation, "", "")
+
 
 @dataclass(frozen=True)
 class Volume:
@@ -48,10 +54,20 @@ class Launch:
     # Never a tag, which could have moved since its definition was accepted.
     image_id: str
     policy: Policy = field(default_factory=Policy)
-    # Credentials, for a capability that reads them from its environment.
+    # The site's credentials, for a capability that reads them from its environment.
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     # One that only lists its tools, and so gets no volume and no hook.
     is_throwaway: bool = False
+    # Set for one that is started ahead of its user. It stands in for their session's id.
+    spare_id: str | None = None
+
+    @property
+    def may_have_spare(self) -> bool:
+        """Whether it is one user's own, and yet starts with nothing of theirs."""
+        return self.owner.session is not None and not self.is_throwaway and not self.volumes
+
+    def spare(self) -> "Launch":
+        return replace(self, owner=self.owner.nobody_yet, spare_id=str(uuid.uuid4()))
 
     @property
     def volumes(self) -> list[Volume]:
@@ -73,6 +89,6 @@ class Launch:
 
     @property
     def environment(self) -> dict[str, str]:
-        session = self.owner.session
+        session = self.spare_id or self.owner.session
         audience = {"SELU_SHARED": "true"} if session is None else {"SELU_SESSION_ID": session}
         return {**self.secrets, "SELU_CAPABILITY_ID": self.capability.id, **audience}

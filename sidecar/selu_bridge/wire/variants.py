@@ -60,7 +60,7 @@ class VariantA:
         request = pb.InvokeRequest(
             tool_name=invocation.tool,
             args_json=invocation.arguments,
-            config_json=jsontext.encode(invocation.config),
+            config_json=jsontext.encode_own(invocation.config),
             session_id=invocation.session,
             capability_id=invocation.capability_id,
             thread_id=invocation.thread,

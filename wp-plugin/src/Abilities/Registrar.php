@@ -6,9 +6,11 @@ namespace SeluBridge\Abilities;
 
 use SeluBridge\Calls\Call;
 use SeluBridge\Catalog\Admission;
+use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
+use WP_Abilities_Registry;
 use WP_Error;
 
 /**
@@ -19,26 +21,25 @@ final class Registrar {
 	private static array $taken = [];
 
 	public static function register_categories(): void {
+		$registered = null;
 		foreach ( Catalog::current()->callables as $tool ) {
-			$definition = $tool->capability->definition;
-			if ( ! wp_has_ability_category( $definition['category'] ) ) {
-				wp_register_ability_category(
-					$definition['category'],
-					[
-						'label'       => self::filled( $definition['label'] ),
-						'description' => self::filled( $definition['description'] ),
-					]
-				);
+			if ( $tool->capability !== $registered ) {
+				$registered = $tool->capability;
+				self::register_category( $registered );
 			}
 		}
 	}
 
-	public static function register_abilities(): void {
+	public static function register_abilities( WP_Abilities_Registry $registry ): void {
+		// Such a filter must get the arguments that it knows.
+		$is_filtered = false !== has_filter( 'wp_register_ability_args' );
 		foreach ( Catalog::current()->callables as $name => $tool ) {
-			if ( wp_has_ability( $name ) ) {
+			if ( $registry->is_registered( $name ) ) {
 				self::$taken[ $name ] = true;
 			} elseif ( $tool->is_registrable() ) {
-				wp_register_ability( $name, self::arguments( $tool ) );
+				$arguments  = self::arguments( $tool );
+				$arguments += $is_filtered ? array_intersect_key( $tool->details(), [ 'input_schema' => true, 'output_schema' => true ] ) : [ 'tool' => $tool ];
+				wp_register_ability( $name, $arguments );
 			}
 		}
 	}
@@ -76,6 +77,13 @@ final class Registrar {
 		return $tools;
 	}
 
+	private static function register_category( Capability $capability ): void {
+		[ 'category' => $category, 'label' => $label, 'description' => $description ] = $capability->definition;
+		if ( ! wp_has_ability_category( $category ) ) {
+			wp_register_ability_category( $category, [ 'label' => self::filled( $label ), 'description' => self::filled( $description ) ] );
+		}
+	}
+
 	/**
 	 * @return array<string, mixed>
 	 */
@@ -87,8 +95,6 @@ final class Registrar {
 			'label'               => self::filled( $tool->definition['label'] ),
 			'description'         => self::filled( $tool->description() ),
 			'category'            => $tool->capability->definition['category'],
-			'input_schema'        => $tool->definition['input_schema'],
-			'output_schema'       => $tool->definition['output_schema'],
 			'permission_callback' => static fn (): bool|WP_Error => Call::permit( $name ),
 			'execute_callback'    => static fn ( mixed $input = null ): array|WP_Error => Call::run( $name, $input ),
 			// Any subscriber can read this, so roles stay out of it.

@@ -29,7 +29,7 @@ final class RunRoute {
 		$tool = is_string( $name ) ? Registrar::tool_behind( $name ) : null;
 		if ( null !== $tool ) {
 			self::$queries           ??= new WeakMap();
-			self::$queries[ $request ] = [ 'input' => self::typed( $request->get_query_params()['input'] ?? null, $tool->definition['input_schema'] ) ];
+			self::$queries[ $request ] = [ 'input' => self::typed( $request->get_query_params()['input'] ?? null, $tool->details()['input_schema'] ) ];
 			$request->offsetUnset( 'input' );
 		}
 		return $response;

@@ -32,7 +32,7 @@ final class CallsTable extends Rows {
 		$length = $this->page_length();
 		// Not set_pagination_args() alone: past the last page it redirects, and output has begun.
 		$this->_pagination_args = [ 'total_items' => $total, 'per_page' => $length, 'total_pages' => (int) ceil( $total / $length ) ];
-		$this->items            = Ledger::overview( "{$filter->where()} ORDER BY id DESC LIMIT %d OFFSET %d", ...[ ...$filter->values(), $length, ( $this->get_pagenum() - 1 ) * $length ] );
+		$this->items            = Ledger::overview( "{$filter->newest_first()} LIMIT %d OFFSET %d", ...[ ...$filter->values(), $length, ( $this->get_pagenum() - 1 ) * $length ] );
 	}
 
 	/**

@@ -53,10 +53,18 @@ final class Filter {
 	}
 
 	/**
+	 * In the order of the index that finds them, or the database would read every later call.
+	 */
+	public function newest_first(): string {
+		$by_time = [] !== preg_grep( '/^(created_at|user_id) /', array_keys( $this->conditions ) );
+		return "{$this->where()} ORDER BY " . ( $by_time ? 'created_at DESC, id DESC' : 'id DESC' );
+	}
+
+	/**
 	 * A subquery for the newest calls that match.
 	 */
 	public function newest( string $columns ): string {
-		return "( SELECT {$columns} FROM {calls} WHERE {$this->where()} ORDER BY id DESC LIMIT " . self::NEWEST . ' ) AS newest';
+		return "( SELECT {$columns} FROM {calls} WHERE {$this->newest_first()} LIMIT " . self::NEWEST . ' ) AS newest';
 	}
 
 	private static function midnight( string $day, string $shift ): int|string {

@@ -72,7 +72,7 @@ final class Call {
 	 * @return array<array-key, mixed>
 	 */
 	private static function answer( Tool $tool, Entry $entry, mixed $input ): array {
-		$arguments             = Arguments::to_json( $input, $tool->definition['input_schema'] );
+		$arguments             = Arguments::to_json( $input, $tool->details()['input_schema'] );
 		$confirm               = Approval::needed_from( $tool, $entry->user_id );
 		$must_wait             = Confirm::None !== $confirm;
 		$entry->confirm        = $confirm->value;

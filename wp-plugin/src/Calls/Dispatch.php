@@ -12,6 +12,7 @@ use SeluBridge\Files\Media;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
+use SeluBridge\Ledger\Table;
 use SeluBridge\Sidecar\Client;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Site;
@@ -50,18 +51,17 @@ final class Dispatch {
 		} else {
 			Outcome::close( $entry, $outcome );
 		}
-		if ( null === $entry->stored_state && Entry::DONE === $entry->state ) {
-			// Nothing depends on a finished reading call, so its caller need not wait for the disk.
-			AfterAnswer::run(
-				static function () use ( $entry ): void {
-					Ledger::note( $entry );
-				}
-			);
-		} else {
+		$record = static function () use ( $entry ): void {
 			Ledger::note( $entry );
-		}
-		if ( $tool->writes() && 'no' !== $entry->ran ) {
-			Repeats::drop_answers_ended_by( $entry );
+			if ( 1 === $entry->is_write && 'no' !== $entry->ran ) {
+				Repeats::drop_answers_ended_by( $entry );
+			}
+		};
+		// A success need not wait for the disk: a write has its row already, and the sidecar knows its end.
+		if ( Entry::DONE === $entry->state ) {
+			AfterAnswer::run( $record );
+		} elseif ( Table::is_reachable() ) {
+			$record();
 		}
 		return $outcome instanceof Failure ? throw $outcome : $outcome;
 	}

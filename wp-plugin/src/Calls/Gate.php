@@ -60,7 +60,19 @@ final class Gate {
 		if ( GetCall::ABILITY !== $tool->ability ) {
 			return Exposure::Released === $tool->exposure && self::has_role_for( $tool ) && null === self::objection( $tool );
 		}
-		return [] !== array_filter( Catalog::current()->tools, self::offers( ... ) );
+		return self::offers_any( Catalog::current()->tools );
+	}
+
+	/**
+	 * @param array<array-key, Tool> $tools
+	 */
+	public static function offers_any( array $tools ): bool {
+		foreach ( $tools as $tool ) {
+			if ( self::offers( $tool ) ) {
+				return true;
+			}
+		}
+		return false;
 	}
 
 	/**

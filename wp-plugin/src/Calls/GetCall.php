@@ -24,15 +24,18 @@ final class GetCall {
 	 * @param array<string, Tool> $others It reaches whoever one of these reaches.
 	 */
 	public static function tool_for( array $others ): ?Tool {
-		$enabled = array_filter( $others, static fn ( Tool $tool ): bool => Exposure::Off !== $tool->exposure );
-		if ( [] === $enabled ) {
+		$exposure = Exposure::Off;
+		$roles    = [];
+		foreach ( $others as $tool ) {
+			if ( Exposure::Off !== $tool->exposure ) {
+				$exposure = Exposure::Released === $exposure ? $exposure : $tool->exposure;
+				$roles[]  = $tool->roles;
+			}
+		}
+		if ( Exposure::Off === $exposure ) {
 			return null;
 		}
-		$rule = [
-			'exposure' => ( in_array( Exposure::Released, array_column( $enabled, 'exposure' ), true ) ? Exposure::Released : Exposure::Internal )->value,
-			'roles'    => array_values( array_unique( array_merge( ...array_map( static fn ( Tool $tool ): array => $tool->roles, array_values( $enabled ) ) ) ) ),
-			'pin'      => '',
-		];
+		$rule = [ 'exposure' => $exposure->value, 'roles' => array_values( array_unique( array_merge( ...$roles ) ) ), 'pin' => '' ];
 		return Capability::built_in( self::definition(), $rule )->tools[0];
 	}
 

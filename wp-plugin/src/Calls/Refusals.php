@@ -55,6 +55,20 @@ final class Refusals {
 		return null !== $reason && $response instanceof WP_Error ? $reason : $response;
 	}
 
+	/**
+	 * For clients that read no body.
+	 */
+	public static function add_retry_time( mixed $response ): mixed {
+		if ( $response instanceof WP_REST_Response && $response->is_error() ) {
+			$error   = (array) $response->get_data();
+			$seconds = ( (array) ( $error['data'] ?? [] ) )['retry_after'] ?? null;
+			if ( is_int( $seconds ) && is_string( $error['code'] ?? null ) && str_starts_with( $error['code'], 'selu_bridge_' ) ) {
+				$response->header( 'Retry-After', (string) $seconds );
+			}
+		}
+		return $response;
+	}
+
 	public static function noted_id( string $ability ): ?string {
 		return self::$noted[ $ability ] ?? null;
 	}

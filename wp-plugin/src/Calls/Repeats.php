@@ -36,7 +36,7 @@ final class Repeats {
 		} catch ( JsonException ) {
 			throw new Failure( 'too_large', __( 'The arguments are nested too deeply.', 'selu-bridge' ), 413 );
 		}
-		$own = $tool->definition['background'] ? array_diff_key( $given, [ 'background' => true ] ) : $given;
+		$own = $tool->details()['background'] ? array_diff_key( $given, [ 'background' => true ] ) : $given;
 		return hash_hmac( 'sha256', "{$entry->user_id} {$entry->installation} {$entry->ability} " . self::members( $own ), wp_salt() );
 	}
 

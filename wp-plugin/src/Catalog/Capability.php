@@ -14,7 +14,7 @@ namespace SeluBridge\Catalog;
  * @phpstan-type Description array{
  *     id: string, installation: string, category: string, label: string, description: string,
  *     requests: Requests, tools: list<ToolDefinition>, dynamic: bool, credentials: list<Credential>,
- *     prompt: string, prompts: array<string, string>, image_id: string|null, unmet: list<string>, pinned: string,
+ *     prompt: string, prompts: array<string, string>, image_id: string|null, unmet: list<string>, pinned: string, packs?: list<string>,
  *     settings: array{properties: array<string, array<string, mixed>>, required?: list<string>}
  * }
  * @phpstan-type Chosen array{
@@ -25,6 +25,7 @@ namespace SeluBridge\Catalog;
 final class Capability {
 	/** @var list<Tool> */
 	public readonly array $tools;
+	public readonly Details $details;
 
 	private string|false|null $unmet_need = false;
 
@@ -37,7 +38,8 @@ final class Capability {
 		foreach ( $definition['tools'] as $tool ) {
 			$tools[] = new Tool( $this, $tool, $chosen['tools'][ $tool['name'] ] ?? Tool::first_rule( $tool ) );
 		}
-		$this->tools = $tools;
+		$this->tools   = $tools;
+		$this->details = new Details( $definition['packs'] ?? [] );
 	}
 
 	/**
@@ -50,7 +52,7 @@ final class Capability {
 		// As the sidecar estimates them.
 		$tool += [ 'tokens' => intdiv( strlen( (string) wp_json_encode( [ $tool['mcp_name'], $tool['description'], $tool['input_schema'] ] ) ), 4 ) ];
 		/** @var ToolDefinition $tool */
-		$tool += [ 'policy' => 'allow', 'permission' => null, 'deduplicate_seconds' => 0, 'background' => false, 'pin' => '', 'pinned' => '' ];
+		$tool += [ 'policy' => 'allow', 'permission' => null, 'deduplicate_seconds' => 0, 'background' => false, 'pin' => '' ];
 		$words = [ 'id' => 'selu-bridge', 'category' => 'selu-bridge', 'label' => 'Selu Bridge', 'description' => 'Abilities of Selu Bridge itself.' ];
 		$empty = [ 'installation' => '', 'dynamic' => false, 'credentials' => [], 'prompt' => '', 'prompts' => [], 'image_id' => null, 'unmet' => [], 'pinned' => '', 'requests' => [] ];
 		/** @var Description $definition */

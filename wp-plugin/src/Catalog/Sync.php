@@ -68,14 +68,12 @@ final class Sync {
 		$capabilities = $catalog['capabilities'];
 		// Only an administrator's screen needs these, so they stay out of what each call loads.
 		$texts = [];
-		foreach ( $capabilities as $index => $capability ) {
+		foreach ( $capabilities as $capability ) {
 			$texts[ $capability['installation'] ] = [ 'capability' => $capability['pinned'], 'tools' => array_column( $capability['tools'], 'pinned', 'name' ) ];
-			$tools                                = array_map( static fn ( array $tool ): array => [ 'pinned' => '' ] + $tool, $capability['tools'] );
-			$capabilities[ $index ]               = [ 'pinned' => '', 'tools' => $tools ] + $capability;
 		}
 		Options::change( Options::DEFINITIONS, static fn ( array $stored ): array => [ 'current' => $texts ] + $stored );
 		Options::change( Options::CHOICES, static fn ( array $choices ): array => self::with_first_rules( $choices, $capabilities ) );
-		Options::change( Options::CATALOG, static fn (): array => [ 'synced_at' => time(), 'locale' => get_locale(), 'capabilities' => $capabilities ] + $catalog );
+		Options::change( Options::CATALOG, static fn (): array => [ 'synced_at' => time(), 'locale' => get_locale(), 'capabilities' => array_map( Details::packed( ... ), $capabilities ) ] + $catalog );
 		Catalog::forget();
 	}
 

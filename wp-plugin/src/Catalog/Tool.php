@@ -7,12 +7,11 @@ namespace SeluBridge\Catalog;
 /**
  * A tool as the sidecar described it, with what an administrator chose for it.
  *
+ * @phpstan-import-type Bulk from Details
  * @phpstan-type Definition array{
  *     name: string, ability: string, mcp_name: string, label: string, description: string,
- *     input_schema: array<string, mixed>, output_schema: array<string, mixed>,
  *     annotations: array{readonly: bool, destructive: bool, idempotent: bool},
- *     policy: string, permission: string|null, deduplicate_seconds: int, background: bool, pin: string, pinned: string,
- *     warnings?: list<string>, description_warnings?: list<string>, tokens?: int
+ *     policy: string, pin: string, pack?: int
  * }
  * @phpstan-type Rule array{
  *     exposure: string, roles: list<string>, description?: string, reviewed?: bool, pin?: string,
@@ -78,6 +77,13 @@ final class Tool {
 		return Exposure::Off !== $this->exposure && null === Admission::objection( $this );
 	}
 
+	/**
+	 * @return Bulk
+	 */
+	public function details(): array {
+		return $this->capability->details->of( $this->definition );
+	}
+
 	public function writes(): bool {
 		return ! $this->definition['annotations']['readonly'];
 	}
@@ -92,7 +98,7 @@ final class Tool {
 	}
 
 	public function repeat_seconds(): int {
-		return $this->rule['deduplicate_seconds'] ?? $this->definition['deduplicate_seconds'];
+		return $this->rule['deduplicate_seconds'] ?? $this->details()['deduplicate_seconds'];
 	}
 
 	/**
@@ -112,7 +118,7 @@ final class Tool {
 	 */
 	public function tokens( ?string $description = null ): int {
 		$added_bytes = strlen( $description ?? $this->description() ) - strlen( $this->definition['description'] );
-		return ( $this->definition['tokens'] ?? 0 ) + intdiv( $added_bytes, 4 );
+		return ( $this->details()['tokens'] ?? 0 ) + intdiv( $added_bytes, 4 );
 	}
 
 	public function emails_staff(): bool {
@@ -125,7 +131,7 @@ final class Tool {
 	 * @return list<string>
 	 */
 	public function suggested_roles(): array {
-		$permission = $this->definition['permission'];
+		$permission = $this->details()['permission'];
 		if ( null === $permission || ( $this->rule['reviewed'] ?? false ) ) {
 			return $this->roles;
 		}

@@ -38,7 +38,7 @@ final class ConsoleScreen extends Screen {
 		$tool = Catalog::current()->tool( Query::text( 'tool' ) );
 		// The fields go by position, so they fit only the definition that was shown.
 		Changes::check_shown( $tool->definition['pin'], $form );
-		$input   = ( new SchemaForm( $tool->definition['input_schema'], self::is_raw() ) )->read( $form );
+		$input   = ( new SchemaForm( $tool->details()['input_schema'], self::is_raw() ) )->read( $form );
 		$ability = null === Registrar::tool_behind( $tool->ability ) ? null : wp_get_ability( $tool->ability );
 		// A refusal comes from the gate itself: core would replace its reason with one of its own.
 		$answer       = null !== $ability && true === Call::permit( $tool->ability ) ? $ability->execute( $input ) : Call::run( $tool->ability, $input );
@@ -67,7 +67,7 @@ final class ConsoleScreen extends Screen {
 		}
 		// The browser checks nothing, so that a wrong value gets the refusal that an agent would get.
 		Form::open( 'run', [ 'shown' => $tool->definition['pin'] ], [ 'enctype' => 'multipart/form-data', 'novalidate' => '' ] );
-		( new SchemaForm( $tool->definition['input_schema'], self::is_raw() ) )->render( $this->sent ?? Form::filled() );
+		( new SchemaForm( $tool->details()['input_schema'], self::is_raw() ) )->render( $this->sent ?? Form::filled() );
 		printf(
 			'<p><button class="button button-primary">%s</button> <a class="button" href="%s">%s</a></p></form>',
 			esc_html__( 'Run', 'selu-bridge' ),

@@ -52,7 +52,7 @@ final class SiteHealth {
 	/**
 	 * For `selu-bridge doctor`, and for the test that the screen asks for once it has loaded.
 	 */
-	public static function register_routes(): void {
+	public static function register(): void {
 		Rest::for_administrators( 'GET', '/health', Checks::all( ... ) );
 		Rest::add( 'GET', self::SIDECAR_ROUTE, self::test_sidecar( ... ), static fn (): bool => current_user_can( 'view_site_health_checks' ) );
 	}

@@ -49,6 +49,7 @@ final class Table {
 		KEY user_time (user_id,created_at),
 		KEY created_at (created_at),
 		KEY state (state),
+		KEY ability (ability(100)),
 		KEY sent (installation,is_write,sent_at),
 		KEY fingerprint (fingerprint),
 		KEY repeat_until (repeat_until),
@@ -70,6 +71,13 @@ final class Table {
 	 */
 	public static function add_to_dropped( array $tables ): array {
 		return [ ...array_values( $tables ), self::name() ];
+	}
+
+	/**
+	 * A query to a database that has gone would end the request with an error page.
+	 */
+	public static function is_reachable(): bool {
+		return false !== self::database()->check_connection( false );
 	}
 
 	/**

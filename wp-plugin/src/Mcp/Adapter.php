@@ -6,13 +6,15 @@ namespace SeluBridge\Mcp;
 
 use SeluBridge\Abilities\Registrar;
 use SeluBridge\Calls\Gate;
-use SeluBridge\Catalog\Exposure;
+use SeluBridge\Catalog\Catalog;
+use SeluBridge\Catalog\Tool;
 use SeluBridge\Failure;
-use WP;
+use SeluBridge\Routing;
 use WP\MCP\Core\McpAdapter;
 use WP\MCP\Domain\Prompts\McpPrompt;
 use WP\MCP\Transport\HttpTransport;
 use WP_Ability;
+use WP_REST_Server;
 
 use const SeluBridge\VERSION;
 
@@ -41,12 +43,7 @@ final class Adapter {
 		if ( ! self::is_usable() || ! self::is_wanted() ) {
 			return;
 		}
-		$abilities = [];
-		foreach ( Registrar::by_mcp_name() as $tool ) {
-			if ( Exposure::Released === $tool->exposure ) {
-				$abilities[] = $tool->ability;
-			}
-		}
+		$abilities = array_column( Tool::released( self::called_tool() ?? Registrar::by_mcp_name() ), 'ability' );
 		// WordPress does the same a moment later: an application password counts only from now on.
 		if ( ! is_user_logged_in() ) {
 			$GLOBALS['current_user'] = null;
@@ -117,9 +114,15 @@ final class Adapter {
 	 * The adapter starts on every REST request, and building a server costs time for each tool.
 	 */
 	private static function is_wanted(): bool {
-		/** @var WP|null $wp */
-		$wp    = $GLOBALS['wp'] ?? null;
-		$route = strtolower( trim( (string) ( $wp?->query_vars['rest_route'] ?? 'none' ), '/' ) );
-		return 'cli' === PHP_SAPI || in_array( $route, [ self::ROUTE, 'mcp', '' ], true );
+		return 'cli' === PHP_SAPI || in_array( Routing::served(), [ self::ROUTE, 'mcp', '' ], true );
+	}
+
+	/**
+	 * @return list<Tool>|null If this request is one call of one of our tools, the server needs no other.
+	 */
+	private static function called_tool(): ?array {
+		$message = 'cli' === PHP_SAPI ? [] : (array) json_decode( WP_REST_Server::get_raw_data(), true );
+		$tool    = 'tools/call' === ( $message['method'] ?? null ) ? Catalog::current()->by_mcp_name( ( (array) ( $message['params'] ?? [] ) )['name'] ?? null ) : null;
+		return null === $tool || null === Registrar::tool_behind( $tool->ability ) ? null : [ $tool ];
 	}
 }

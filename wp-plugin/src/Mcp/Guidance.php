@@ -74,7 +74,7 @@ final class Guidance {
 	private static function offered(): array {
 		$offered = [];
 		foreach ( Catalog::current()->capabilities as $capability ) {
-			if ( '' !== $capability->definition['prompt'] && [] !== array_filter( $capability->tools, Gate::offers( ... ) ) ) {
+			if ( '' !== $capability->definition['prompt'] && Gate::offers_any( $capability->tools ) ) {
 				$offered[ $capability->definition['category'] ] = $capability;
 			}
 		}

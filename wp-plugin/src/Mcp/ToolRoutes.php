@@ -64,7 +64,7 @@ final class ToolRoutes {
 	 * @return array<string, mixed>
 	 */
 	private static function describe( Tool $tool ): array {
-		$definition = $tool->definition;
+		$definition = $tool->definition + $tool->details();
 		return [
 			'name'         => $definition['mcp_name'],
 			'title'        => $definition['label'],

@@ -71,7 +71,8 @@ final class Response {
 			// Passed on as it is, it would tell the caller that their own login is wrong.
 			return new Failure( 'sidecar_unreachable', __( 'The sidecar refused this site’s token. An administrator must enter the right one under Selu Bridge → Settings.', 'selu-bridge' ), 502 );
 		}
-		$failure       = new Failure( $error['code'], $error['message'], $this->status, (string) ( $error['ran'] ?? 'maybe' ), Answer::hosts( $answer ) );
+		$extra         = Answer::hosts( $answer ) + array_intersect_key( $error, [ 'retry_after' => true ] );
+		$failure       = new Failure( $error['code'], $error['message'], $this->status, (string) ( $error['ran'] ?? 'maybe' ), $extra );
 		$failure->meta = (array) ( $answer['meta'] ?? [] );
 		return $failure;
 	}

@@ -33,10 +33,10 @@ final class Advice {
 	 * @return list<string> The cost, and the warnings that are known without asking.
 	 */
 	public static function stored( Tool $tool, string $description ): array {
-		$outdated = $description === $tool->definition['description'] ? [] : $tool->definition['description_warnings'] ?? [];
+		$outdated = $description === $tool->definition['description'] ? [] : $tool->details()['description_warnings'] ?? [];
 		/* translators: %s: A number of tokens. */
 		$cost = sprintf( __( 'This tool adds about %s tokens to each of an agent’s prompts.', 'selu-bridge' ), number_format_i18n( $tool->tokens( $description ) ) );
-		return [ $cost, ...array_values( array_diff( $tool->definition['warnings'] ?? [], $outdated ) ) ];
+		return [ $cost, ...array_values( array_diff( $tool->details()['warnings'] ?? [], $outdated ) ) ];
 	}
 
 	/**

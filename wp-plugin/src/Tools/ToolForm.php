@@ -47,7 +47,7 @@ final class ToolForm {
 			'confirm'             => $form->text( 'confirm' ),
 			'rate_limit'          => null === $form->number( 'calls' ) ? null : [ 'calls' => $form->number( 'calls' ), 'seconds' => $form->number( 'seconds' ) ],
 			// What equals the author's is not stored, so that it follows their updates.
-			'deduplicate_seconds' => $repeat === $tool->definition['deduplicate_seconds'] ? null : $repeat,
+			'deduplicate_seconds' => $repeat === $tool->details()['deduplicate_seconds'] ? null : $repeat,
 			'description'         => trim( $form->text( 'description' ) ) === trim( $tool->definition['description'] ) ? null : $form->text( 'description' ),
 			'email_staff'         => [] !== $form->texts( 'email_staff' ),
 		];

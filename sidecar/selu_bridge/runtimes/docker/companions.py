@@ -1,14 +1,13 @@
 """Small containers of our own that work beside a capability's."""
 
-import contextlib
-
 import docker
-from docker.errors import ImageNotFound, NotFound
+from docker.errors import ImageNotFound
 
 from selu_bridge.jsontext import JsonObject
 from selu_bridge.limits import MIB
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.docker import spec
+from selu_bridge.runtimes.docker.engine import remove_container
 from selu_bridge.runtimes.docker.images import BASE_IMAGE
 
 _NOBODY = 65534
@@ -56,5 +55,4 @@ def start(
 
 
 def remove(api: docker.APIClient, container: str) -> None:
-    with contextlib.suppress(NotFound):
-        api.remove_container(name_for(container), force=True)
+    remove_container(api, name_for(container))

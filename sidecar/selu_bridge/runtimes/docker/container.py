@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from selu_bridge.egress.gateway import Gateway
 from selu_bridge.egress.policy import Policy
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.docker import companions, spec
-from selu_bridge.runtimes.docker.engine import Engine
+from selu_bridge.runtimes.docker.engine import Engine, remove_container
 from selu_bridge.runtimes.docker.networks import remove_network
 
 STOP_GRACE_SECONDS = 3
@@ -26,8 +27,7 @@ _INSPECT_SECONDS = 0.5
 
 def remove(api: docker.APIClient, name: str) -> None:
     companions.remove(api, name)
-    with contextlib.suppress(NotFound):
-        api.remove_container(name, force=True, v=True)
+    remove_container(api, name)
     remove_network(api, name)
 
 
@@ -40,6 +40,7 @@ class Container:
     host: str
     gateway: Gateway
     labels: dict[str, str]
+    on_end: Callable[[], None]
     port: int = spec.GRPC_PORT
     # Held while the relay starts, so that simultaneous calls start one and a stop misses none.
     _changing: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -100,7 +101,8 @@ class Container:
         return output.decode(errors="replace")
 
     async def stop(self) -> None:
-        async with self._changing:
+        async with self._changing, contextlib.AsyncExitStack() as last:
+            last.callback(self.on_end)
             try:
                 await self.engine.run(self._ask_to_stop)
             finally:

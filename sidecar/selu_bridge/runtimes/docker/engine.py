@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from http import HTTPStatus
+from typing import Any, TypeVar
 
 import docker
 import docker.errors
@@ -15,6 +17,7 @@ from selu_bridge.runtimes.docker.own_container import own_container
 
 T = TypeVar("T")
 WORKERS = 16
+_REMOVAL_TRIES = 100
 
 
 @contextlib.contextmanager
@@ -38,16 +41,45 @@ def connect() -> docker.APIClient:
         return docker.from_env(max_pool_size=WORKERS).api
 
 
+def remove_container(api: docker.APIClient, name: str) -> None:
+    """Returns when it is gone, even if a request whose answer was lost is removing it."""
+    for tries_left in reversed(range(_REMOVAL_TRIES)):
+        try:
+            api.remove_container(name, force=True, v=True)
+        except docker.errors.NotFound:
+            return
+        except docker.errors.APIError as error:
+            if error.status_code != HTTPStatus.CONFLICT or not tries_left:
+                raise
+            time.sleep(0.1)
+        else:
+            return
+
+
 class Engine:
     """The SDK blocks, and would starve name resolution on the default executor."""
 
     def __init__(self) -> None:
         self._api = connect()
         self._threads = ThreadPoolExecutor(WORKERS, "docker")
+        self._working: set[asyncio.Future[Any]] = set()
+        # Work may then have been left half done.
+        self.has_failed = asyncio.Event()
 
     async def run(self, work: Callable[[docker.APIClient], T]) -> T:
-        with engine_faults():
-            return await asyncio.get_running_loop().run_in_executor(self._threads, work, self._api)
+        future = asyncio.get_running_loop().run_in_executor(self._threads, work, self._api)
+        self._working.add(future)
+        future.add_done_callback(self._working.discard)
+        try:
+            with engine_faults():
+                return await future
+        except RuntimeFault:
+            self.has_failed.set()
+            raise
+
+    async def finish_current_work(self) -> None:
+        if self._working:
+            await asyncio.wait(self._working)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False)

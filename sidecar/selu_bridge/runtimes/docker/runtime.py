@@ -1,12 +1,13 @@
 """Starts containers, and clears up after them."""
 
+import asyncio
 import contextlib
 import resource
+from functools import partial
 from ipaddress import IPv4Network
 from pathlib import Path
 
 import docker
-from docker.errors import NotFound
 
 from selu_bridge.catalog.records import Capability
 from selu_bridge.egress.gateway import Gateway
@@ -14,19 +15,10 @@ from selu_bridge.jsontext import JsonObject, digest
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.docker import engine, images, scratch, spec, volumes
 from selu_bridge.runtimes.docker.container import Container, remove
-from selu_bridge.runtimes.docker.networks import create_network, remove_network
+from selu_bridge.runtimes.docker.networks import create_network
+from selu_bridge.runtimes.docker.sweeper import Sweeper, remove_labelled
 from selu_bridge.runtimes.launch import Launch, Volume
 from selu_bridge.state import installed_revision
-
-
-def remove_labelled(api: docker.APIClient, sidecar_id: str) -> None:
-    """One sidecar's containers and networks. Volumes stay."""
-    ours = {"label": f"{spec.SIDECAR_LABEL}={sidecar_id}"}
-    for container in api.containers(all=True, filters=ours):
-        with contextlib.suppress(NotFound):
-            api.remove_container(container["Id"], force=True, v=True)
-    for network in api.networks(filters=ours):
-        remove_network(api, network["Id"])
 
 
 class DockerRuntime:
@@ -40,14 +32,19 @@ class DockerRuntime:
         self._subnet = subnet
         self._sidecar_id = sidecar_id
         self._engine = engine.Engine()
+        self._sweeper = Sweeper(self._engine, sidecar_id)
+        self._sweeping: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
         # Each connection through a proxy takes two files, and the usual limit is 1,024.
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
         await self._engine.run(lambda api: remove_labelled(api, self._sidecar_id))
+        self._sweeping = asyncio.create_task(self._sweeper.follow())
 
     async def close(self) -> None:
+        if self._sweeping:
+            self._sweeping.cancel()
         try:
             await self._engine.run(lambda api: remove_labelled(api, self._sidecar_id))
         finally:
@@ -89,9 +86,10 @@ class DockerRuntime:
         image_id = launch.image_id
         # One name for each owner: a container that could not be stopped while the engine was away
         # is removed here, before a second one could mount its volume.
-        key = digest(self._sidecar_id, launch.owner.key)[:16]
+        key = digest(self._sidecar_id, launch.spare_id or launch.owner.key)[:16]
         name = f"selu-bridge-{launch.capability.slug[:30]}-{key}"
-        gateway = Gateway(launch.policy)
+        gateway, release = Gateway(launch.policy), partial(self._sweeper.release, name)
+        await self._sweeper.hold(name)
         try:
             block = await self._engine.run(lambda api: self._prepare(api, launch, image_id, name))
             host = str(block[2])
@@ -101,7 +99,9 @@ class DockerRuntime:
             config["NetworkingConfig"] = {"EndpointsConfig": {name: endpoint}}
             await self._engine.run(lambda api: _run(api, name, config))
             resources, labels = launch.capability.manifest.resources, config["Labels"]
-            container = Container(self._engine, name, resources, image_id, host, gateway, labels)
+            container = Container(
+                self._engine, name, resources, image_id, host, gateway, labels, release
+            )
             try:
                 await container.apply(launch.policy)
             except RuntimeFault:
@@ -113,6 +113,7 @@ class DockerRuntime:
             await gateway.close()
             with contextlib.suppress(RuntimeFault):
                 await self._engine.run(lambda api: remove(api, name))
+            release()
             raise
 
     def _prepare(

@@ -1,9 +1,13 @@
 <?php
 /**
- * The baseline: an ability that does nothing but answer.
+ * The baselines: an ability that does nothing but answer, and a request without our plugin.
  */
 
 declare( strict_types=1 );
+
+if ( array_key_exists( 'HTTP_WITHOUT_PLUGIN', $_SERVER ) ) {
+	add_filter( 'option_active_plugins', static fn ( array $active ): array => array_diff( $active, [ 'selu-bridge/selu-bridge.php' ] ) );
+}
 
 add_action(
 	'wp_abilities_api_init',

@@ -1,0 +1,3 @@
+FROM selu-bridge-python
+COPY *.py /app/
+CMD ["python", "main.py"]

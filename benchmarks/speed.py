@@ -1,0 +1,42 @@
+"""Measures each kind of work against its baseline, and prints a table."""
+
+import argparse
+
+import through_sidecar
+import through_wordpress
+import uvloop
+from stage import Stage
+
+from selu_bridge.runtimes.docker import engine
+
+PARTS = {
+    "warm": through_wordpress.warm,
+    "hop": through_sidecar.hop,
+    "cold": through_sidecar.cold,
+    "tools": through_wordpress.tools,
+    "unrelated": through_wordpress.unrelated,
+    "ledger": through_wordpress.ledger,
+    "memory": through_sidecar.memory,
+}
+
+
+async def measure(parts: list[str]) -> None:
+    print("| Work | Figure | Baseline | Its figure | Ratio |\n|---|---|---|---|---|")
+    for part in parts:
+        with Stage() as stage:
+            print(*await PARTS[part](stage), sep="\n", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parts = parser.parse_args().parts or list(PARTS)
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"there is no part named {', '.join(unknown)}")
+    if reason := engine.why_unusable():
+        raise SystemExit(reason)
+    uvloop.run(measure(parts))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""The sidecar and the sites that are measured."""
+
+import shutil
+import tempfile
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+
+import yaml
+
+from selu_bridge.catalog.loader import load_catalog
+from selu_bridge.demo.sidecar import Sidecar
+from selu_bridge.demo.site import Site
+from selu_bridge.environment import EXAMPLES
+from selu_bridge.limits import Limits
+from selu_bridge.runtimes.docker.images import Builder
+
+HERE = Path(__file__).parent
+ECHO = HERE / "echo"
+WORKSHOP = EXAMPLES / "bike-workshop"
+
+
+def _quietly(_line: str) -> None:
+    pass
+
+
+class Stage(ExitStack):
+    """All that it starts ends with it."""
+
+    def folder(self) -> Path:
+        return Path(self.enter_context(tempfile.TemporaryDirectory()))
+
+    @cached_property
+    def echo_image(self) -> str:
+        return _build(ECHO)
+
+    def echo(self, tools: int = 2, is_shared: bool = True) -> Path:
+        """The echo capability, padded with further tools of five described parameters."""
+        manifest = yaml.safe_load((ECHO / "manifest.yaml").read_text())
+        first = manifest["tools"][0]
+        manifest["tools"] += [first | {"name": f"read_{n}"} for n in range(tools - 2)]
+        manifest["image"] = self.echo_image
+        if not is_shared:
+            del manifest["sharing"]
+        folder = self.folder()
+        (folder / "manifest.yaml").write_text(yaml.safe_dump(manifest))
+        return folder
+
+    def workshop(self) -> Path:
+        _build(WORKSHOP)
+        return WORKSHOP
+
+    def sidecar(self, *capabilities: Path) -> Sidecar:
+        log = {"SELU_BRIDGE_LOG_FORMAT": "json"}
+        sidecar = Sidecar(self.folder(), capabilities, "docker", log)
+        self.callback(sidecar.delete_data)
+        return self.enter_context(sidecar)
+
+    def site(self, *capabilities: Path, ledger_rows: int = 0) -> Site:
+        """With a sidecar of its own, and every tool released."""
+        site = self.enter_context(Site(self.folder(), _quietly))
+        sidecar = self.sidecar(*capabilities)
+        site.connect(sidecar.url, sidecar.token)
+        shutil.copy(HERE / "baselines.php", site.root / "wp-content/mu-plugins")
+        site.run_php(HERE / "furnish.php", given=str(ledger_rows))
+        return site
+
+
+def _build(folder: Path) -> str:
+    [capability] = load_catalog([folder], Limits()).capabilities.values()
+    return Builder(_quietly).build(capability)

@@ -1,0 +1,191 @@
+"""Calls to the sidecar's API, against the same work without a sidecar."""
+
+import asyncio
+import contextlib
+import itertools
+import json
+import re
+import time
+import uuid
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+
+import docker
+import grpc
+from stage import Stage
+from timing import Row, Sample, medians, since
+
+from selu_bridge.demo.sidecar import Sidecar
+from selu_bridge.runtimes.docker import engine
+from selu_bridge.runtimes.docker.spec import GRPC_PORT, SIDECAR_LABEL
+from selu_kit import capability_pb2 as pb
+
+ARGUMENTS = {"date": "2030-01-01", "name": "A customer", "count": 2, "note": "x" * 400}
+CLIENTS = 32
+_INVOKE = "/selu.capability.v1.Capability/Invoke"
+_DIRECT = pb.InvokeRequest(tool_name="read", args_json=json.dumps(ARGUMENTS).encode())
+# Time for the engine to finish with one container before the next is timed.
+_REST_SECONDS = 0.5
+_SPARE_SECONDS = 2.5
+
+Work = Callable[[], Awaitable[None]]
+
+
+class _Exchange(asyncio.Protocol):
+    def __init__(self) -> None:
+        self.answer = asyncio.get_running_loop().create_future()
+        self._received = b""
+
+    def data_received(self, data: bytes) -> None:
+        self._received += data
+        if self._received.endswith(b"}") and not self.answer.done():
+            self.answer.set_result(self._received)
+
+
+async def _post(sidecar: Sidecar, path: str, body: object) -> None:
+    """On a new connection, as PHP has to."""
+    sent = json.dumps(body)
+    head = f"Host: sidecar\r\nAuthorization: Bearer {sidecar.token}\r\nContent-Length: {len(sent)}"
+    loop = asyncio.get_running_loop()
+    transport, exchange = await loop.create_connection(_Exchange, "127.0.0.1", sidecar.port)
+    transport.write(f"POST {path} HTTP/1.1\r\n{head}\r\n\r\n{sent}".encode())
+    answer = await exchange.answer
+    transport.close()
+    if not answer.startswith(b"HTTP/1.1 200"):
+        raise SystemExit(f"{path} failed: {answer!r}")
+
+
+async def _call(sidecar: Sidecar, **more: str) -> None:
+    await _post(sidecar, "/v1/invoke/echo/read", {"arguments": ARGUMENTS, **more})
+
+
+async def _call_directly(invoke: "grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]") -> None:
+    answer = pb.InvokeResponse.FromString(await invoke(_DIRECT.SerializeToString(), timeout=30))
+    if answer.error:
+        raise SystemExit(answer.error)
+
+
+def _address(container: dict[str, dict[str, dict[str, dict[str, str]]]]) -> tuple[str, int]:
+    [network] = container["NetworkSettings"]["Networks"].values()
+    return network["IPAddress"], GRPC_PORT
+
+
+def _open(host: str, port: int) -> grpc.aio.Channel:
+    options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+    return grpc.aio.insecure_channel(f"{host}:{port}", options)
+
+
+def _timed(work: Work) -> Sample:
+    async def sample() -> float:
+        began = time.perf_counter()
+        await work()
+        return since(began)
+
+    return sample
+
+
+async def _in_a_crowd(work: Work, calls: int) -> float:
+    """Calls a second."""
+    tickets, began = iter(range(calls)), time.perf_counter()
+
+    async def client() -> None:
+        for _ in tickets:
+            await work()
+
+    await asyncio.gather(*(client() for _ in range(CLIENTS)))
+    return calls / since(began) * 1000
+
+
+async def hop(stage: Stage) -> list[Row]:
+    sidecar = stage.sidecar(stage.echo())
+    await _call(sidecar)
+    with engine.connect() as api:
+        ours = {"label": f"{SIDECAR_LABEL}={sidecar.state.sidecar_id()}"}
+        [container] = api.containers(filters=ours)
+    async with _open(*_address(container)) as channel:
+        ways: dict[str, Work] = {
+            "sidecar": partial(_call, sidecar),
+            "direct": partial(_call_directly, channel.unary_unary(_INVOKE)),
+        }
+        p50 = await medians({name: _timed(way) for name, way in ways.items()}, 1000)
+        crowds: dict[str, Sample] = {n: partial(_in_a_crowd, way, 2000) for n, way in ways.items()}
+        rate = await medians(crowds, 7)
+    return [
+        Row("Warm call through the sidecar", "direct gRPC", p50["sidecar"], p50["direct"]),
+        Row(
+            f"{CLIENTS} clients at once", "direct gRPC", rate["sidecar"], rate["direct"], "calls/s"
+        ),
+    ]
+
+
+async def _bare_start(api: docker.APIClient, image: str, network: str) -> float:
+    """On a network that exists, with no limits and no hardening."""
+    began = time.perf_counter()
+    settings = {"Image": image, "HostConfig": {"NetworkMode": network}}
+    container = api.create_container_from_config(settings)["Id"]
+    try:
+        api.start(container)
+        address = _address(api.inspect_container(container))
+        while True:
+            with contextlib.suppress(ConnectionRefusedError):
+                (await asyncio.open_connection(*address))[1].close()
+                break
+            await asyncio.sleep(0.005)
+        async with _open(*address) as channel:
+            await _call_directly(channel.unary_unary(_INVOKE))
+        return since(began)
+    finally:
+        api.remove_container(container, force=True)
+        await asyncio.sleep(_REST_SECONDS)
+
+
+async def cold(stage: Stage) -> list[Row]:
+    sidecar, sites = stage.sidecar(stage.echo(is_shared=False)), map(str, itertools.count())
+
+    async def first_call(earlier_users: int) -> float:
+        site = next(sites)
+        for _ in range(earlier_users):
+            await _call(sidecar, site=site)
+            await asyncio.sleep(_SPARE_SECONDS)
+        began = time.perf_counter()
+        await _call(sidecar, site=site, session=uuid.uuid4().hex)
+        milliseconds = since(began)
+        await _post(sidecar, f"/v1/capabilities/echo/stop?site={site}", {})
+        await asyncio.sleep(_REST_SECONDS)
+        return milliseconds
+
+    with engine.connect() as api:
+        # With the sidecar's label, so that it goes with the sidecar.
+        label, network = {SIDECAR_LABEL: sidecar.state.sidecar_id()}, uuid.uuid4().hex
+        api.create_network(network, internal=True, labels=label)
+        samples: dict[str, Sample] = {
+            "bare": partial(_bare_start, api, stage.echo_image, network),
+            "open": partial(_bare_start, api, stage.echo_image, "bridge"),
+            "cold": partial(first_call, 0),
+            "spare": partial(first_call, 1),
+        }
+        p50 = await medians(samples, 11)
+    return [
+        Row("Cold call", "bare start on an internal network", p50["cold"], p50["bare"]),
+        Row("Cold call", "bare start on the default network", p50["cold"], p50["open"]),
+        Row("A user's first call, with a spare", "cold call", p50["spare"], p50["cold"]),
+    ]
+
+
+async def memory(stage: Stage) -> list[Row]:
+    sidecar, resident = stage.sidecar(stage.echo()), []
+    tools = itertools.cycle(["read", "read", "read", "write"])
+    for calls in (1000, 99_000):
+        await _in_a_crowd(
+            lambda: _post(sidecar, f"/v1/invoke/echo/{next(tools)}", {"arguments": ARGUMENTS}),
+            calls,
+        )
+        resident.append(_resident_mib(sidecar))
+    early, late = resident
+    return [Row("Sidecar memory after 100,000 calls", "after 1,000", late, early, "MiB")]
+
+
+def _resident_mib(sidecar: Sidecar) -> float:
+    status = Path(f"/proc/{sidecar.daemon and sidecar.daemon.process.pid}/status").read_text()
+    return int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024
