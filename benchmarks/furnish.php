@@ -42,6 +42,10 @@ if ( $count > 0 ) {
 		'duration_ms'  => '3 + seq MOD 40',
 		'is_write'     => 'seq MOD 4 = 0',
 	] + array_map( static fn ( int|string $default ): string => "'{$default}'", ( new Entry() )->columns() );
+	// Indexes are built far sooner from a full table than row by row.
+	$indexes = array_diff( array_unique( array_column( Table::rows( 'SHOW INDEX FROM {calls}' ), 'Key_name' ) ), [ 'PRIMARY' ] );
+	array_map( static fn ( string $index ): array => Table::rows( "DROP INDEX {$index} ON {calls}" ), $indexes );
 	Table::change( sprintf( 'INSERT INTO {calls} ( %s ) SELECT %s FROM seq_1_to_%d', implode( ', ', array_keys( $columns ) ), implode( ', ', $columns ), $count ) );
+	Table::install();
 	Table::rows( 'ANALYZE TABLE {calls}' );
 }

@@ -24,7 +24,7 @@ LONG = SimpleNamespace(clients=32, calls=5000, rounds=2, pause=0)
 SHORT = SimpleNamespace(clients=6, calls=100, rounds=1, pause=0.3)
 DIARY = """
 import json, sqlite3
-rows = sqlite3.connect('/data/bookings.sqlite3').execute('SELECT name, number, date, time FROM bookings')
+rows = sqlite3.connect('bookings.sqlite3').execute('SELECT name, number, date, time FROM bookings')
 print(json.dumps(rows.fetchall()))
 """
 LEDGER = "return $GLOBALS['wpdb']->get_results( \"SELECT state, code, ran, arguments FROM wp_selu_bridge_calls WHERE is_write AND state <> 'repeat'\" );"
@@ -103,12 +103,8 @@ def run(request, tmp_path_factory):
             faults=faults,
             outages=outages,
             told={key_of(one.arguments): one for one in customers.told},
-            runs=Counter(
-                faults.on_volume(
-                    "python", "-c", "print(end=open('/data/runs').read())"
-                ).splitlines()
-            ),
-            diary=json.loads(faults.on_volume("python", "-c", DIARY)),
+            runs=Counter(faults.on_volume("print(end=open('runs').read())").splitlines()),
+            diary=json.loads(faults.on_volume(DIARY)),
             ledger=ledger,
         )
 

@@ -28,15 +28,16 @@ class Faults:
     # A container of the test's own that mounts the workshop's volume.
     keeper: str
 
-    def on_volume(self, *command):
+    def on_volume(self, code):
+        command = ["python", "-c", f"import os; os.chdir('/data')\n{code}"]
         return self.engine.exec_start(self.engine.exec_create(self.keeper, command)).decode()
 
     def kill_the_container(self):
         self._until("exited with status 137 in mid-call", lambda: self._hit(self.engine.kill))
 
     def exhaust_its_memory(self):
-        with self._met("ran out of memory at 128 MB"):
-            self.on_volume("touch", "/data/be-greedy")
+        self._until("ran out of memory at 128 MB", lambda: self.on_volume("open('greedy', 'w')"))
+        self.on_volume("os.remove('greedy')")
 
     def freeze_it(self):
         with self._met("gave no answer within its limit"):
@@ -81,9 +82,8 @@ class Faults:
 
     def fill_the_volume(self):
         with self._met(f"over the limit of {VOLUME_MB} MB"):
-            ballast = f"open('/data/ballast', 'wb').write(b'x' * {VOLUME_MB} * 2**20)"
-            self.on_volume("python", "-c", ballast)
-        self.on_volume("python", "-c", "import os; os.remove('/data/ballast')")
+            self.on_volume(f"open('ballast', 'wb').write(b'x' * {VOLUME_MB} * 2**20)")
+        self.on_volume("os.remove('ballast')")
 
     def _hit(self, act, state="running"):
         for container in self.sidecar.containers():
@@ -103,7 +103,7 @@ class Faults:
         eventually(lambda: self._was_told(words, since))
 
     def _until(self, words, act):
-        """For a fault that can fall between two calls."""
+        """For a fault that can miss its moment."""
         since = len(self.customers.told)
         for _ in range(30):
             act()
