@@ -65,9 +65,10 @@ final class ContainersPanel extends Panel {
 			'idle'     => __( 'Idle', 'selu-bridge' ),
 			'busy'     => __( 'Busy', 'selu-bridge' ),
 			'stopping' => __( 'Stopping', 'selu-bridge' ),
+			'spare'    => __( 'Spare, for the next user', 'selu-bridge' ),
 			default    => __( 'Unknown', 'selu-bridge' ),
 		};
-		return [ self::whose( $container['user'] ), $state, Words::time( (int) ( $container['started_at'] * 1000 ) ) ];
+		return [ 'spare' === $container['state'] ? '—' : self::whose( $container['user'] ), $state, Words::time( (int) ( $container['started_at'] * 1000 ) ) ];
 	}
 
 	/**

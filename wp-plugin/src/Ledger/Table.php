@@ -48,7 +48,7 @@ final class Table {
 		UNIQUE KEY call_id (call_id),
 		KEY user_time (user_id,created_at),
 		KEY created_at (created_at),
-		KEY state (state),
+		KEY state_chart (state,id,created_at,ran,duration_ms),
 		KEY ability (ability(100)),
 		KEY sent (installation,is_write,sent_at),
 		KEY fingerprint (fingerprint),
