@@ -38,12 +38,12 @@ class _Converted(Manifest):
     image: str = ""
 
 
-def read_manifest(source: Source) -> Reading:
+def read_manifest(source: Source, max_tools: int) -> Reading:
     keys = source.data if isinstance(source.data, dict) else {}
     if "id" not in keys and ("apiVersion" in keys or keys.get("kind") == "Capability"):
         raise ManifestError(source.error(("apiVersion" if "apiVersion" in keys else "kind",), _M3))
     if "id" not in keys and "name" in keys and not _has_input_schema(keys.get("tools")):
-        return _from_guide(source)
+        return _from_guide(source, max_tools)
     manifest = read_section(Manifest, source.data, source, ())
     return Reading(manifest, source, list(unknown_keys(manifest, source, ())))
 
@@ -52,7 +52,7 @@ def _has_input_schema(tools: Any) -> bool:
     return isinstance(tools, list) and any(type(t) is dict and "input_schema" in t for t in tools)
 
 
-def _from_guide(source: Source) -> Reading:
+def _from_guide(source: Source, max_tools: int) -> Reading:
     guide = read_section(GuideManifest, source.data, source, ())
     problems = list(unknown_keys(guide, source, ()))
     origins: dict[Location, Location] = {
@@ -64,7 +64,8 @@ def _from_guide(source: Source) -> Reading:
     if guide.bridge.timeout_seconds is None:
         origins["bridge", "timeout_seconds"] = ("resources", "timeout")
     tools, held_back = list(guide.tools), set()
-    for index, entry in enumerate(guide.tools):
+    # With more, the whole manifest is refused.
+    for index, entry in enumerate(guide.tools[:max_tools]):
         try:
             tool = read_section(GuideTool, entry, source, ("tools", index))
             problems += unknown_keys(tool, source, ("tools", index))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from selu_bridge.catalog import names
+from selu_bridge.catalog.allowance import Allowance
 from selu_bridge.catalog.lint import with_advice
 from selu_bridge.catalog.problems import Location, ManifestError, Places, Problem
 from selu_bridge.catalog.records import Capability, Tool
@@ -21,6 +22,7 @@ def with_discovered_tools(
     places, claims = Places(capability.file), NameClaims()
     placed: list[tuple[Tool, Location]] = []
     problems = []
+    allowance = Allowance(limits, "max_json_bytes")
     entries = _entries(answer, f"{manifest.discovery_tool_name} returned", limits)
     # By name, so that a server's changing order changes no list, nor who wins a clash.
     for name, entry in sorted(entries.items()):
@@ -29,7 +31,7 @@ def with_discovered_tools(
         at = (name[:100],)
         try:
             _require_plain_json(entry, places, at, limits)
-            tool, found = read_tool(capability.id, entry, places, at)
+            tool, found = read_tool(capability.id, entry, places, at, allowance)
             claims.claim(tool, places, at)
             placed.append((tool, at))
         except ManifestError as error:

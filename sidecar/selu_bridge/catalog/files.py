@@ -1,6 +1,6 @@
 """Reads a package's text files, and never one outside it."""
 
-import codecs
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,20 +31,15 @@ def read_text(file: Path, limit: int, *, any_encoding: bool) -> str | None:
         raise fault(file, f"Cannot read the file: {error.strerror}.") from error
     if len(raw) > limit:
         return None
-    encoding = _encoding(raw)
+    # It knows each BOM, and UTF-16 without one.
+    encoding = json.detect_encoding(raw)
     try:
         return raw.decode(encoding)
     except UnicodeDecodeError as error:
-        if any_encoding and encoding == "utf-8-sig":
+        if any_encoding and encoding.startswith("utf-8"):
             return raw.decode("cp1252", errors="replace")
         line = error.object.count(b"\n", 0, error.start) + 1
         raise fault(file, "This is not UTF-8. Save the file as UTF-8.", line) from error
-
-
-def _encoding(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    return "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
 
 
 @contextmanager

@@ -38,7 +38,7 @@ class Parameter(Section):
 class GuideTool(Section):
     name: Text
     description: Text
-    parameters: list[Parameter] = Field(default_factory=list)
+    parameters: list[Parameter] = Field(default_factory=list, fail_fast=True)
     bridge: ToolAdditions = ToolAdditions()
 
 
@@ -65,7 +65,7 @@ class GuideManifest(Section):
     # Read one by one, so that a broken tool holds back only itself.
     tools: list[Any]
     resources: GuideResources = GuideResources()
-    env: list[Variable] = Field(default_factory=list)
+    env: list[Variable] = Field(default_factory=list, fail_fast=True)
     # Health is asked over gRPC.
     health: Any = None
     # The guide has neither of these keys, and says that egress is open.

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from selu_bridge.catalog import names
 from selu_bridge.catalog.agent import Agent, package_root, read_agent
+from selu_bridge.catalog.allowance import Allowance
 from selu_bridge.catalog.dialects import Reading, read_manifest
 from selu_bridge.catalog.files import require_inside
 from selu_bridge.catalog.lint import with_advice
-from selu_bridge.catalog.problems import Location, ManifestError, Problem
+from selu_bridge.catalog.problems import MAX_ALIKE, Location, ManifestError, Problem
 from selu_bridge.catalog.prompts import read_prompts
 from selu_bridge.catalog.records import Capability, Catalog, Tool
 from selu_bridge.catalog.rules import violations
@@ -56,7 +58,7 @@ class _Loader:
         self._seen_files: set[Path] = set()
         self._file_by_slug: dict[str, Path] = {}
         self._names = NameClaims()
-        self._packages: dict[Path, tuple[Agent, Translations]] = {}
+        self._packages: dict[Path, tuple[Agent, Translations, bool]] = {}
 
     def add_folder(self, folder: Path) -> None:
         try:
@@ -80,52 +82,59 @@ class _Loader:
     def _add(self, file: Path) -> None:
         root = package_root(file.parent)
         require_inside(file, root)
-        reading = read_manifest(Source(file, self._limits))
+        reading = read_manifest(Source(file, self._limits), self._limits.max_tools)
         manifest, source = reading.manifest, reading.places
         self.catalog.problems += reading.problems
-        if errors := [source.error(*fault) for fault in violations(manifest, self._limits)]:
+        for other in (file.with_name(name) for name in MANIFEST_NAMES if name != file.name):
+            if other.is_file():
+                message = f"This file is ignored, as {file.name} lies beside it. Keep one."
+                self.catalog.problems.append(Problem("warning", str(other), 1, message))
+        faults = islice(violations(manifest, self._limits), MAX_ALIKE)
+        if errors := [source.error(*fault) for fault in faults]:
             raise ManifestError(*errors)
+        allowance = Allowance(self._limits)
         with located(source, ("bridge", "settings")):
-            settings = Settings(manifest.bridge.settings or {})
+            settings = Settings(manifest.bridge.settings or {}, allowance)
         first = self._file_by_slug.setdefault(names.slug(manifest.id), file)
         if first != file:
             message = f"The id {manifest.id!r} is taken by {first}. Rename or remove one of them."
             raise ManifestError(source.error(("id",), message))
         if not manifest.tools and manifest.tool_source == "manifest":
             self.catalog.problems.append(source.warning(("tools",), "There are no tools."))
-        agent, translations = self._package(root)
+        agent, translations, has_several = self._package(root)
         self.catalog.capabilities[manifest.id] = Capability(
             manifest,
             file,
             settings,
-            self._tools(reading),
+            self._tools(reading, allowance),
             session_idle_seconds=agent.session.idle_timeout_minutes * 60,
             isolates_threads=agent.session.isolation == "per_thread",
             credentials_in_environment=reading.is_from_guide,
             translations=translations,
             prompts=read_prompts(file.parent, root, self.catalog.problems),
-            has_siblings=len(in_package(root)) > 1,
+            has_siblings=has_several,
         )
 
-    def _package(self, root: Path) -> tuple[Agent, Translations]:
+    def _package(self, root: Path) -> tuple[Agent, Translations, bool]:
         if root not in self._packages:
             agent = read_agent(root, self._limits, self.catalog.problems)
             translations = read_translations(root, agent, self._limits, self.catalog.problems)
-            self._packages[root] = (agent, translations)
+            self._packages[root] = (agent, translations, len(in_package(root)) > 1)
         return self._packages[root]
 
-    def _tools(self, reading: Reading) -> dict[str, Tool]:
+    def _tools(self, reading: Reading, allowance: Allowance) -> dict[str, Tool]:
         manifest = reading.manifest
         placed: list[tuple[Tool, Location]] = []
         for index, entry in enumerate(manifest.tools):
             if index in reading.held_back:
                 continue
+            at = ("tools", index)
             try:
-                tool, warnings = read_tool(manifest.id, entry, reading.places, ("tools", index))
+                tool, warnings = read_tool(manifest.id, entry, reading.places, at, allowance)
                 self.catalog.problems += warnings
                 if tool.spec.name not in (manifest.bridge.hooks.start, manifest.bridge.hooks.stop):
-                    self._names.claim(tool, reading.places, ("tools", index))
-                    placed.append((tool, ("tools", index)))
+                    self._names.claim(tool, reading.places, at)
+                    placed.append((tool, at))
             except ManifestError as error:
                 self.catalog.problems += error.problems
         return with_advice(placed, reading.places)

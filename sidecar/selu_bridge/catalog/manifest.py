@@ -76,7 +76,7 @@ class ToolSpec(Section):
 
 class Network(Section):
     mode: Literal["none", "allowlist", "any"] = "none"
-    hosts: list[Text] = Field(default_factory=list)
+    hosts: list[Text] = Field(default_factory=list, fail_fast=True)
 
 
 class Credential(Section):
@@ -119,7 +119,7 @@ class Additions(Section):
     site_access: bool = False
     hooks: Hooks = Hooks()
     timeout_seconds: PositiveFloat | None = None
-    command: list[str] | None = Field(None, min_length=1)
+    command: list[str] | None = Field(None, min_length=1, fail_fast=True)
 
 
 class Manifest(Section):
@@ -132,7 +132,7 @@ class Manifest(Section):
     tools: list[Any] = Field(default_factory=list)
     network: Network = Network()
     filesystem: Literal["none", "temp", "workspace"] = "none"
-    credentials: list[Credential] = Field(default_factory=list)
+    credentials: list[Credential] = Field(default_factory=list, fail_fast=True)
     resources: Resources = Resources()
     cache: Cache = Cache()
     sharing: Sharing = Sharing()

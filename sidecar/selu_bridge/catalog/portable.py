@@ -5,8 +5,7 @@ root, `items` wherever a list is allowed and no empty object but the root's `pro
 cannot tell an empty object from an empty list. The sidecar goes on enforcing the original.
 """
 
-from itertools import combinations
-
+from selu_bridge.catalog.allowance import Allowance
 from selu_bridge.catalog.keywords import ANY_TYPE, Node
 from selu_bridge.catalog.problems import Location, SchemaError
 from selu_bridge.catalog.subschemas import (
@@ -30,14 +29,16 @@ ANYTHING: JsonObject = {"type": list(ANY_TYPE), "items": _ANY_ITEM}
 
 _SHAPING = ("type", "enum", "const", "properties", "additionalProperties", "items")
 _UNUSED = {"description": "Only if the arguments fit an alternative that ignores this field."}
+_LOOKUPS_PER_NODE = 20
 
 Parts = list[Subschema]
 
 
 class PortableSchema:
-    def __init__(self, original: JsonObject) -> None:
+    def __init__(self, original: JsonObject, allowance: Allowance | None = None) -> None:
         self._root = Subschema.root(original)
-        self._flatten = Flattener().parts
+        self._allowance = allowance or Allowance()
+        self._flatten = Flattener(self._allowance).parts
         self.warnings: list[tuple[Location, str]] = []
 
     def for_arguments(self) -> JsonObject:
@@ -78,14 +79,14 @@ class PortableSchema:
         node.narrow([name for names in types for name in names])
         node.kept["anyOf"] = branches
         kinds = [{name.replace("integer", "number") for name in names} for names in types]
-        if keyword == "oneOf" and any(one & other for one, other in combinations(kinds, 2)):
+        if keyword == "oneOf" and sum(map(len, kinds)) > len(set().union(*kinds)):
             node.notes.append("Must fit exactly one of the alternatives.")
 
     def _add_properties(self, node: Node, at: Location) -> None:
         closed = [p.child(p.rules["additionalProperties"]) for p in node.parts if limits_others(p)]
         others = self._flatten(*closed)
         properties: JsonObject = {}
-        for name in _names(node.parts):
+        for name in self._names_to_look_up(node.parts):
             member = self._flatten(*member_rules(node.parts, name))
             if not allows_nothing(member):
                 properties[name] = self._node(member, (*at, "properties", name))
@@ -134,7 +135,7 @@ class PortableSchema:
         """Offers every alternative's properties, and requires only what all of them require."""
         offered: JsonObject = {}
         declared = set(_names(root))
-        for name in _names([part for parts in alternatives for part in parts]):
+        for name in self._names_to_look_up([part for parts in alternatives for part in parts]):
             if name in declared:
                 continue
             demands = [member_rules(parts, name) for parts in alternatives]
@@ -148,11 +149,17 @@ class PortableSchema:
             if variants:
                 offered[name] = variants[0] if len(variants) == 1 else {"anyOf": variants}
         first, *rest = [
-            [name for names in Node(parts).values("required") for name in names]
+            dict.fromkeys(name for names in Node(parts).values("required") for name in names)
             for parts in alternatives or [[]]
         ]
         always = [name for name in first if all(name in names for names in rest)]
         return self._root.child({"properties": offered, "required": always})
+
+    def _names_to_look_up(self, parts: Parts) -> list[str]:
+        """Each is looked up in every part."""
+        names = _names(parts)
+        self._allowance.spend(len(names) * len(parts) // _LOOKUPS_PER_NODE)
+        return names
 
 
 def _unions(parts: Parts) -> list[tuple[Subschema, str]]:

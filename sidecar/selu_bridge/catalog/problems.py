@@ -8,6 +8,9 @@ from selu_bridge.errors import BridgeError
 
 Location = tuple[str | int, ...]
 
+# How many faults of one kind are reported for a manifest, or for a tool.
+MAX_ALIKE = 20
+
 
 @dataclass(frozen=True)
 class Problem:

@@ -2,13 +2,14 @@
 
 import difflib
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from selu_bridge.catalog.manifest import Section
-from selu_bridge.catalog.problems import Location, ManifestError, Places, Problem, dotted
+from selu_bridge.catalog.problems import MAX_ALIKE, Location, ManifestError, Places, Problem, dotted
 from selu_bridge.jsontext import preview
 
 S = TypeVar("S", bound=Section)
@@ -37,6 +38,10 @@ def _explain(fault: ErrorDetails, at: Location) -> str:
 
 
 def unknown_keys(section: Section, source: Places, at: Location) -> Iterator[Problem]:
+    return islice(_unknown_keys(section, source, at), MAX_ALIKE)
+
+
+def _unknown_keys(section: Section, source: Places, at: Location) -> Iterator[Problem]:
     keys = {field.alias or name: name for name, field in type(section).model_fields.items()}
     for key in section.model_extra or {}:
         # The usual home of anchors that are only there to be reused.
@@ -47,8 +52,8 @@ def unknown_keys(section: Section, source: Places, at: Location) -> Iterator[Pro
     for key, name in keys.items():
         value = getattr(section, name)
         if isinstance(value, Section):
-            yield from unknown_keys(value, source, (*at, key))
+            yield from _unknown_keys(value, source, (*at, key))
         elif isinstance(value, list):
             for index, item in enumerate(value):
                 if isinstance(item, Section):
-                    yield from unknown_keys(item, source, (*at, key, index))
+                    yield from _unknown_keys(item, source, (*at, key, index))

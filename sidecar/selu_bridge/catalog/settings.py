@@ -3,16 +3,19 @@
 import json
 from collections.abc import Mapping
 
+from selu_bridge.catalog.allowance import Allowance
 from selu_bridge.catalog.portable import PortableSchema
+from selu_bridge.catalog.quotes import unquoted
 from selu_bridge.catalog.validation import Validator
 from selu_bridge.errors import CallError
 from selu_bridge.jsontext import JsonObject
 
 
 class Settings:
-    def __init__(self, schema: JsonObject) -> None:
-        self._validator = Validator(schema)
-        self.schema = PortableSchema(schema).for_arguments()
+    def __init__(self, declared: JsonObject, allowance: Allowance | None = None) -> None:
+        schema = unquoted(declared)
+        self._validator = Validator(schema, allowance)
+        self.schema = PortableSchema(schema, allowance).for_arguments()
         self._defaults = {
             name: rule["default"]
             for name, rule in schema.get("properties", {}).items()

@@ -13,6 +13,7 @@ import yaml
 
 from selu_bridge.catalog.files import read_text
 from selu_bridge.catalog.problems import Location, ManifestError, Places, Problem
+from selu_bridge.jsontext import depth
 from selu_bridge.limits import Limits, variable
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -20,8 +21,10 @@ _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]*)\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
 # As text copied from a web page has them: in the indentation, or after a key.
-_PASTED_SPACE = re.compile(r"[ -]*([\w-]+:)?\xa0")
+_PASTED_SPACE = re.compile(r"[ -]*+([\w-]*+:)?\xa0")
 _PASTED_ADVICE = "Replace the no-break spaces in this line with plain ones."
+# Aliases may nest deeper than text, as long as whatever reads the data has the stack for it.
+_ALIAS_DEPTH_FACTOR = 3
 
 
 class Source(Places):
@@ -81,15 +84,17 @@ class Source(Places):
         documents: list[Any] = []
         for event in events:
             if isinstance(event, yaml.DocumentStartEvent):
-                value = self._value(next(events), events, ())
+                value = self._value(next(events), events, (), 0)
                 if value is not None and documents:
                     raise self._broken(_line_of(event), "Remove this second YAML document.")
                 documents += [] if value is None else [value]
         return documents[0] if documents else None
 
-    def _value(self, event: Any, events: Iterator[Any], at: Location) -> Any:
+    def _value(self, event: Any, events: Iterator[Any], at: Location, above: int) -> Any:
+        """`above` is the line that `at` has anyway. To keep only other lines saves memory."""
         line = _line_of(event)
-        self._lines.setdefault(at, line)
+        if line != above:
+            above = self._lines.setdefault(at, line)
         if len(at) > self._limits.max_json_depth:
             raise self._too_deep(line)
         before = self._size
@@ -98,15 +103,17 @@ class Source(Places):
                 raise self._broken(line, f"Define the anchor &{event.anchor} before this line.")
             value, size = self._anchors[event.anchor]
             self._grow(size, line)
+            if len(at) + depth(value) > _ALIAS_DEPTH_FACTOR * self._limits.max_json_depth:
+                raise self._too_deep(line)
             return value
         self._grow(1, line)
         if isinstance(event, yaml.ScalarEvent):
             self._grow(len(event.value), line)
-            value = _plain(event.value) if event.implicit[0] else event.value
+            value = plain_value(event.value) if event.implicit[0] else event.value
         elif isinstance(event, yaml.SequenceStartEvent):
             value = []
             while not isinstance(item := next(events), yaml.SequenceEndEvent):
-                value.append(self._value(item, events, (*at, len(value))))
+                value.append(self._value(item, events, (*at, len(value)), above))
         else:
             value = self._mapping(events, at)
         if event.anchor:
@@ -132,20 +139,21 @@ class Source(Places):
                 raise self._broken(line, f"{key.value} is already set in line {first}. Keep one.")
             self._lines[here] = line
             self._grow(len(key.value), line)
-            own[key.value] = self._value(next(events), events, here)
+            own[key.value] = self._value(next(events), events, here, line)
         merged = own.pop("<<", [])
-        for base in merged if isinstance(merged, list) else [merged]:
+        inherited: dict[str, Any] = {}
+        for base in reversed(merged) if isinstance(merged, list) else [merged]:
             if not isinstance(base, dict):
                 raise self._broken(self._lines[(*at, "<<")], "Only mappings can be merged with <<.")
-            own = base | own
-        return own
+            inherited |= base
+        return inherited | own
 
 
 def _line_of(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
 
-def _plain(text: str) -> Any:
+def plain_value(text: str) -> Any:
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     if _INTEGER.fullmatch(text):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 from urllib.parse import unquote
 
+from selu_bridge.catalog.allowance import Allowance
 from selu_bridge.catalog.problems import SchemaError
 from selu_bridge.jsontext import JsonObject
 
@@ -13,6 +14,16 @@ MAX_NODES = 5000
 MAX_DEPTH = 32
 # Stands in a part's rules for a $ref to a schema that encloses it.
 RECURS = "$recurs"
+# The keywords that hold schemas: by what they apply them to, and those that hold them by name.
+ON_SELF = {
+    "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependencies", "dependentSchemas",
+}  # fmt: skip
+ON_MEMBERS = {"patternProperties", "additionalProperties", "unevaluatedProperties"}
+ON_ITEMS = {"items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"}
+APPLICATORS = ON_SELF | ON_MEMBERS | ON_ITEMS | {"properties", "propertyNames"}
+MAPS = {
+    "properties", "patternProperties", "dependencies", "dependentSchemas", "$defs", "definitions",
+}  # fmt: skip
 
 # More than a description has room for, so that a cut always shows.
 _DESCRIBED_VALUES = 150
@@ -104,20 +115,25 @@ class Subschema:
 class Flattener:
     """Writes out $ref and allOf, within a budget: references can multiply."""
 
-    def __init__(self) -> None:
+    def __init__(self, allowance: Allowance) -> None:
+        self._allowance = allowance
         self._nodes = 0
 
     def parts(self, *schemas: Subschema) -> list[Subschema]:
         return [part for schema in schemas for part in self._parts(schema)]
 
+    def _count(self, nodes: int) -> None:
+        self._nodes += nodes
+        self._allowance.spend(nodes)
+
     def _parts(self, schema: Subschema) -> list[Subschema]:
-        self._nodes += 1
+        self._count(1)
         if self._nodes > MAX_NODES or len(schema.entered) > MAX_DEPTH:
             raise SchemaError("With each $ref written out, the schema is too large. Simplify it.")
         if not isinstance(schema.rules, dict):
             return [replace(schema, rules={} if schema.rules else {"not": {}})]
         rules = schema.in_force()
-        self._nodes += sum(len(str(rules[key])) for key in _TEXTS if key in rules) // _TEXT_PER_NODE
+        self._count(sum(len(str(rules[key])) for key in _TEXTS if key in rules) // _TEXT_PER_NODE)
         others = [schema.child(member) for member in rules.pop("allOf", [])]
         if target := schema.target():
             del rules["$ref"]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from selu_bridge.catalog import names
+from selu_bridge.catalog.allowance import Allowance
 from selu_bridge.catalog.manifest import ToolSpec
 from selu_bridge.catalog.portable import ANYTHING, PortableSchema
 from selu_bridge.catalog.problems import (
@@ -15,6 +16,7 @@ from selu_bridge.catalog.problems import (
     SchemaError,
     dotted,
 )
+from selu_bridge.catalog.quotes import unquoted
 from selu_bridge.catalog.records import Tool
 from selu_bridge.catalog.sections import read_section, unknown_keys
 from selu_bridge.catalog.validation import Validator
@@ -51,7 +53,7 @@ def located(source: Places, at: Location) -> Iterator[None]:
 
 
 def read_tool(
-    capability_id: str, entry: Any, source: Places, at: Location
+    capability_id: str, entry: Any, source: Places, at: Location, allowance: Allowance
 ) -> tuple[Tool, list[Problem]]:
     spec = read_section(ToolSpec, entry, source, at)
     if not names.is_usable(spec.name):
@@ -61,14 +63,15 @@ def read_tool(
         message = "A tool cannot be both read_only and destructive. Remove one of the two."
         raise ManifestError(source.error((*at, "bridge", "destructive"), message))
 
-    portable = PortableSchema(spec.input_schema)
+    declared_input = unquoted(spec.input_schema)
+    portable = PortableSchema(declared_input, allowance)
     with located(source, (*at, "input_schema")):
-        arguments = Validator(spec.input_schema)
+        arguments = Validator(declared_input, allowance)
         input_schema = portable.for_arguments()
-    declared_output = spec.bridge.output_schema
+    declared_output = unquoted(spec.bridge.output_schema or {})
     with located(source, (*at, "bridge", "output_schema")):
-        result = Validator(declared_output) if declared_output else None
-        output_schema = _envelope(declared_output)
+        result = Validator(declared_output, allowance) if declared_output else None
+        output_schema = _envelope(declared_output, allowance)
 
     if spec.bridge.background:
         if BACKGROUND in input_schema["properties"]:
@@ -100,12 +103,12 @@ def read_tool(
     return tool, warnings
 
 
-def _envelope(declared: JsonObject | None) -> JsonObject:
+def _envelope(declared: JsonObject, allowance: Allowance) -> JsonObject:
     result: JsonObject = ANYTHING
     if declared:
         # Clients raise on a result that misses the schema, and would hide that the work was done.
         unexpected = ANYTHING | {"description": "Only if the tool breaks its own schema."}
-        result = {"anyOf": [PortableSchema(declared).for_result(), unexpected]}
+        result = {"anyOf": [PortableSchema(declared, allowance).for_result(), unexpected]}
     return {"type": "object", "properties": {"result": result, **_BESIDE_RESULT}}
 
 

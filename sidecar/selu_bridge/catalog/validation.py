@@ -1,16 +1,23 @@
 """Checks values against a full JSON Schema, in words that a model can act on."""
 
+import json
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import jsonschema_rs
 
+from selu_bridge.catalog import workload
+from selu_bridge.catalog.allowance import Allowance, objects_in
+from selu_bridge.catalog.patterns import patterns_in, steps_per_character
 from selu_bridge.catalog.problems import Location, SchemaError, dotted
+from selu_bridge.catalog.subschemas import MAPS
 from selu_bridge.jsontext import JsonObject, preview
 
 MAX_REPORTED = 8
 
+_SORTED = json.JSONEncoder(sort_keys=True)
 _TYPES = {
     "array": "a list",
     "boolean": "true or false",
@@ -42,9 +49,8 @@ _BOUNDS = {
     "minProperties": "at least {} fields",
     "maxProperties": "at most {} fields",
 }
-_MAPS = (
-    "properties", "patternProperties", "dependencies", "dependentSchemas", "$defs", "definitions",
-)  # fmt: skip
+# A pattern below this is quick enough for any text within the limits.
+_SLOW_STEPS = 50
 _WORDED = {"type", "enum", "const", "format", *_BOUNDS}
 # Schemas that name draft 7, as those made by zod do, use these too.
 _LATER_FORMATS = {
@@ -53,18 +59,52 @@ _LATER_FORMATS = {
 }
 
 
+class _Ignored:
+    def __init__(self, _schema: JsonObject, _value: Any, _path: object) -> None:
+        pass
+
+    def validate(self, instance: Any) -> None:
+        pass
+
+
+class _UniqueItems:
+    """The library's own compares each pair of integers that are too large for a float."""
+
+    def __init__(self, _schema: JsonObject, value: Any, _path: object) -> None:
+        self._is_wanted = value is True
+
+    def validate(self, instance: Any) -> None:
+        if self._is_wanted and isinstance(instance, list):
+            items = json.loads(json.dumps(instance), parse_float=_whole_if_possible)
+            if len(set(map(_SORTED.encode, items))) < len(items):
+                raise ValueError("an item is there twice")
+
+
+def _whole_if_possible(text: str) -> float:
+    return int(number) if (number := float(text)).is_integer() else number
+
+
+def _compile(schema: JsonObject, ignored: tuple[str, ...] = ()) -> jsonschema_rs.Validator:
+    # A manifest is not trusted: no fetching, and patterns that run in linear time.
+    return jsonschema_rs.validator_for(
+        schema,
+        validate_formats=True,
+        formats=_LATER_FORMATS,
+        offline=True,
+        pattern_options=jsonschema_rs.RegexOptions(),
+        keywords={"uniqueItems": _UniqueItems, **dict.fromkeys(ignored, _Ignored)},
+    )
+
+
 class Validator:
-    def __init__(self, schema: JsonObject) -> None:
+    def __init__(self, schema: JsonObject, allowance: Allowance | None = None) -> None:
+        (allowance or Allowance()).admit(schema)
         self._schema = schema
+        found = (pattern for rules in objects_in(schema) for pattern in patterns_in(rules))
+        self._slowest = max(found, key=steps_per_character, default="")
+        self._steps = steps_per_character(self._slowest)
         try:
-            # A manifest is not trusted: no fetching, and patterns that run in linear time.
-            self._compiled = jsonschema_rs.validator_for(
-                schema,
-                validate_formats=True,
-                formats=_LATER_FORMATS,
-                offline=True,
-                pattern_options=jsonschema_rs.RegexOptions(),
-            )
+            self._compiled = _compile(schema)
         except jsonschema_rs.ValidationError as error:
             raise SchemaError(_schema_fault(error), tuple(error.instance_path)) from error
         except (jsonschema_rs.ReferencingError, ValueError) as error:
@@ -72,14 +112,37 @@ class Validator:
 
     def complaints(self, value: object, whole: str) -> list[str]:
         """A sentence for each fault. `whole` names the value itself."""
+        if self._steps > _SLOW_STEPS and not self._can_match(value):
+            pattern = preview(self._slowest)
+            return [f"{whole}: too much text to check against the pattern {pattern}; send less."]
         if self._compiled.is_valid(value):
             return []
         sentences = (
             f"{dotted(location) or whole}: {sentence}"
-            for error in self._compiled.iter_errors(value)
+            for error in self._faults(value)
             for location, sentence in self._explain(error)
         )
-        return list(dict.fromkeys(islice(sentences, MAX_REPORTED)))
+        return list(dict.fromkeys(islice(sentences, MAX_REPORTED))) or [
+            f"{whole}: got {preview(value)}, which does not fit the schema. It is too much work to "
+            "say where; try a smaller part of it."
+        ]
+
+    def _can_match(self, value: object) -> bool:
+        is_short = len(repr(value)) * self._steps <= workload.MAX_PATTERN_STEPS
+        return is_short or workload.can_match_patterns(self._schema, value)
+
+    def _faults(self, value: object) -> Iterator[jsonschema_rs.ValidationError]:
+        if workload.can_list_faults(self._schema, value):
+            yield from self._compiled.iter_errors(value)
+            return
+        try:
+            self._simplified.validate(value)
+        except jsonschema_rs.ValidationError as first:
+            yield first
+
+    @cached_property
+    def _simplified(self) -> jsonschema_rs.Validator:
+        return _compile(self._schema, workload.costly_keywords(self._schema))
 
     def _explain(self, error: jsonschema_rs.ValidationError) -> Iterator[tuple[Location, str]]:
         at = tuple(error.instance_path)
@@ -121,7 +184,7 @@ def _ends_in_a_name(path: Location) -> bool:
     """Only the schema `false` fails there. A property may have the name of any keyword."""
     is_name = False
     for step in path[:-1]:
-        is_name = not is_name and step in _MAPS
+        is_name = not is_name and step in MAPS
     return is_name
 
 
