@@ -7,6 +7,7 @@ from pathlib import Path
 VERSION = version("selu-bridge")
 DEFAULT_SUBNET = "10.231.0.0/16"
 
+_NO = ("", "0", "false", "no")
 _PARENT = Path(__file__).resolve().parents[1]
 # A wheel has copies beside the package, laid out as in the checkout.
 _FILES = _PARENT.parent if _PARENT.name == "sidecar" else _PARENT / "selu_bridge_files"
@@ -17,7 +18,7 @@ LICENCE = _FILES / "LICENSE"
 
 def is_offline() -> bool:
     """True if neither wordpress.org nor an image registry may be contacted."""
-    return os.environ.get("SELU_BRIDGE_OFFLINE", "").lower() not in ("", "0", "false", "no")
+    return os.environ.get("SELU_BRIDGE_OFFLINE", "").strip().lower() not in _NO
 
 
 def cache_folder() -> Path:

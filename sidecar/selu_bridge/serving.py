@@ -67,10 +67,11 @@ class Serving(BaseModel):
         """Over TLS it trusts the sidecar's own certificate and no other."""
         import httpx
 
+        from selu_bridge.tls import first_certificate
+
         trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if self.certificate:
-            own = self.certificate.read_text().partition("-----END CERTIFICATE-----")
-            trust.load_verify_locations(cadata="".join(own[:2]))
+            trust.load_verify_locations(cadata=first_certificate(self.certificate))
             trust.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
             trust.check_hostname = False
         headers = {"Authorization": f"Bearer {token}"}

@@ -9,6 +9,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from selu_bridge.errors import BridgeError
 from selu_bridge.state import State, write_privately
 
 _PEM = serialization.Encoding.PEM
@@ -36,9 +37,21 @@ def own_certificate(state: State) -> Path:
     return file
 
 
+def first_certificate(file: Path) -> bytes:
+    """As DER. A PEM file may have a BOM, notes in any encoding, a chain and the key."""
+    return _read(file).public_bytes(serialization.Encoding.DER)
+
+
+def _read(file: Path) -> x509.Certificate:
+    try:
+        return x509.load_pem_x509_certificate(file.read_bytes())
+    except ValueError:
+        raise BridgeError(f"{file} holds no PEM certificate. Save it as ASCII or UTF-8.") from None
+
+
 def pin(certificate: Path) -> str:
     """As cURL takes it: the SHA-256 of the public key, in base64."""
-    key = x509.load_pem_x509_certificate(certificate.read_bytes()).public_key()
+    key = _read(certificate).public_key()
     der = key.public_bytes(
         serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
     )

@@ -37,7 +37,7 @@ def refused(install, state, tmp_path):
     return refused
 
 
-@pytest.mark.parametrize("form", ["gztar", "zip"])
+@pytest.mark.parametrize("form", ["gztar", "tar", "zip"])
 @pytest.mark.parametrize("top", [".", "library-agent"])
 def test_an_archive_installs_with_or_without_a_top_folder(installer, served, tmp_path, form, top):
     root = FIXTURES / "library-agent" if top == "." else FIXTURES
@@ -51,6 +51,27 @@ def test_a_zip_from_windows_or_a_mac_installs(install, served):
     install(zipped(("notes\\manifest.yaml", MANIFEST), ("__MACOSX/notes/._manifest.yaml", b"\0")))
 
     assert list(served()) == ["notes"]
+
+
+def test_a_package_that_was_unpacked_and_packed_again_installs(install, served):
+    install(zipped(("notes-1/notes/manifest.yaml", MANIFEST), ("Thumbs.db", b"\0")))
+
+    assert list(served()) == ["notes"]
+
+
+def test_a_zip_may_hold_utf_8_names_without_saying_so(install, served):
+    install(zipped(GOOD, ("grXXn.txt", b"x")).replace(b"XX", "ü".encode()))
+
+    assert (served()["notes"][0].folder / "grün.txt").read_bytes() == b"x"
+
+
+@pytest.mark.parametrize("form", [" {} \r\n", "SHA256: {}", "{}  notes.tar.gz"])
+def test_an_address_and_a_checksum_may_be_pasted(installer, form):
+    data = tar_gz(GOOD)
+    with serving({"/a": (200, {}, data)}) as (host, _):
+        source = PackageSource(f" http://{host}/a\xa0\n", form.format(sha256(data).upper()))
+
+        assert installer.install(source).name == "notes"
 
 
 def test_links_within_an_archive_are_kept(install, served):
@@ -102,11 +123,11 @@ def test_an_archive_cannot_unpack_without_bound(refused, monkeypatch, pack):
     refused(pack(GOOD, *((f"f{n}", b"") for n in range(3000))), "over 200 files")
 
 
-def test_hard_links_and_headers_count_towards_the_size(refused, monkeypatch):
+def test_hard_links_and_headers_are_bounded_too(refused, monkeypatch):
     monkeypatch.setattr(tree, "MAX_ENTRIES", 200)
 
     refused(tar_gz(GOOD, ("a", bytes(600_000)), ("b", LNKTYPE, "a")), "MAX_PACKAGE_MB")
-    refused(tar_gz(GOOD, ("a" * 3_000_000, b"")), "MAX_PACKAGE_MB")
+    refused(tar_gz(GOOD, ("a" * 3_000_000, b"")), "header is over")
 
 
 def test_a_damaged_archive_is_named_as_such(refused):

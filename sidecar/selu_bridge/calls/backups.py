@@ -3,13 +3,13 @@
 import io
 import tarfile
 import time
-import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from selu_bridge.catalog import tarballs
 from selu_bridge.errors import CallError
 from selu_bridge.jsontext import preview
 from selu_bridge.limits import MIB, Limits, variable
@@ -18,6 +18,8 @@ LABEL = "selu-bridge-backup.json"
 _LABEL_BYTES = 4096
 # As disk_usage counts an entry.
 _LEAST_BYTES = 4096
+# With its headers, a tar of many long names is larger than what it holds.
+_TAR_FACTOR = 4
 
 
 class Label(BaseModel):
@@ -41,33 +43,31 @@ def pack(volume: Path, backup: Path, capability: str, site: str) -> None:
 
 def unpack(backup: Path, volume: Path, capability: str, limits: Limits) -> None:
     """Reads all of it, so that a bad backup is refused before anything is replaced."""
+    source = _entries(backup, limits)
     try:
-        with tarfile.open(backup, "r:gz") as source, tarfile.open(volume, "w") as target:
+        with tarfile.open(volume, "w") as target:
             if (holder := _read_label(source).capability) != capability:
                 raise _refusal(f"It holds the data of {preview(holder)}, not of {capability}.")
-            for entry in _checked_entries(source, limits):
-                content = source.extractfile(entry) if entry.isreg() else None
+            for entry, content in _checked_entries(source, limits):
                 target.addfile(_plain(entry), content)
-            # gzip's checksum comes last.
-            while source.fileobj and (rest := source.fileobj.read(MIB)):
-                if rest.strip(b"\0"):
-                    raise tarfile.ReadError("an entry's header cannot be read")
-    except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
+    except (*tarballs.DAMAGE, OSError) as error:
         raise _refusal(f"It is damaged, or no tar.gz: {error}.") from error
 
 
 def label_of(backup: Path) -> Label:
     try:
-        with tarfile.open(backup, "r:gz") as source:
-            return _read_label(source)
-    except (tarfile.TarError, EOFError, zlib.error):
+        return _read_label(_entries(backup, Limits()))
+    except tarballs.DAMAGE:
         raise _refusal("It is no backup made by Selu Bridge.") from None
 
 
-def _read_label(source: tarfile.TarFile) -> Label:
-    first = source.next()
-    content = source.extractfile(first) if first and first.name == LABEL and first.isreg() else None
-    if content is None:
+def _entries(backup: Path, limits: Limits) -> Iterator[tarballs.Entry]:
+    return tarballs.entries(backup, _TAR_FACTOR * limits.max_volume_mb * MIB, too_large(limits))
+
+
+def _read_label(source: Iterator[tarballs.Entry]) -> Label:
+    first, content = next(source, (None, None))
+    if not (first and first.name == LABEL and content):
         raise _refusal("It is no backup made by Selu Bridge.")
     try:
         return Label.model_validate_json(content.read(_LABEL_BYTES))
@@ -75,9 +75,9 @@ def _read_label(source: tarfile.TarFile) -> Label:
         raise _refusal("It is from a newer version, or its label is damaged.") from None
 
 
-def _checked_entries(source: tarfile.TarFile, limits: Limits) -> Iterator[tarfile.TarInfo]:
+def _checked_entries(source: Iterator[tarballs.Entry], limits: Limits) -> Iterator[tarballs.Entry]:
     folders, files, seen, size = {PurePosixPath()}, set(), set(), 0
-    while entry := source.next():
+    for entry, content in source:
         path = PurePosixPath(entry.name)
         # A parent must have come as a folder, so nothing is written through a link.
         is_inside = path.parts[:1] == ("data",) and ".." not in path.parts
@@ -93,7 +93,7 @@ def _checked_entries(source: tarfile.TarFile, limits: Limits) -> Iterator[tarfil
         size += max(entry.size, _LEAST_BYTES)
         if size > limits.max_volume_mb * MIB:
             raise too_large(limits)
-        yield entry
+        yield entry, content
 
 
 def _plain(entry: tarfile.TarInfo) -> tarfile.TarInfo:

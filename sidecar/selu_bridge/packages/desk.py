@@ -63,7 +63,7 @@ class Desk:
         gateway = Gateway(Policy(allowed=private, allows_any=True, private=private))
         await gateway.open("127.0.0.1", 0, "127.0.0.1")
         try:
-            if "://" not in wish.url[:8]:
+            if "://" not in wish.url.lstrip()[:8]:
                 raise BridgeError("A URL must start with https:// or http://.")
             source = PackageSource(wish.url, wish.sha256, proxy=gateway.environment["HTTP_PROXY"])
             with gateway.watch() as traffic:

@@ -19,6 +19,8 @@ DOWNLOAD_SECONDS = 900
 _SILENCE_SECONDS = 30
 # None of these is of use in a copy.
 _LEFT_OUT = (".git", ".venv", "__pycache__")
+# File managers put these beside what was packed.
+_LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 
 
 class PackageSource:
@@ -26,13 +28,12 @@ class PackageSource:
         self, place: str, sha256: str | None = None, *, proxy: str | None = None, shown_as: str = ""
     ) -> None:
         """With a proxy it is a site's download, whose checksum a person is shown afterwards."""
-        self._place = place
+        # A file's name may end in a space, but no URL does.
+        self._is_url = bool(re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]*://", place))
+        self._place = place = place.strip() if self._is_url else place
         self._proxy = proxy
         self._shown_as = shown_as
-        self._sha256 = None if sha256 is None else sha256.strip().lower().removeprefix("sha256:")
-        self._is_url = bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]*://", place))
-        if self._sha256 is not None and not re.fullmatch("[0-9a-f]{64}", self._sha256):
-            raise BridgeError(f"{sha256!r} is not a SHA-256 checksum, which has 64 hex digits.")
+        self._sha256 = None if sha256 is None else _checksum(sha256)
         if self._is_url:
             if not place.lower().startswith(("https://", "http://")):
                 raise BridgeError("A URL must start with https:// or http://.")
@@ -101,6 +102,14 @@ class PackageSource:
             raise BridgeError(f"Could not download {self}: {error}") from error
 
 
+def _checksum(pasted: str) -> str:
+    """Bare, after `sha256:`, or with the file's name behind it, as sha256sum prints it."""
+    found = re.fullmatch(r"(?:sha256: *)?([0-9a-f]{64})(?:[ \t].*)?", pasted.strip().lower())
+    if not found:
+        raise BridgeError(f"{pasted!r} is not a SHA-256 checksum, which has 64 hex digits.")
+    return found[1]
+
+
 def _final_response(client: httpx.Client, url: str) -> httpx.Response:
     """Left to follow redirects itself, httpx would read their bodies without bound."""
     request = client.build_request("GET", url)
@@ -138,10 +147,11 @@ def _copy(root: Path, at: str, writer: TreeWriter, ours: set[Path]) -> None:
 
 
 def _without_wrapper(files: Path) -> Path:
-    """Archives often hold the package inside a lone top folder."""
-    match [path for path in files.glob("[!.]*") if path.name != "__MACOSX"]:
+    """Archives often hold the package inside a lone top folder, or two if packed again."""
+    match [path for path in files.glob("[!.]*") if path.name.lower() not in _LITTER]:
         case [top] if top.is_dir() and not top.is_symlink():
             is_capability = any((top / name).is_file() for name in MANIFEST_NAMES)
-            return files if top.name == "capabilities" and not is_capability else top
+            is_package = top.name == "capabilities" and not is_capability
+            return files if is_package else _without_wrapper(top)
         case _:
             return files
