@@ -10,7 +10,7 @@ from report import tally, write_csv
 from rewrite import sweep
 from selu_kit import Call, File, ToolError, serve
 from summary import summarize
-from wxr import Export
+from wxr import Export, restore_utf8
 
 Result = dict[str, object]
 EXPORT = "export.xml"
@@ -34,6 +34,7 @@ def stop(call: Call) -> Result:
 def open_export(call: Call, attachments: list[File]) -> Result:
     if len(attachments) != 1:
         raise ToolError("Attach exactly one export.")
+    restore_utf8(attachments[0].path)
     # Read first, so that a bad file does not displace a good one.
     summary = summarize(Export(attachments[0].path))
     shutil.move(attachments[0].path, call.workspace / EXPORT)

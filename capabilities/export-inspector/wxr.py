@@ -4,6 +4,8 @@ An XML library won't do: it refuses the control characters and invalid bytes tha
 exports, and can't write back what it read byte for byte.
 """
 
+import codecs
+import json
 import mmap
 import re
 from collections.abc import Iterator
@@ -32,10 +34,8 @@ _OWNERS = {
     "wp:author": ("author", "wp:author_id", "wp:author_login"),
     "channel": ("site", "", "title"),
 }
-_OTHER_FORMATS = {
-    (b"\x1f\x8b", b"PK\x03\x04"): "is an archive. Unpack it and attach the XML file inside.",
-    (b"\xff\xfe", b"\xfe\xff", b"<\0", b"\0<"): "was saved as UTF-16. Save it as UTF-8.",
-}
+_ARCHIVES = (b"\x1f\x8b", b"PK\x03\x04")
+_DECLARED_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*encoding=["'])[\w-]+""")
 _HOW_TO_EXPORT = "WordPress makes one under Tools > Export."
 
 
@@ -61,6 +61,25 @@ class Place(NamedTuple):
     meta_key: str
 
 
+def restore_utf8(path: Path) -> None:
+    """Undoes an editor's saving as UTF-16 or UTF-32. Serialized lengths count bytes of UTF-8."""
+    with path.open("rb") as file:
+        encoding = json.detect_encoding(file.read(4))
+        if encoding.startswith("utf-8"):
+            return
+        file.seek(0)
+        pieces = codecs.iterdecode(iter(lambda: file.read(2**20), b""), encoding)
+        # The open file stays readable.
+        path.unlink()
+        with path.open("w", encoding="utf-8", newline="") as copy:
+            try:
+                copy.write(_DECLARED_ENCODING.sub(r"\1UTF-8", next(pieces, "")))
+                copy.writelines(pieces)
+            except UnicodeError:
+                message = f"The file is no text, or damaged {encoding.upper()}. {_HOW_TO_EXPORT}"
+                raise ToolError(message) from None
+
+
 class Export:
     def __init__(self, path: Path) -> None:
         if not path.stat().st_size:
@@ -68,9 +87,8 @@ class Export:
         with path.open("rb") as file:
             # Mapped, so that the kernel reads it as needed and drops it when memory is short.
             self.data: Bytes = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        for signatures, advice in _OTHER_FORMATS.items():
-            if self.data[:4].startswith(signatures):
-                raise ToolError(f"The file {advice}")
+        if self.data[:4].startswith(_ARCHIVES):
+            raise ToolError("The file is an archive. Unpack it and attach the XML file inside.")
         if self.data.find(b"<wp:wxr_version") < 0:
             raise ToolError(
                 f"The file is no WordPress export: it has no wp:wxr_version. {_HOW_TO_EXPORT}"

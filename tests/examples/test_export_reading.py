@@ -62,7 +62,7 @@ def test_meta_comes_in_pages_and_long_values_are_cut(inspector):
         (b"", "is empty"),
         (b"<rss><channel/></rss>", "no WordPress export"),
         (gzip.compress(PLAIN), "is an archive"),
-        (PLAIN.decode().encode("utf-16"), "UTF-16"),
+        (PLAIN.decode().encode("utf-16")[:-1], "damaged UTF-16"),
         (PLAIN[:-12], "cut off"),
         (PLAIN[: PLAIN.index(b"old.example")], "line 16: <!.CDATA. never ends"),
         (PLAIN.replace(b"</item>", b"</post>"), "</post> does not close <item>"),
@@ -77,6 +77,13 @@ def test_a_bad_file_is_refused_and_the_open_one_stays(inspector, data, message):
     with pytest.raises(ToolError, match=message):
         inspector.open(data)
     assert inspector.summarize_export() == summary
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_an_export_saved_as_unicode_on_windows_is_the_same_export(inspector, encoding):
+    saved = PLAIN.decode().replace("UTF-8", "UTF-16").encode(encoding)
+
+    assert inspector.rewrite(saved) == inspector.rewrite(PLAIN)
 
 
 def test_hooks_clear_leftovers_and_only_closing_removes_the_export(inspector):
