@@ -47,6 +47,14 @@ def test_settings_of_each_type_reach_the_tool(site):
     }
 
 
+def test_settings_and_hosts_may_be_pasted(site):
+    site.configure("probe", "settings", {"size": "\xa04\u200b", "name": "\ufeffà la\xa0carte \r\n"})
+    saved = site.configure("probe", "hosts", {"added": ["\xa0Shop.test:8443/ \r"]})
+
+    assert (saved["settings"]["size"], saved["settings"]["name"]) == ("4", "à la\xa0carte")
+    assert saved["hosts"]["added"] == ["shop.test:8443"]
+
+
 def test_a_wildcard_before_an_address_is_refused(site):
     wrong = ["*.10.0.0.1", "*.1", "*.168.1:443", "*.0x7f"]
 

@@ -18,6 +18,14 @@ def connect(site, pairing):
     return site.php(CONNECT, pairing=pairing)
 
 
+def test_an_address_and_a_token_connect_however_they_were_pasted(site, sidecar):
+    for blank in (" \r\n", "\xa0", "\u200b\ufeff"):
+        site.php("delete_option( 'selu_bridge_connection' );")
+        site.point_at(f"{blank}{sidecar.url}/{blank}", f"{blank}{sidecar.token}{blank}")
+
+        assert site.admin("POST", "/sync")["abilities"]
+
+
 def test_the_string_connects_however_it_was_pasted(site, sidecar, cli):
     done = cli("pair", "--state", sidecar.state.folder)
     string = done.stdout.strip()

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Admin;
 
 use SeluBridge\Catalog\Sync;
+use SeluBridge\Credentials\Pasted;
 use SeluBridge\Failure;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Site;
@@ -44,7 +45,7 @@ final class ConnectionForm {
 			throw Failure::invalid( self::only_for_network() );
 		}
 		if ( 'site' === $form->task ) {
-			Site::take( strtolower( trim( $form->text( 'site_id' ) ) ) );
+			Site::take( strtolower( Pasted::trim( $form->text( 'site_id' ) ) ) );
 			Notice::leave( 'success', __( 'This site now has the stored data of that ID.', 'selu-bridge' ) );
 			return null;
 		}

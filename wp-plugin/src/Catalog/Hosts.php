@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Catalog;
 
 use SeluBridge\Check;
+use SeluBridge\Credentials\Pasted;
 use SeluBridge\Failure;
 
 /**
@@ -56,7 +57,7 @@ final class Hosts {
 	}
 
 	private static function rule( mixed $text ): string {
-		$rule  = is_string( $text ) ? strtolower( trim( $text ) ) : '';
+		$rule  = is_string( $text ) ? strtolower( rtrim( Pasted::trim( $text ), '/' ) ) : '';
 		$parts = [];
 		$fits  = strlen( $rule ) <= 253 && 0 === preg_match( self::WILD_ADDRESS, $rule );
 		if ( $fits && 1 === preg_match( self::RULE, $rule, $parts ) && (int) ( $parts['port'] ?? 0 ) < 65_536 ) {

@@ -6,6 +6,7 @@ namespace SeluBridge\Catalog;
 
 use SeluBridge\Calls\Arguments;
 use SeluBridge\Check;
+use SeluBridge\Credentials\Pasted;
 use SeluBridge\Failure;
 use SeluBridge\Json;
 use stdClass;
@@ -54,7 +55,7 @@ final class Settings {
 	private static function checked( string $label, array $rule, mixed $given ): string {
 		$types = Arguments::types( $rule );
 		// WordPress reads {} as [].
-		$text    = [] === $given && ! in_array( 'array', $types, true ) ? '{}' : trim( self::as_text( $given ) );
+		$text    = [] === $given && ! in_array( 'array', $types, true ) ? '{}' : Pasted::trim( self::as_text( $given ) );
 		$is_text = in_array( 'string', $types, true ) && is_scalar( $given );
 		$value   = $is_text ? $text : json_decode( $text );
 		$verdict = rest_validate_value_from_schema( Json::as_arrays( $value ), $rule, $label );

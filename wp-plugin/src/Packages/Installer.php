@@ -6,6 +6,7 @@ namespace SeluBridge\Packages;
 
 use SeluBridge\Admin\Requests;
 use SeluBridge\Catalog\Capability;
+use SeluBridge\Credentials\Pasted;
 use SeluBridge\Failure;
 use SeluBridge\Json;
 use SeluBridge\Sidecar\Management;
@@ -64,8 +65,9 @@ final class Installer {
 	 * @throws Failure If it cannot be installed.
 	 */
 	public static function inspect_url( string $url, string $sha256, string $update ): array {
+		$sha256 = Pasted::trim( $sha256 );
 		/** @var Inspection */
-		return self::post( self::inspection_path( [ 'update' => $update ] ), [ 'url' => $url, 'sha256' => '' === $sha256 ? null : $sha256 ], 'staged' );
+		return self::post( self::inspection_path( [ 'update' => $update ] ), [ 'url' => Pasted::trim( $url ), 'sha256' => '' === $sha256 ? null : $sha256 ], 'staged' );
 	}
 
 	/**

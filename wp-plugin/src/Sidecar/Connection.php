@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Sidecar;
 
+use SeluBridge\Credentials\Pasted;
 use SeluBridge\Failure;
 use SeluBridge\Options;
 use SensitiveParameter;
@@ -23,9 +24,9 @@ final class Connection {
 	public readonly string $pin;
 
 	private function __construct( string $url, #[SensitiveParameter] string $token, string $pin ) {
-		$this->pin   = trim( defined( self::PIN_CONSTANT ) ? (string) constant( self::PIN_CONSTANT ) : $pin );
-		$this->url   = untrailingslashit( trim( defined( self::URL_CONSTANT ) ? (string) constant( self::URL_CONSTANT ) : $url ) );
-		$this->token = trim( defined( self::TOKEN_CONSTANT ) ? (string) constant( self::TOKEN_CONSTANT ) : $token );
+		$this->pin   = Pasted::trim( defined( self::PIN_CONSTANT ) ? (string) constant( self::PIN_CONSTANT ) : $pin );
+		$this->url   = untrailingslashit( Pasted::trim( defined( self::URL_CONSTANT ) ? (string) constant( self::URL_CONSTANT ) : $url ) );
+		$this->token = Pasted::trim( defined( self::TOKEN_CONSTANT ) ? (string) constant( self::TOKEN_CONSTANT ) : $token );
 	}
 
 	/**
@@ -47,7 +48,7 @@ final class Connection {
 	 */
 	public static function entered( string $url, #[SensitiveParameter] string $token, ?string $pin = null ): self {
 		$current = self::current();
-		$entered = new self( $url, $token, $pin ?? ( untrailingslashit( trim( $url ) ) === $current->url ? $current->pin : '' ) );
+		$entered = new self( $url, $token, $pin ?? ( untrailingslashit( Pasted::trim( $url ) ) === $current->url ? $current->pin : '' ) );
 		if ( '' === $entered->token && $entered->url === $current->url ) {
 			$entered = $current;
 		}
