@@ -64,6 +64,9 @@ class Target:
         if request.method == b"CONNECT":
             return cls.parse(text, 443)
         if not (url := _URL.match(text)):
+            # A lenient server could read another host out of anything else.
+            if text != "*" and not text.startswith("/"):
+                raise ProxyError(400, "The request names neither an http:// URL nor a path.")
             return cls.parse(header(request, b"host").decode("latin-1"), 80, text)
         if url[1].lower() != "http":
             raise ProxyError(400, "Only http:// URLs are forwarded. Use CONNECT for all else.")
