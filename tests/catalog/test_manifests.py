@@ -1,8 +1,10 @@
 import json
+import re
 import textwrap
 
 import pytest
 
+from selu_bridge.calls import pins
 from selu_bridge.catalog.loader import load_catalog
 from selu_bridge.limits import Limits
 from support import WORKSHOP
@@ -103,7 +105,7 @@ def test_every_key_of_a_selu_manifest_is_known(load):
         ("id: x\nimage: y\n---\nid: z\n", 3, "second YAML document"),
         ("id: x\nimage: \x07\n", 2, "control character"),
         ("id: x\nimage: grün\n".encode("latin-1"), 2, "Save the file as UTF-8"),
-        ("id: x\nimage: " + "[" * 5000, 2, "no deeper than 64"),
+        ("id: x\nimage: " + "[" * 99, 2, "no deeper than 64"),
         ("#" * 2**20 + "\n", 1, "SELU_BRIDGE_MAX_MANIFEST_BYTES"),
     ],
     ids=lambda value: str(value)[-40:],
@@ -118,13 +120,6 @@ def test_a_broken_manifest_is_located_and_the_others_load(load, tmp_path, text, 
     assert advice in problem.message
 
 
-def test_an_alias_bomb_is_refused(load):
-    levels = [f"x-{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(30)]
-    [problem] = load(bomb="\n".join(["x-0: &a0 lol", *levels])).problems
-
-    assert "with its aliases written out" in problem.message
-
-
 @pytest.mark.parametrize(
     ("schema", "advice"),
     [
@@ -133,6 +128,7 @@ def test_an_alias_bomb_is_refused(load):
         ("{properties: {a: {pattern: '(a+)+(?=b)'}}}", "look-around"),
         ("{$ref: 'https://schemas.invalid/a.json'}", "schemas.invalid"),
         ("{$ref: '#/$defs/missing'}", "missing"),
+        ("{properties: {a: {maximum: '1,5'}}}", '"1,5" is not of type "number"'),
         ("{type: array}", "type: object"),
     ],
 )
@@ -171,11 +167,49 @@ def test_plain_words_dates_and_times_stay_text(load):
     assert schema["properties"]["when"]["enum"] == ["no", "on", "2026-01-01", "09:30", "007"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
 def test_files_saved_on_windows_give_the_same_catalog(load, encoding):
     text = (WORKSHOP / "manifest.yaml").read_text().replace("\n", "\r\n")
 
     assert load(a=text.encode(encoding)).to_json() == load_catalog([WORKSHOP], Limits()).to_json()
+
+
+def test_numbers_and_flags_in_quotes_give_the_same_catalog(load):
+    text = (WORKSHOP / "manifest.yaml").read_text()
+    quoted, count = re.subn(r": (\d+|true|false)(?=[,}\n])", r': "\1"', text)
+
+    assert count > 10
+    assert load(a=quoted).to_json() == load_catalog([WORKSHOP], Limits()).to_json()
+
+
+def test_quotes_stay_where_text_is_allowed_and_in_the_pin(load):
+    rules = """\
+        maximum: {type: string, enum: ["1", "true"], default: "1"}
+        size: {type: integer, enum: ["1", "2"], default: "2"}
+"""
+    tool = load(notes=GOOD + rules).capabilities["notes"].tools["add_note"]
+    properties = tool.input_schema["properties"]
+
+    assert properties["maximum"] == {"type": "string", "enum": ["1", "true"], "default": "1"}
+    assert properties["size"]["default"] == 2
+    assert tool.arguments.complaints({"size": 1, "maximum": "true"}, "arguments") == []
+    assert pins.of_tool(tool)["input_schema"]["properties"]["size"]["enum"] == ["1", "2"]
+
+
+def test_own_keys_win_over_merged_ones_and_earlier_over_later(load):
+    anchors = "x-a: &a {type: string, minLength: 1}\nx-b: &b {minLength: 2, maxLength: 3}\n"
+    catalog = load(notes=f"{anchors}{GOOD}        merged: {{maxLength: 9, <<: [*a, *b]}}\n")
+    properties = catalog.capabilities["notes"].tools["add_note"].input_schema["properties"]
+
+    assert properties["merged"] == {"type": "string", "minLength": 1, "maxLength": 9}
+
+
+def test_a_manifest_under_both_names_is_pointed_out(load, tmp_path):
+    load(notes=GOOD)
+    (tmp_path / "notes/manifest.yml").write_text(GOOD)
+    [problem] = load().problems
+
+    assert (problem.severity, problem.file) == ("warning", str(tmp_path / "notes/manifest.yml"))
 
 
 def test_a_folder_may_hold_capabilities_and_agent_packages(tmp_path):

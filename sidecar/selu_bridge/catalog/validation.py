@@ -1,6 +1,5 @@
 """Checks values against a full JSON Schema, in words that a model can act on."""
 
-import json
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -13,11 +12,11 @@ from selu_bridge.catalog.allowance import Allowance, objects_in
 from selu_bridge.catalog.patterns import patterns_in, steps_per_character
 from selu_bridge.catalog.problems import Location, SchemaError, dotted
 from selu_bridge.catalog.subschemas import MAPS
+from selu_bridge.catalog.unique import UniqueItems
 from selu_bridge.jsontext import JsonObject, preview
 
 MAX_REPORTED = 8
 
-_SORTED = json.JSONEncoder(sort_keys=True)
 _TYPES = {
     "array": "a list",
     "boolean": "true or false",
@@ -67,23 +66,6 @@ class _Ignored:
         pass
 
 
-class _UniqueItems:
-    """The library's own compares each pair of integers that are too large for a float."""
-
-    def __init__(self, _schema: JsonObject, value: Any, _path: object) -> None:
-        self._is_wanted = value is True
-
-    def validate(self, instance: Any) -> None:
-        if self._is_wanted and isinstance(instance, list):
-            items = json.loads(json.dumps(instance), parse_float=_whole_if_possible)
-            if len(set(map(_SORTED.encode, items))) < len(items):
-                raise ValueError("an item is there twice")
-
-
-def _whole_if_possible(text: str) -> float:
-    return int(number) if (number := float(text)).is_integer() else number
-
-
 def _compile(schema: JsonObject, ignored: tuple[str, ...] = ()) -> jsonschema_rs.Validator:
     # A manifest is not trusted: no fetching, and patterns that run in linear time.
     return jsonschema_rs.validator_for(
@@ -92,7 +74,7 @@ def _compile(schema: JsonObject, ignored: tuple[str, ...] = ()) -> jsonschema_rs
         formats=_LATER_FORMATS,
         offline=True,
         pattern_options=jsonschema_rs.RegexOptions(),
-        keywords={"uniqueItems": _UniqueItems, **dict.fromkeys(ignored, _Ignored)},
+        keywords={"uniqueItems": UniqueItems, **dict.fromkeys(ignored, _Ignored)},
     )
 
 
