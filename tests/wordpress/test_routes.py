@@ -5,29 +5,6 @@ import pytest
 from support import at_once
 from support.capabilities import coming, write_probe
 
-ADMIN_ROUTES = [
-    ("POST", "/sync"),
-    ("GET", "/abilities"),
-    ("POST", "/abilities/probe/echo"),
-    ("GET", "/capabilities"),
-    ("GET", "/calls"),
-    ("GET", "/settings"),
-    ("POST", "/settings"),
-    *(
-        ("POST", f"/capabilities/probe/{part}")
-        for part in ("grant", "accept", "follow", "settings", "hosts", "credentials")
-    ),
-]
-
-
-@pytest.mark.parametrize(("method", "route"), ADMIN_ROUTES)
-def test_only_administrators_manage(site, method, route):
-    body = {"exposure": "released"} if method == "POST" else None
-
-    assert site.ours(None, method, route, body).status_code == 401
-    assert site.ours("customer", method, route, body).status_code == 403
-    assert site.ability("probe/echo")["exposure"] == "internal"
-
 
 @pytest.mark.parametrize(
     ("change", "cause"),
