@@ -16,6 +16,13 @@ EXAMPLES = _FILES / "capabilities"
 LICENCE = _FILES / "LICENSE"
 
 
+def trim_variables() -> None:
+    """A file of variables that was edited by hand, or on Windows, leaves blanks after values."""
+    for name, value in list(os.environ.items()):
+        if name.startswith("SELU_BRIDGE_"):
+            os.environ[name] = value.strip()
+
+
 def is_offline() -> bool:
     """True if neither wordpress.org nor an image registry may be contacted."""
     return os.environ.get("SELU_BRIDGE_OFFLINE", "").strip().lower() not in _NO

@@ -1,0 +1,36 @@
+"""Certificates and variables as editors leave them."""
+
+import os
+
+import pytest
+
+from selu_bridge import tls
+from selu_bridge.environment import trim_variables
+from selu_bridge.errors import BridgeError
+from selu_bridge.serving import Serving
+from selu_bridge.state import State
+from support.api import running_sidecar
+
+
+def test_a_certificate_saved_on_windows_is_served_and_trusted(tmp_path):
+    clean, saved = tls.own_certificate(State(tmp_path / "state")), tmp_path / "saved.pem"
+    text = clean.read_bytes().replace(b"\n", b"\r\n")
+    saved.write_bytes(b"\xef\xbb\xbffriendlyName: Gr\xfcn\r\n" + text)
+
+    assert tls.pin(saved) == tls.pin(clean)
+    with (
+        running_sidecar(tmp_path / "state", [], "process", SELU_BRIDGE_TLS_CERT=saved) as api,
+        Serving.of(api.state).client(api.token) as client,
+    ):
+        assert client.get("/v1/status").url.scheme == "https"
+    saved.write_text(text.decode(), "utf-16")
+    with pytest.raises(BridgeError, match="Save it as ASCII or UTF-8"):
+        tls.pin(saved)
+
+
+def test_only_our_variables_are_trimmed(monkeypatch):
+    monkeypatch.setenv("SELU_BRIDGE_RUNTIME", " process\xa0\r")
+    monkeypatch.setenv("ANOTHER", " a ")
+    trim_variables()
+
+    assert (os.environ["SELU_BRIDGE_RUNTIME"], os.environ["ANOTHER"]) == ("process", " a ")
