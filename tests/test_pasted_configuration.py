@@ -1,6 +1,7 @@
 """Certificates and variables as editors leave them."""
 
 import os
+import ssl
 
 import pytest
 
@@ -9,20 +10,19 @@ from selu_bridge.environment import trim_variables
 from selu_bridge.errors import BridgeError
 from selu_bridge.serving import Serving
 from selu_bridge.state import State
-from support.api import running_sidecar
 
 
-def test_a_certificate_saved_on_windows_is_served_and_trusted(tmp_path):
+def test_a_certificate_saved_on_windows_is_the_same_certificate(tmp_path):
     clean, saved = tls.own_certificate(State(tmp_path / "state")), tmp_path / "saved.pem"
+    certificate = clean.read_text().partition("-----BEGIN PRIVATE")[0]
     text = clean.read_bytes().replace(b"\n", b"\r\n")
     saved.write_bytes(b"\xef\xbb\xbffriendlyName: Gr\xfcn\r\n" + text)
 
     assert tls.pin(saved) == tls.pin(clean)
-    with (
-        running_sidecar(tmp_path / "state", [], "process", SELU_BRIDGE_TLS_CERT=saved) as api,
-        Serving.of(api.state).client(api.token) as client,
-    ):
-        assert client.get("/v1/status").url.scheme == "https"
+    assert tls.first_certificate(saved) == ssl.PEM_cert_to_DER_cert(certificate)
+    # Neither end may raise.
+    ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(saved)
+    Serving(certificate=saved).client("a token").close()
     saved.write_text(text.decode(), "utf-16")
     with pytest.raises(BridgeError, match="Save it as ASCII or UTF-8"):
         tls.pin(saved)

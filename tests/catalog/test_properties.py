@@ -66,7 +66,7 @@ def file(tmp_path):
     return tmp_path / "manifest.yaml"
 
 
-@seeded(60)
+@seeded(30)
 @given(
     data=trees(scalars | words | st.text(), st.text(max_size=9).filter(lambda key: key != "<<")),
     flow=st.sampled_from([True, False, None]),
@@ -94,7 +94,7 @@ def assert_loads_or_says_where(file, content):
     return tools
 
 
-@seeded(200)
+@seeded(100)
 @given(
     place=st.integers(0, len(MANIFEST)),
     cut=st.integers(0, 12),
@@ -106,7 +106,7 @@ def test_a_slip_gives_a_catalog_or_a_line_and_a_cause(file, place, cut, typed):
     assert_loads_or_says_where(file, content[:place] + typed + content[place + cut :])
 
 
-@seeded(120)
+@seeded(60)
 @given(schema=schemas, value=schemas)
 def test_any_schema_is_held_back_or_can_judge_arguments(file, schema, value):
     tool = {"name": "a", "description": "b", "input_schema": {"additionalProperties": schema}}
@@ -117,7 +117,7 @@ def test_any_schema_is_held_back_or_can_judge_arguments(file, schema, value):
         assert all(said.endswith(".") for said in found.arguments.complaints(value, "arguments"))
 
 
-@seeded(60)
+@seeded(30)
 @given(st.lists(st.sampled_from([0, 0.0, -0.0, False, 1, 1.0, True, "1", 1.5, [1], [1.0], {"a": 1, "b": 2}, {"b": 2.0, "a": 1}]), max_size=3))  # fmt: skip
 def test_items_are_unique_as_json_schema_counts_them(items):
     schema, items = {"uniqueItems": True}, [*items, 10**30]

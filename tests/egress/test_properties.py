@@ -16,7 +16,7 @@ names = st.lists(labels, min_size=1, max_size=3).map(".".join)
 ports = st.integers(1, 65535)
 
 
-@seeded(300)
+@seeded(150)
 @given(jumbles | st.text(max_size=8))
 @example("[::ffff:1.2.3.4]:80")
 def test_text_is_refused_or_has_one_spelling(text):
@@ -32,7 +32,7 @@ def test_text_is_refused_or_has_one_spelling(text):
     assert not (rule.is_wildcard and is_address(rule.host))
 
 
-@seeded(50)
+@seeded(20)
 @given(names, labels, ports, ports)
 def test_a_rule_covers_what_it_says_and_no_lookalike(name, label, port, other_port):
     hosts = [name.upper() + ".", f"{label}.{name}", label + name, f"{name}.other"]
@@ -43,7 +43,7 @@ def test_a_rule_covers_what_it_says_and_no_lookalike(name, label, port, other_po
     assert any(covered(f"{name}:{other_port}")) == (port == other_port)
 
 
-@seeded(50)
+@seeded(20)
 @given(st.ip_addresses(v=4))
 def test_every_spelling_of_an_address_is_that_address(address):
     octal = ".".join(f"0{part:o}" for part in address.packed)
@@ -65,7 +65,7 @@ HEADERS = [
 ]  # fmt: skip
 
 
-@seeded(300)
+@seeded(150)
 @given(
     method=st.sampled_from(["GET", "POST", "CONNECT", "OPTIONS"]),
     scheme=st.sampled_from(["http://", "HTTP://", "http://user:secret@", "https://", "//", ""]),

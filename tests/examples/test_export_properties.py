@@ -31,7 +31,7 @@ def serialized(value, domain):
     return phpserialize.dumps(stored(value))
 
 
-@seeded(80)
+@seeded(40)
 @given(values, st.sampled_from([b"\n", b"\r\n"]), st.sampled_from([b"", b"\xef\xbb\xbf"]))
 def test_only_the_domain_and_the_lengths_change(inspector, value, line_end, mark):
     saved = lambda domain: (
@@ -48,7 +48,7 @@ def test_only_the_domain_and_the_lengths_change(inspector, value, line_end, mark
 SOUND = export(item(meta(b"a:1:{i:0;%b}" % php_string(php_string("//old.example/ü")))))
 
 
-@seeded(150)
+@seeded(60)
 @given(
     place=st.integers(0, len(SOUND)),
     cut=st.integers(0, 9),

@@ -102,6 +102,11 @@ def test_every_answer_is_as_described_and_none_is_a_server_error(api):
         for name, real in {"capability": "notes", "tool": "echo"}.items():
             if name in (case.path_parameters or {}):
                 case.path_parameters[name] = real
+        # Each other site, and each restart of a shared capability, would start a process.
+        if case.path.endswith("{tool}") and isinstance(case.body, dict):
+            case.body = {k: v for k, v in case.body.items() if k != "site" or type(v) is not str}
+        elif case.path.endswith("/restart"):
+            case.path_parameters["capability"] = "quirky"
         statuses.add(case.call_and_validate(headers=headers, checks=CHECKS).status_code)
 
     for operation in (found.ok() for found in schema.get_all_operations()):
