@@ -23,9 +23,7 @@ from support.properties import seeded
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
 TOOL = {"name": "echo", "description": "Echoes.", "input_schema": {}}
 ROOM = 512 * MIB
-FLOOD = (
-    f"import os; [os.write(1, b'x' * 2**20) for _ in range({ROOM // MIB + 50})]; exit('the end')"
-)
+FLOOD = f"import os; [os.write(1, b'x' * 2**20) for _ in range({ROOM // MIB + 50})]; exit(7)"
 
 
 @pytest.fixture(scope="module")
@@ -84,12 +82,12 @@ def test_an_endless_file_fails_its_call(api):
     assert "MAX_FILE_BYTES" in api.error("quirky/answer", {"bytes": result})["message"]
 
 
-def test_of_a_log_larger_than_memory_the_end_is_kept(api):
+def test_of_a_log_larger_than_memory_only_a_part_is_kept(api):
     assert api.error("chatty/echo")["code"] == "container_failed"
     [log] = api.http.get("/v1/capabilities/chatty").json()["logs"]
 
-    assert log["text"].strip().endswith("the end")
-    assert len(log["text"]) < MIB
+    assert log["failure"] == "exited with status 7"
+    assert 0 < log["text"].count("x") < MIB
 
 
 def test_every_answer_is_as_described_and_none_is_a_server_error(api):
