@@ -76,3 +76,18 @@ def test_what_a_later_version_stored_is_neither_misread_nor_overwritten(site):
         == 409
     )
     assert site.php("return get_option( 'selu_bridge_choices' );") == later
+
+
+def test_an_update_from_the_first_release_keeps_the_ledger_and_adds_its_indexes(site):
+    site.release("probe/echo")
+    site.result("customer", "probe__echo")
+    before = site.calls()
+    as_it_was = """
+    $GLOBALS['wpdb']->query( 'ALTER TABLE wp_selu_bridge_calls DROP KEY ability, DROP KEY state_chart, ADD KEY IF NOT EXISTS state (state)' );
+    SeluBridge\\Options::change( 'selu_bridge_site', fn ( $site ) => [ 'version' => '0.1.0' ] + $site );
+    """
+    site.php(as_it_was)
+
+    assert site.calls() == before
+    indexes = "return $GLOBALS['wpdb']->get_col( 'SHOW INDEX FROM wp_selu_bridge_calls', 2 );"
+    assert {"ability", "state_chart"} <= set(site.php(indexes))

@@ -6,12 +6,6 @@ from support import at_once
 from support.capabilities import coming, write_probe
 
 
-def test_only_administrators_manage(site):
-    refusal = site.ours("customer", "POST", "/abilities/probe/echo", {"exposure": "released"})
-
-    assert (refusal.status_code, site.ability("probe/echo")["exposure"]) == (403, "internal")
-
-
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

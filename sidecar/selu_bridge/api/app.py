@@ -67,7 +67,7 @@ def create_app(service: Service, keyring: Keyring) -> ASGIApp:
             artifact_id
         )
         headers = {"Content-Type": file.mime_type, "Selu-Filename": quote(file.filename, safe="")}
-        return FileResponse(file.path, headers=headers, filename=file.filename)
+        return FileResponse(file.path, 200, headers, file.mime_type, filename=file.filename)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

@@ -7,6 +7,7 @@ from starlette.background import BackgroundTask
 from starlette.responses import FileResponse
 
 from selu_bridge.api.requests import chunks, read_body, read_query
+from selu_bridge.calls.effort import in_thread
 from selu_bridge.calls.installed import Installed
 from selu_bridge.calls.reports import CapabilityReport, Containers, DataList, DataReport, Status
 from selu_bridge.calls.request import CallRequest, SiteQuery
@@ -75,7 +76,7 @@ def router(service: Service) -> APIRouter:
     @routes.get("/capabilities/{capability}/data")
     async def back_up(request: Request, capability: str) -> Response:
         """A site's data as a backup. Its calls wait meanwhile."""
-        with contextlib.ExitStack() as stack:
+        async with in_thread(contextlib.ExitStack()) as stack:
             backup = stack.enter_context(service.storage.scratch()) / "backup"
             await service.storage.back_up(*await find(request, capability), backup)
             afterwards = BackgroundTask(stack.pop_all().close)

@@ -104,7 +104,7 @@ class UserFiles:
             # Written last: a file without it does not exist yet.
             await asyncio.to_thread(path.with_suffix(".json").write_text, json.dumps(about))
         except BaseException as error:
-            _delete(path)
+            await asyncio.to_thread(_delete, path)
             if isinstance(error, OSError):
                 message = f"The sidecar could not store the file: {error.strerror}."
                 raise CallError("storage_full", message) from error

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from selu_bridge.calls import backups
+from selu_bridge.calls.effort import in_thread
 from selu_bridge.calls.installed import Installed
 from selu_bridge.calls.pool import Pool
 from selu_bridge.calls.reports import DataReport
@@ -52,8 +53,7 @@ class Storage:
         return await self._runtime.volume_bytes(_storage_of(owner, installed)[1].name)
 
     async def of_tenant(self, tenant: str, offered: dict[str, Installed]) -> list[DataReport]:
-        files = await asyncio.to_thread(lambda: sorted(self._folder.glob("storage/*[0-9a-f]")))
-        owners = [Owner(*json.loads(file.read_bytes())) for file in files]
+        owners = await asyncio.to_thread(self._owners)
         return [
             DataReport(capability=name, site=owner.site, bytes=size)
             for name, installed in offered.items()
@@ -63,9 +63,13 @@ class Storage:
             if (size := await self.size(owner, installed))
         ]
 
+    def _owners(self) -> list[Owner]:
+        files = sorted(self._folder.glob("storage/*[0-9a-f]"))
+        return [Owner(*json.loads(file.read_bytes())) for file in files]
+
     async def back_up(self, owner: Owner, installed: Installed, backup: Path) -> None:
         launch, volume = _storage_of(owner, installed)
-        with self.scratch() as scratch:
+        async with in_thread(self.scratch()) as scratch:
             async with self._pool.pause(owner, _PATIENCE_SECONDS):
                 await self._runtime.export_volume(launch, volume, scratch / "tar")
             await _pack(scratch / "tar", backup, launch)
@@ -74,7 +78,7 @@ class Storage:
         self, owner: Owner, installed: Installed, content: AsyncIterator[bytes]
     ) -> None:
         launch, volume = _storage_of(owner, installed)
-        with self.scratch() as scratch:
+        async with in_thread(self.scratch()) as scratch:
             backup, new, old = scratch / "backup", scratch / "new", scratch / "old"
             await self._receive(content, backup)
             await asyncio.to_thread(backups.unpack, backup, new, launch.capability.id, self._limits)
@@ -89,7 +93,7 @@ class Storage:
                 except RuntimeFault as fault:
                     message = f"{fault} The data from before is in {kept}, a backup to restore."
                     raise CallError("container_failed", message) from fault
-                kept.unlink()
+                await asyncio.to_thread(kept.unlink)
         await asyncio.to_thread(note_owner, self._folder, launch)
 
     async def delete(self, owner: Owner, installed: Installed) -> None:
@@ -98,7 +102,7 @@ class Storage:
             await self._runtime.remove_volume(volume.name)
 
     async def _receive(self, content: AsyncIterator[bytes], target: Path) -> None:
-        with target.open("wb") as file:
+        with await asyncio.to_thread(target.open, "wb") as file:
             async for chunk in content:
                 if file.tell() > (self._limits.max_volume_mb + 1) * MIB:
                     raise backups.too_large(self._limits)

@@ -18,7 +18,7 @@ from selu_bridge.cli import (
     surface,
 )
 from selu_bridge.cli.terminal import complain
-from selu_bridge.environment import VERSION
+from selu_bridge.environment import VERSION, trim_variables
 from selu_bridge.errors import BridgeError
 
 app = typer.Typer(
@@ -58,6 +58,7 @@ def _options(
 
 
 def main() -> None:
+    trim_variables()
     try:
         app(prog_name="selu-bridge")
     except BridgeError as error:

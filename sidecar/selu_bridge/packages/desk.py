@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from selu_bridge.calls.effort import in_thread
 from selu_bridge.calls.service import Service
 from selu_bridge.catalog import names
 from selu_bridge.catalog.records import Capability
@@ -51,7 +52,7 @@ class Desk:
         return [p for p in every if p.tenant == tenant or (p.tenant is None and p.revision)]
 
     async def receive(self, content: AsyncIterator[bytes], archive: Path) -> None:
-        with archive.open("wb") as file:
+        with await asyncio.to_thread(archive.open, "wb") as file:
             async for chunk in content:
                 if file.tell() + len(chunk) > self._service.limits.max_package_mb * MIB:
                     raise tree.too_large(self._service.limits)
@@ -83,13 +84,14 @@ class Desk:
     async def inspect(
         self, tenant: str, query: reports.InspectQuery, fetch: Fetch
     ) -> reports.Summary:
-        with contextlib.ExitStack() as stack:
+        async with in_thread(contextlib.ExitStack()) as stack:
             archive = stack.enter_context(self._service.storage.scratch()) / "staged"
             source = await fetch(archive)
             summary = await asyncio.to_thread(self._summary, tenant, query, archive, source)
-            if earlier := self._staged.get(tenant):
-                earlier.folder.close()
+            earlier = self._staged.get(tenant)
             self._staged[tenant] = _Staged(summary, archive, stack.pop_all())
+            if earlier:
+                stack.enter_context(earlier.folder)
         return summary
 
     def _summary(

@@ -21,7 +21,8 @@ is_serving = False
 
 
 def note(what, frame):
-    stack = "".join(traceback.format_stack(frame, limit=12))
+    *outer, innermost = traceback.format_stack(frame)
+    stack = "".join([line for line in outer if "/selu_bridge/" in line][-3:]) + innermost
     state = next(word for word in sys.argv if word.startswith("--state="))
     with Path(state.removeprefix("--state="), "stalls").open("a") as file:
         file.write(f"{what} on the event loop:\n{stack}\n")
