@@ -9,7 +9,7 @@ EXAMPLES := $(dir $(wildcard capabilities/*/manifest.yaml))
 help:
 	@echo "make demo       start a WordPress site and watch an agent book (ARGS=--keep stays up)"
 	@echo "make stand-ins  make images for docker compose, where no registry answers"
-	@echo "make test       run every test (ARGS goes to pytest)"
+	@echo "make test       run the tests (ARGS goes to pytest)"
 	@echo "make test-faults  book and cancel 5,000 times while one part after another breaks"
 	@echo "make lint       run the linters and type checkers"
 	@echo "make bench      measure each kind of work against its baseline"

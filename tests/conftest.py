@@ -16,6 +16,7 @@ why_no_docker = cache(engine.why_unusable)
 
 def pytest_addoption(parser):
     parser.addoption("--require-docker", action="store_true", help="fail rather than skip for it")
+    parser.addoption("--with-compose", action="store_true", help="also the slow Compose tests")
     parser.addoption("--long-faults", action="store_true", help="the fault run's long form")
     parser.addoption("--fault-seed", type=int, default=1, help="its order of faults and calls")
 

@@ -22,7 +22,9 @@ BOOKING = {"date": coming("Tue"), "time": "10:00", "name": "Kept", "service": "r
 
 
 @pytest.fixture(scope="module")
-def command(tmp_path_factory):
+def command(request, tmp_path_factory):
+    if not request.config.getoption("--with-compose"):
+        pytest.skip("takes five minutes: ARGS=--with-compose runs it, as CI does")
     has_plugin = (
         subprocess.run(["docker", "compose", "version"], capture_output=True).returncode == 0
     )

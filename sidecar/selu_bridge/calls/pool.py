@@ -1,30 +1,25 @@
 """Decides which container serves a call, and when containers start and stop.
 
-Decisions never await, so no two calls can both conclude that a container must be started. Each
-container's I/O happens in a task of its own, which no caller's cancellation reaches.
+Decisions never await, so no two calls can both conclude that a container must be started.
 """
 
 import asyncio
-import logging
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from selu_bridge.calls.backoff import Backoff
+from selu_bridge.calls.lives import Lives
 from selu_bridge.calls.place import STOPPING, Place
-from selu_bridge.calls.startup import NotReady
 from selu_bridge.calls.worker import Worker
 from selu_bridge.errors import CallError
 from selu_bridge.limits import Limits, variable
-from selu_bridge.runtimes.base import Instance, RuntimeFault
+from selu_bridge.runtimes.base import Instance
 from selu_bridge.runtimes.launch import Launch, Owner
 
 if TYPE_CHECKING:
     from selu_bridge.calls.lifecycle import Lifecycle
-
-log = logging.getLogger(__name__)
 
 
 class Pool:
@@ -35,14 +30,9 @@ class Pool:
         limits: Limits,
     ) -> None:
         self._is_outdated = is_outdated
-        self._lifecycle = lifecycle
-        self._backoff = Backoff()
         self._limits = limits
         self._places: dict[Owner, Place] = {}
-        # Retired ones too, until their container is gone.
-        self._present: list[Place] = []
-        self._lives: dict[Owner, asyncio.Task[None]] = {}
-        self._room = asyncio.Semaphore(limits.max_containers)
+        self._lives = Lives(lifecycle, limits.max_containers, self._retire)
         self._waiting: Counter[str] = Counter()
         self._is_closed = False
 
@@ -60,7 +50,7 @@ class Pool:
 
     def places(self, is_wanted: Callable[[Owner], bool]) -> list[Place]:
         """The oldest first."""
-        return [place for place in self._present if is_wanted(place.launch.owner)]
+        return [place for place in self._lives.present if is_wanted(place.launch.owner)]
 
     async def stop(self, is_wanted: Callable[[Owner], bool], grace: float) -> None:
         """Calls that outlast the grace are cut short. The next call starts a new container."""
@@ -68,32 +58,18 @@ class Pool:
         for place in places:
             self._retire(place)
         await asyncio.gather(*(place.end_within(grace) for place in places))
-        self._backoff.forgive(is_wanted)
+        self._lives.backoff.forgive(is_wanted)
 
     @asynccontextmanager
     async def pause(self, owner: Owner, patience: float) -> AsyncIterator[None]:
         """The owner has no container meanwhile. Its calls finish first, and new ones wait."""
         if place := self._places.get(owner):
             self._retire(place)
-        predecessor, is_over = self._lives.get(owner), asyncio.Event()
-
-        async def stand_in() -> None:
-            if predecessor:
-                await asyncio.wait([predecessor])
-            await is_over.wait()
-            self._end_life(owner)
-
-        self._lives[owner] = asyncio.create_task(stand_in())
-        try:
-            if predecessor and (await asyncio.wait([predecessor], timeout=patience))[1]:
-                message = f"The capability stayed busy for {patience:g} s, so nothing was done."
-                raise CallError("overloaded", f"{message} You can stop it first.")
+        async with self._lives.gap(owner, patience):
             yield
-        finally:
-            is_over.set()
 
     def retire_outdated(self) -> None:
-        self._backoff.forgive(lambda _: True)
+        self._lives.backoff.forgive(lambda _: True)
         for place in list(self._places.values()):
             if self._is_outdated(place.launch, place.worker.instance if place.worker else None):
                 self._retire(place)
@@ -103,7 +79,7 @@ class Pool:
         for place in list(self._places.values()):
             self._retire(place)
             place.drained.set()
-        await asyncio.gather(*self._lives.values())
+        await self._lives.ended()
 
     async def _queue(self, launch: Launch, patience: float) -> tuple[Place, Worker]:
         place = self._places.get(launch.owner)
@@ -165,7 +141,7 @@ class Pool:
             self._retire(place)
             place = None
         if place is None:
-            if refusal := self._backoff.refusal(launch):
+            if refusal := self._lives.backoff.refusal(launch):
                 raise refusal
             place = self._claim_spare(launch) or self._open(launch)
         place.calls += 1
@@ -174,22 +150,20 @@ class Pool:
 
     def _open(self, launch: Launch) -> Place:
         place = self._places[launch.owner] = Place(launch)
-        self._present.append(place)
-        predecessor = self._lives.get(launch.owner)
-        self._lives[launch.owner] = asyncio.create_task(self._live(place, predecessor))
+        self._lives.begin(place)
         return place
 
     def _claim_spare(self, launch: Launch) -> Place | None:
         nobody = launch.owner.nobody_yet
         spare = self._places.get(nobody) if launch.may_have_spare else None
         # Behind a predecessor it would have to wait anyway.
-        if spare is None or launch.owner in self._lives:
+        if spare is None or self._lives.has(launch.owner):
             return None
         if (spare.launch.image_id, spare.launch.secrets) != (launch.image_id, launch.secrets):
             self._retire(spare)
             return None
         self._places[launch.owner] = self._places.pop(nobody)
-        self._lives[launch.owner] = self._lives.pop(nobody)
+        self._lives.pass_on(nobody, launch.owner)
         spare.launch = launch
         spare.decided.set()
         return spare
@@ -201,8 +175,8 @@ class Pool:
             if (
                 self._is_closed
                 or launch.owner not in self._places
-                or len(self._present) >= self._limits.max_containers
-                or sum(place.is_spare for place in self._present) >= self._limits.max_spares
+                or len(self._lives.present) >= self._limits.max_containers
+                or sum(place.is_spare for place in self._lives.present) >= self._limits.max_spares
             ):
                 return
             spare = self._open(launch.spare())
@@ -246,47 +220,3 @@ class Pool:
             place.idle_timer.cancel()
         if place.calls == 0:
             place.drained.set()
-
-    async def _live(self, place: Place, predecessor: asyncio.Task[None] | None) -> None:
-        try:
-            # An owner's volumes are mounted by one container at a time.
-            if predecessor:
-                await asyncio.wait([predecessor])
-            # Only now is it known how the predecessor ended.
-            if refusal := self._backoff.refusal(place.launch):
-                raise refusal
-            async with self._room:
-                if not place.drained.is_set():
-                    await self._serve(place)
-        except CallError as error:
-            place.failure = error
-        except RuntimeFault as fault:
-            place.failure = CallError("container_failed", str(fault))
-            if isinstance(fault, NotReady):
-                self._backoff.note_failed_start(place.launch, str(fault))
-        except Exception:
-            log.exception("Starting or stopping %s broke", place.launch.capability.id)
-            place.failure = CallError("internal_error", "The sidecar broke. See its log.")
-        finally:
-            self._retire(place)
-            place.settled.set()
-            place.gone.set()
-            self._present.remove(place)
-            self._end_life(place.launch.owner)
-
-    async def _serve(self, place: Place) -> None:
-        async with AsyncExitStack() as stack:
-            worker = await stack.enter_async_context(self._lifecycle.running(place.launch))
-            place.worker = worker
-            if worker.launch.spare_id:
-                await place.decided.wait()
-                if not place.is_spare:
-                    await stack.enter_async_context(self._lifecycle.adopted(worker, place.launch))
-            place.settled.set()
-            await place.drained.wait()
-            if worker.crash:
-                self._backoff.note_crash(place.launch, worker.crash)
-
-    def _end_life(self, owner: Owner) -> None:
-        if self._lives.get(owner) is asyncio.current_task():
-            del self._lives[owner]
