@@ -10,7 +10,9 @@ ENV PATH=/opt/selu-bridge/bin:$PATH
 
 # The dependencies first, so that a change to the code does not fetch them again.
 COPY pyproject.toml /source/
-RUN python -c "import tomllib; print(*tomllib.load(open('/source/pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" > /source/requirements.txt \
+# For a cluster: --build-arg EXTRA=kubernetes
+ARG EXTRA
+RUN python -c "import tomllib; p = tomllib.load(open('/source/pyproject.toml', 'rb'))['project']; print(*p['dependencies'], *p['optional-dependencies'].get('$EXTRA', []), sep='\n')" > /source/requirements.txt \
     && pip install --no-cache-dir --disable-pip-version-check --requirement /source/requirements.txt
 COPY . /source
 RUN pip install --no-cache-dir --disable-pip-version-check --no-deps /source

@@ -63,18 +63,25 @@ class Serving(BaseModel):
             return self.given_token
         return token_digest(state.token())
 
-    def client(self, token: str, timeout: float = 30) -> "httpx.Client":
-        """Over TLS it trusts the sidecar's own certificate and no other."""
-        import httpx
-
-        from selu_bridge.tls import first_certificate
-
+    def trust(self) -> ssl.SSLContext:
+        """In the sidecar's own certificate, and in no other."""
         trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if self.certificate:
+            from selu_bridge.tls import first_certificate
+
             trust.load_verify_locations(cadata=first_certificate(self.certificate))
             trust.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
             trust.check_hostname = False
+        return trust
+
+    def client(self, token: str, timeout: float = 30) -> "httpx.Client":
+        import httpx
+
         headers = {"Authorization": f"Bearer {token}"}
         return httpx.Client(
-            base_url=self.url, headers=headers, verify=trust, timeout=timeout, trust_env=False
+            base_url=self.url,
+            headers=headers,
+            verify=self.trust(),
+            timeout=timeout,
+            trust_env=False,
         )

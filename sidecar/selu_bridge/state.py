@@ -95,11 +95,11 @@ class State:
         self.packages_folder = self.folder.resolve() / "packages"
 
     @contextmanager
-    def exclusively(self) -> Iterator[None]:
-        """Two sidecars with one identity would remove each other's containers."""
-        with (self.folder / "serve.lock").open("w") as lock:
+    def in_use(self, is_shared: bool) -> Iterator[None]:
+        """Two sidecars with one identity would remove each other's containers. Replicas do not."""
+        with (self.folder / "serve.lock").open("a+") as lock:
             try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(lock, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise BridgeError(
                     f"Another sidecar is using {self.folder}. Stop it, or choose another --state."

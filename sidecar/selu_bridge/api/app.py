@@ -21,9 +21,10 @@ from selu_bridge.environment import VERSION
 from selu_bridge.errors import CallError
 from selu_bridge.keyring import Keyring
 from selu_bridge.runtimes.base import RuntimeFault
+from selu_bridge.serving import Serving
 
 
-def create_app(service: Service, keyring: Keyring) -> ASGIApp:
+def create_app(service: Service, keyring: Keyring, serving: Serving) -> ASGIApp:
     app = FastAPI(title="Selu Bridge", version=VERSION, openapi_url=None, redirect_slashes=False)
     app.include_router(operations.router(service))
     app.include_router(packages.router(service))
@@ -97,6 +98,10 @@ def create_app(service: Service, keyring: Keyring) -> ASGIApp:
         code = "method_not_allowed" if error.status_code == 405 else "not_found"
         return refusal(CallError(code, f"There is no route {request.method} {request.url.path}."))
 
+    if service.replicas:
+        from selu_bridge.api.forwarding import Forwarding
+
+        return Guard(Forwarding(invoking, service, service.replicas, serving), keyring, None)
     return Guard(invoking, keyring, service.runtime.subnet)
 
 

@@ -28,7 +28,7 @@ def router(service: Service) -> APIRouter:
         return Status(
             version=VERSION,
             tenant=tenant,
-            may_install=bool(request.scope.get("may_install")) and runtime.isolated,
+            may_install=bool(request.scope.get("may_install")) and runtime.name == "docker",
             runtime=runtime,
             capabilities=list(service.offered(tenant)),
             containers=await service.oversight.containers(tenant, site, runtime.reachable),

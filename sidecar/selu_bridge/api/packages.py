@@ -19,6 +19,8 @@ def router(service: Service) -> APIRouter:
     routes, desk = APIRouter(prefix="/v1/packages"), Desk(service)
 
     def refusal(request: Request) -> str | None:
+        if service.runtime.name == "kubernetes":
+            return "On Kubernetes only the sidecar's operator can install."
         if service.runtime.warning:
             return "The process runtime isolates nothing, so a site may not install on it."
         if not request.scope["may_install"]:

@@ -16,11 +16,14 @@ from selu_bridge.api.app import create_app
 from selu_bridge.calls.service import Service
 from selu_bridge.errors import BridgeError
 from selu_bridge.keyring import Keyring
+from selu_bridge.serving import Serving
 
 log = logging.getLogger(__name__)
 
 _FIRST = asyncio.FIRST_COMPLETED
 _ANSWER_SECONDS = 2
+# A cluster goes on sending requests to a replica for a moment after it has told it to stop.
+_LINGER_SECONDS = 5
 
 
 class _Server(uvicorn.Server):
@@ -41,10 +44,11 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def configure(
-    service: Service, keyring: Keyring, certificate: Path | None, key: Path | None
+    service: Service, keyring: Keyring, serving: Serving, key: Path | None
 ) -> uvicorn.Config:
+    certificate = serving.certificate
     config = uvicorn.Config(
-        create_app(service, keyring),
+        create_app(service, keyring, serving),
         http="httptools",
         ws="none",
         lifespan="off",
@@ -80,6 +84,8 @@ async def serve(
     server = _Server(config)
     try:
         await service.open()
+        if service.replicas:
+            await asyncio.to_thread(service.replicas.arrive)
         # The collector would visit every imported object again and again, and each call's too.
         gc.freeze()
         gc.set_threshold(10_000)
@@ -88,16 +94,25 @@ async def serve(
         await asyncio.wait([serving, asyncio.create_task(signals.get())], return_when=_FIRST)
         for task in chores:
             task.cancel()
-        server.should_exit = True
         log.info("Stopping once the calls have ended. Another signal cuts them short.")
 
         async def finish() -> None:
+            is_replaced = (
+                await asyncio.to_thread(service.replicas.leave) if service.replicas else False
+            )
+            if is_replaced:
+                # It passes new calls on, and still answers for its own.
+                await asyncio.sleep(_LINGER_SECONDS)
+                await service.finish_calls()
+                await service.runtime.drain()
+            server.should_exit = True
             await asyncio.wait([serving])
             await service.finish_calls()
 
         endings = [asyncio.create_task(finish()), asyncio.create_task(signals.get())]
         await asyncio.wait(endings, timeout=service.limits.stop_seconds, return_when=_FIRST)
     finally:
+        server.should_exit = True
         await service.close()
     # Calls that were cut short still have their answers to send.
     await asyncio.wait([serving], timeout=_ANSWER_SECONDS)

@@ -13,6 +13,7 @@ from selu_bridge.errors import BridgeError, CallError
 
 T = TypeVar("T")
 Key = tuple[str, str]  # tenant and call id
+Record = tuple[bytes, Outcome]  # with the fingerprint of its request
 
 KEEP_SECONDS = 24 * 3600
 _SCHEMA = """
@@ -46,8 +47,7 @@ class Archive:
         # One thread, which also keeps a call's two writes in order.
         self._thread = ThreadPoolExecutor(1, "archive")
 
-    async def read(self, key: Key) -> tuple[bytes, Outcome] | None:
-        """The call's fingerprint and outcome."""
+    async def read(self, key: Key) -> Record | None:
         return await self._run(lambda: self._read(key))
 
     async def write(self, key: Key, fingerprint: bytes, outcome: Outcome) -> None:
@@ -55,10 +55,10 @@ class Archive:
 
     async def write_unless_run(
         self, key: Key, fingerprint: bytes, outcome: Outcome
-    ) -> tuple[bytes, Outcome] | None:
+    ) -> Record | None:
         """Returns what is known of a call with this key that may have run."""
 
-        def claim() -> tuple[bytes, Outcome] | None:
+        def claim() -> Record | None:
             if (earlier := self._read(key)) and earlier[1].ran != "no":
                 return earlier
             self._write(key, fingerprint, outcome)
@@ -66,7 +66,7 @@ class Archive:
 
         return await self._run(claim)
 
-    def _read(self, key: Key) -> tuple[bytes, Outcome] | None:
+    def _read(self, key: Key) -> Record | None:
         query = "SELECT fingerprint, status, body, ran FROM calls WHERE tenant = ? AND call_id = ?"
         row = self._database.execute(query, key).fetchone()
         return (row[0], Outcome(*row[1:])) if row else None
@@ -87,6 +87,8 @@ class Archive:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work)
         except sqlite3.Error as error:
-            raise CallError(
-                "internal_error", f"The sidecar cannot keep its record: {error}."
-            ) from error
+            raise cannot_keep(error) from error
+
+
+def cannot_keep(error: Exception) -> CallError:
+    return CallError("internal_error", f"The sidecar cannot keep its record: {error}.")

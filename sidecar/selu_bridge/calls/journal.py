@@ -1,6 +1,7 @@
 """Runs each call id at most once, and remembers how it ended."""
 
 import asyncio
+import contextlib
 import logging
 from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable
@@ -8,6 +9,7 @@ from dataclasses import dataclass, field
 
 from selu_bridge.calls.archive import Archive, Key
 from selu_bridge.calls.outcome import Outcome
+from selu_bridge.calls.shared_archive import SharedArchive
 from selu_bridge.errors import CallError
 from selu_bridge.limits import MIB
 
@@ -35,7 +37,7 @@ class _Entry:
 class Journal:
     """Recent answers are in memory. Only a job's goes to disk; of a write, only how it ended."""
 
-    def __init__(self, archive: Archive, max_waiting: int) -> None:
+    def __init__(self, archive: Archive | SharedArchive, max_waiting: int) -> None:
         self._archive = archive
         self._max_waiting = max_waiting
         self._running: dict[Key, _Entry] = {}
@@ -53,6 +55,9 @@ class Journal:
         else:
             return False
         return True
+
+    def remembers(self, key: Key) -> bool:
+        return key in self._running or key in self._recent
 
     def begin(
         self, key: Key, fingerprint: bytes, work: Callable[[], Awaitable[Outcome]], writes: bool
@@ -79,8 +84,10 @@ class Journal:
         return entry.outcome or Outcome.pending(key[1])
 
     async def drain(self, seconds: float) -> None:
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=seconds)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._tasks:
+                    await asyncio.wait(self._tasks)
 
     async def _wait(self, entry: _Entry, site: tuple[str, str], seconds: float) -> None:
         """Each waiter is one of the site's PHP workers, so only a few may wait for long."""

@@ -46,9 +46,11 @@ class Lifecycle:
             await stack.enter_async_context(self._sessions.hold(launch))
             worker = await Worker.start(self._runtime, launch, self._limits, self._recent)
             stack.push_async_callback(worker.stop)
-            worker.notice = await self._sessions.begin(launch)
+            notice = await self._sessions.begin(launch)
+            worker.notice = None if worker.instance.was_running else notice
             if launch.volumes:
                 await asyncio.to_thread(note_owner, self._state_folder, launch)
+            if launch.volumes and not self._runtime.caps_volumes:
                 stack.callback(asyncio.create_task(self._watch(launch, worker)).cancel)
             yield worker
 
@@ -81,7 +83,7 @@ class Lifecycle:
 
     async def _excess(self, launch: Launch) -> CallError | None:
         limit = self._limits.max_volume_mb
-        for volume in launch.volumes:
+        for volume in [] if self._runtime.caps_volumes else launch.volumes:
             if (size := await self._runtime.volume_bytes(volume.name)) > limit * MIB:
                 log.warning("The volume %s is over its limit", volume.name)
                 return CallError(

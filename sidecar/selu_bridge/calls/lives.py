@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from selu_bridge.calls.backoff import Backoff
 from selu_bridge.calls.place import Place
-from selu_bridge.calls.startup import NotReady
 from selu_bridge.errors import CallError
-from selu_bridge.runtimes.base import RuntimeFault
+from selu_bridge.runtimes.base import NotReady, RuntimeFault
 from selu_bridge.runtimes.launch import Owner
 
 if TYPE_CHECKING:

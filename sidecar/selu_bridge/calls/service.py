@@ -30,10 +30,12 @@ from selu_bridge.calls.records import Records
 from selu_bridge.calls.request import CallRequest, SyncRequest
 from selu_bridge.calls.runner import Call, Runner
 from selu_bridge.calls.sessions import Sessions
+from selu_bridge.calls.shared_archive import SharedArchive
 from selu_bridge.calls.storage import Storage
 from selu_bridge.calls.updates import Updates
 from selu_bridge.errors import BridgeError, CallError
 from selu_bridge.limits import Limits
+from selu_bridge.replicas import Replicas
 from selu_bridge.runtimes.base import Runtime, RuntimeFault
 from selu_bridge.runtimes.launch import Owner
 from selu_bridge.state import State
@@ -44,6 +46,7 @@ log = logging.getLogger(__name__)
 _WRITE_SECONDS = 10
 _SWEEP_SECONDS = 300
 _STOP_GRACE_SECONDS = 5
+_ABANDONED_SECONDS = 24 * 3600
 
 
 class Service:
@@ -54,7 +57,9 @@ class Service:
         runtime: Runtime,
         access: Access,
         limits: Limits,
+        replicas: Replicas | None = None,
     ) -> None:
+        self.replicas = replicas
         self.limits = limits
         self.runtime = runtime
         self.state = state
@@ -69,8 +74,14 @@ class Service:
         self.oversight = Oversight(runtime, self._pool, recent, limits)
         self.records = Records(self._pool)
         self.storage = Storage(state.folder, runtime, self._pool, limits)
+        # Another replica may be using the rest.
+        self.storage.clear_scratch(_ABANDONED_SECONDS if replicas else 0)
         self._discovery = Discovery(self._offer, self._runner)
-        self._archive = Archive(state.folder / "calls.sqlite3")
+        self._archive = (
+            SharedArchive(state.folder / "calls")
+            if replicas
+            else Archive(state.folder / "calls.sqlite3")
+        )
         self._journal = Journal(self._archive, limits.max_waiting)
         self._updates = Updates(self._offer, self._pool)
         self._chores: list[asyncio.Task[None]] = []
@@ -121,6 +132,7 @@ class Service:
 
     async def stop(self, owner: Owner) -> None:
         await self._pool.stop(lambda other: other.whole_site == owner, _STOP_GRACE_SECONDS)
+        await self.runtime.stop_unattended(owner)
 
     async def take_edits(self, capability_id: str) -> None:
         """Its next call runs what is in its folder now."""
@@ -152,6 +164,9 @@ class Service:
     def operators_ids(self) -> list[str]:
         """The capabilities that every tenant is served."""
         return list(self._offer.installed)
+
+    def remembers(self, tenant: str, call_id: str) -> bool:
+        return self._journal.remembers((tenant, call_id))
 
     async def status(self, tenant: str, call_id: str) -> Outcome:
         return await self._journal.outcome((tenant, call_id), "", 0)

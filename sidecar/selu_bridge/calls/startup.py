@@ -3,16 +3,12 @@
 import asyncio
 import time
 
-from selu_bridge.runtimes.base import Instance, RuntimeFault
+from selu_bridge.runtimes.base import Instance, NotReady
 from selu_bridge.wire.client import Client
 from selu_bridge.wire.variants import WireError
 
 _POLL_SECONDS = 0.005
 _INSPECT_SECONDS = 0.25
-
-
-class NotReady(RuntimeFault):
-    """By its own fault, and not the engine's."""
 
 
 async def await_ready(name: str, instance: Instance, client: Client, seconds: float) -> None:

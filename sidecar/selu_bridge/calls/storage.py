@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from selu_bridge.calls import backups
@@ -40,8 +40,13 @@ class Storage:
         self._pool = pool
         self._limits = limits
         self._scratch = state_folder / "scratch"
-        shutil.rmtree(self._scratch, ignore_errors=True)
-        self._scratch.mkdir()
+        self._scratch.mkdir(exist_ok=True)
+
+    def clear_scratch(self, older_than_seconds: float) -> None:
+        for folder in self._scratch.iterdir():
+            with suppress(FileNotFoundError):
+                if folder.stat().st_mtime <= time.time() - older_than_seconds:
+                    shutil.rmtree(folder, ignore_errors=True)
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:

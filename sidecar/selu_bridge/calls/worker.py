@@ -15,10 +15,10 @@ from selu_bridge.calls.entrusted import Entrusted
 from selu_bridge.calls.files import StoredFile
 from selu_bridge.calls.recent import Recent
 from selu_bridge.calls.reports import LogReport
-from selu_bridge.calls.startup import NotReady, await_ready
+from selu_bridge.calls.startup import await_ready
 from selu_bridge.errors import CallError
 from selu_bridge.limits import Limits
-from selu_bridge.runtimes.base import Instance, Runtime, RuntimeFault
+from selu_bridge.runtimes.base import Instance, NotReady, Runtime, RuntimeFault
 from selu_bridge.runtimes.launch import Launch
 from selu_bridge.wire.client import Client
 from selu_bridge.wire.results import Result, read_result, result_too_large
@@ -27,7 +27,7 @@ from selu_bridge.wire.variants import Invocation, Upload, WireError
 log = logging.getLogger(__name__)
 
 # The engine goes on calling a container running for a moment after it has died.
-_EXIT_NOTICE_SECONDS = 2
+_EXIT_NOTICE_SECONDS = 4
 _STOP_HOOK_SECONDS = 10
 # For a question to the engine whose answer is only shown.
 LOOK_SECONDS = 3
@@ -50,6 +50,8 @@ class Worker:
         self.notice: str | None = None
         at_start = [instance.gateway.secret, *launch.secrets.values()]
         self.credentials = Entrusted(at_start, is_shared=launch.owner.user is None)
+        # Only the replica that started it knew what it has been given.
+        self.credentials.has_forgotten = instance.was_running
         self.launch = launch
         self._id = launch.capability.id
         self._limits = limits
@@ -75,7 +77,8 @@ class Worker:
             if isinstance(error, NotReady):
                 raise NotReady(f"{error} See the sidecar's log.") from error
             raise
-        log.info("Started %s", launch.capability.id)
+        verb = "Took over" if worker.instance.was_running else "Started"
+        log.info("%s %s", verb, launch.capability.id)
         return worker
 
     def was_busy_since(self, moment: float) -> bool:
@@ -104,7 +107,7 @@ class Worker:
         hooks = self.launch.capability.manifest.bridge.hooks
         if self.launch.is_throwaway or not (hooks.start or hooks.stop):
             return
-        if self._latest is None and hooks.start:
+        if self._latest is None and hooks.start and not self.instance.was_running:
             try:
                 await self.invoke(replace(invocation, tool=hooks.start, arguments=b"{}"), seconds)
             except CallError as error:
@@ -216,6 +219,13 @@ class Worker:
         await self._remove()
 
     async def stop(self) -> None:
+        is_sound = not (
+            self.is_spent or self._failure or self._in_flight or self.launch.is_throwaway
+        )
+        if is_sound and await self.instance.hand_over():
+            self.is_spent = True
+            await self._client.close()
+            return
         hook = self.launch.capability.manifest.bridge.hooks.stop
         if hook and self._latest and not self._in_flight and await self.is_reachable():
             try:

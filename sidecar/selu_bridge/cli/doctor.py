@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from selu_bridge.cli.options import StateFolder, Subnet, login, state_in
+from selu_bridge.cli.options import AnyRuntime, AnyRuntimeName, StateFolder, Subnet, login, state_in
 from selu_bridge.cli.terminal import Commands, note, report
 from selu_bridge.environment import DEFAULT_SUBNET
 
@@ -17,6 +17,7 @@ def doctor(
     ] = None,
     state: StateFolder = None,
     subnet: Subnet = DEFAULT_SUBNET,
+    runtime: AnyRuntime = AnyRuntimeName.DOCKER,
 ) -> None:
     """Check the engine, isolation, the sidecar, its images and a site, and say how to mend each.
 
@@ -29,8 +30,9 @@ def doctor(
     from selu_bridge.runtimes.docker.networks import parse_subnet
 
     of_site = check_site(site, *login()) if site else []
-    of_machine = chain(check_engine(parse_subnet(subnet)), check_sidecar(state_in(state), site))
-    has_fault = report(chain(of_machine, of_site))
+    # A cluster is probed by the sidecar itself, when it starts.
+    of_engine = [] if runtime is AnyRuntimeName.KUBERNETES else check_engine(parse_subnet(subnet))
+    has_fault = report(chain(of_engine, check_sidecar(state_in(state), site), of_site))
     if not site:
         note("Add --site URL to check the site and its MCP Adapter too.")
     raise typer.Exit(1 if has_fault else 0)

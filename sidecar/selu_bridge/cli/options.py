@@ -17,6 +17,14 @@ class RuntimeName(StrEnum):
     PROCESS = "process"
 
 
+class AnyRuntimeName(StrEnum):
+    """For the commands that serve, or look after what is served."""
+
+    DOCKER = "docker"
+    PROCESS = "process"
+    KUBERNETES = "kubernetes"
+
+
 StateFolder = Annotated[
     Path | None,
     typer.Option(
@@ -27,6 +35,9 @@ StateFolder = Annotated[
 ]
 RuntimeOption = Annotated[
     RuntimeName, typer.Option(envvar="SELU_BRIDGE_RUNTIME", help="process isolates nothing.")
+]
+AnyRuntime = Annotated[
+    AnyRuntimeName, typer.Option(envvar="SELU_BRIDGE_RUNTIME", help="process isolates nothing.")
 ]
 Subnet = Annotated[
     str, typer.Option(envvar="SELU_BRIDGE_SUBNET", help="Unused addresses for containers.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from selu_bridge.cli.options import RuntimeName, StateFolder, state_in
+from selu_bridge.cli.options import AnyRuntimeName, StateFolder, state_in
 from selu_bridge.cli.terminal import Commands, say
 from selu_bridge.limits import Limits
 from selu_bridge.state import Package
@@ -22,7 +22,7 @@ Checksum = Annotated[
     str | None, typer.Option(metavar="HEX", help="The archive's checksum. A URL needs it.")
 ]
 Runtime = Annotated[
-    RuntimeName, typer.Option(envvar="SELU_BRIDGE_RUNTIME", help="process needs no images.")
+    AnyRuntimeName, typer.Option(envvar="SELU_BRIDGE_RUNTIME", help="Only docker builds images.")
 ]
 
 
@@ -30,7 +30,7 @@ def install(
     source: Place,
     sha256: Checksum = None,
     state: StateFolder = None,
-    runtime: Runtime = RuntimeName.DOCKER,
+    runtime: Runtime = AnyRuntimeName.DOCKER,
 ) -> None:
     """Copy a package into the state folder, and build or pull its images.
 
@@ -47,7 +47,7 @@ def update(
     source: Place,
     sha256: Checksum = None,
     state: StateFolder = None,
-    runtime: Runtime = RuntimeName.DOCKER,
+    runtime: Runtime = AnyRuntimeName.DOCKER,
 ) -> None:
     """Replace a package, or bring back a removed one. It keeps its data and credentials.
 
@@ -65,18 +65,21 @@ def remove(
         bool, typer.Option("--delete-data", help="Also delete its volumes, for every site.")
     ] = False,
     state: StateFolder = None,
-    runtime: Runtime = RuntimeName.DOCKER,
+    runtime: Runtime = AnyRuntimeName.DOCKER,
 ) -> None:
     """Remove a package. Its data is kept unless you ask.
 
     Example: selu-bridge remove bike-workshop
     """
+    if delete_data and runtime is AnyRuntimeName.KUBERNETES:
+        advice = "On Kubernetes, delete each site's data in wp-admin, or its claims with kubectl."
+        raise typer.BadParameter(advice, param_hint="--delete-data")
     package = _installer(state, runtime).remove(name, delete_data=delete_data)
     if delete_data:
         say(f"Removed {package.name} and deleted its data.", "green")
         return
     where = f" --state {shlex.quote(str(state))}" if state else ""
-    how = f" --runtime {runtime}" if runtime is not RuntimeName.DOCKER else ""
+    how = f" --runtime {runtime}" if runtime is not AnyRuntimeName.DOCKER else ""
     say(f"Removed {package.name}. Its data is kept.", "green")
     say(f"  To get it back: selu-bridge update {package.handle} SOURCE{where}{how}")
     say(f"  To delete it:   selu-bridge remove {package.handle} --delete-data{where}")
@@ -96,11 +99,11 @@ def list_packages(state: StateFolder = None) -> None:
         say(f"No package is installed in {stored.folder}.")
 
 
-def _installer(state: Path | None, runtime: RuntimeName) -> "Installer":
+def _installer(state: Path | None, runtime: AnyRuntimeName) -> "Installer":
     from selu_bridge.packages.installer import Installer
 
     stored, limits = state_in(state), Limits.from_environment()
-    return Installer(stored, limits, say, with_images=runtime is not RuntimeName.PROCESS)
+    return Installer(stored, limits, say, with_images=runtime is AnyRuntimeName.DOCKER)
 
 
 def _announce(what: str, package: Package) -> None:

@@ -1,6 +1,8 @@
 """The serve command."""
 
+import importlib.util
 import logging
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from selu_bridge.cli.logs import LogFormat, start_logging
-from selu_bridge.cli.options import RuntimeName, RuntimeOption, StateFolder, Subnet, state_in
+from selu_bridge.cli.options import AnyRuntime, AnyRuntimeName, StateFolder, Subnet, state_in
 from selu_bridge.cli.terminal import Commands
 from selu_bridge.environment import DEFAULT_SUBNET
 from selu_bridge.errors import BridgeError
 from selu_bridge.keyring import Keyring
 from selu_bridge.limits import Limits
+from selu_bridge.replicas import Replicas
 from selu_bridge.serving import DEFAULT_PORT, Serving
 from selu_bridge.state import State, given_token, token_digest
 
@@ -40,7 +43,7 @@ def serve(
     port: Annotated[
         int, typer.Option(envvar="SELU_BRIDGE_PORT", min=0, max=65535, help="The port.")
     ] = DEFAULT_PORT,
-    runtime: RuntimeOption = RuntimeName.DOCKER,
+    runtime: AnyRuntime = AnyRuntimeName.DOCKER,
     subnet: Subnet = DEFAULT_SUBNET,
     site_url: Annotated[
         list[str] | None,
@@ -108,15 +111,27 @@ def serve(
         raise typer.BadParameter("It needs --tls-cert.", param_hint="--tls-key")
     if reload and not capabilities:
         raise typer.BadParameter("It needs --capabilities.", param_hint="--reload")
+    if reload and runtime is AnyRuntimeName.KUBERNETES:
+        raise typer.BadParameter("It cannot build for a cluster.", param_hint="--reload")
     start_logging(log_format)
     limits, stored, folders = Limits.from_environment(), state_in(state), capabilities or []
     read_sites(site_url or [])
-    with stored.exclusively(), server.listen(host, port) as listener:
+    with ExitStack() as stack:
+        is_replica = runtime is AnyRuntimeName.KUBERNETES
+        stack.enter_context(stored.in_use(is_shared=is_replica))
+        listener = stack.enter_context(server.listen(host, port))
         if given_token() and len(given_token()) < 16:
             log.warning("SELU_BRIDGE_TOKEN is short enough to guess. Use 16 characters or more.")
         keyring = Keyring(stored, allow_install, site_url or [])
         access = Access(lambda tenant: keyring.terms(tenant).site_urls, private_host or [])
-        service = Service(folders, stored, _runtime(runtime, stored, subnet), access, limits)
+        if is_replica:
+            # A pod is found by its owner's name, which a spare lacks.
+            limits = limits.model_copy(update={"max_spares": 0})
+            cluster, replicas = _on_kubernetes(stored, limits, listener.getsockname()[1])
+            stack.enter_context(replicas.present())
+            service = Service(folders, stored, cluster, access, limits, replicas)
+        else:
+            service = Service(folders, stored, _runtime(runtime, stored, subnet), access, limits)
         certificate, chore = tls_cert, None
         # These two are imported only on demand, as they would stay in memory.
         if tls and not tls_cert:
@@ -127,25 +142,36 @@ def serve(
             from selu_bridge.authoring.watching import follow_edits
 
             chore = partial(follow_edits, service, folders)
-        config = server.configure(service, keyring, certificate, tls_key)
         serving = Serving(
             host=listener.getsockname()[0],
             port=listener.getsockname()[1],
             certificate=certificate and certificate.absolute(),
             given_token=token_digest(given_token()) if given_token() else None,
         )
+        config = server.configure(service, keyring, serving, tls_key)
         serving.save(stored)
         log.info("Listening on %s. To connect a site: selu-bridge pair", serving.url_at(host))
         uvloop.run(server.serve(service, config, listener, chore))
 
 
-def _runtime(name: RuntimeName, state: State, subnet: str) -> "Runtime":
+def _on_kubernetes(state: State, limits: Limits, port: int) -> tuple["Runtime", Replicas]:
+    if not importlib.util.find_spec("kubernetes"):
+        raise BridgeError("This runtime needs an extra: pip install 'selu-bridge[kubernetes]'.")
+    from selu_bridge.runtimes.kubernetes.runtime import KubernetesRuntime
+    from selu_bridge.runtimes.kubernetes.settings import Settings
+
+    settings = Settings.from_environment()
+    replicas = Replicas(state, str(settings.address), port)
+    return KubernetesRuntime(state.sidecar_id(), settings, replicas, limits), replicas
+
+
+def _runtime(name: AnyRuntimeName, state: State, subnet: str) -> "Runtime":
     from selu_bridge.runtimes.base import RuntimeFault
     from selu_bridge.runtimes.docker.networks import parse_subnet
     from selu_bridge.runtimes.docker.runtime import DockerRuntime
     from selu_bridge.runtimes.process import ProcessRuntime
 
-    if name is RuntimeName.PROCESS:
+    if name is AnyRuntimeName.PROCESS:
         return ProcessRuntime(state.folder / "volumes")
     addresses = parse_subnet(subnet)
     try:

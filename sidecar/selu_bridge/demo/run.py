@@ -44,7 +44,7 @@ def run_demo(
         folder = state or Path(
             stack.enter_context(tempfile.TemporaryDirectory(prefix="selu-demo-"))
         )
-        stack.enter_context(State(folder).exclusively())
+        stack.enter_context(State(folder).in_use(is_shared=False))
         site = stack.enter_context(Site(folder / "site", say))
         say(f"Starting the sidecar on the {runtime} runtime")
         sidecar = Sidecar(folder / "sidecar", folders, runtime, {"SELU_BRIDGE_SITE_URL": site.url})

@@ -39,11 +39,14 @@ def check_sidecar(state: State, site: str | None) -> Iterator[Finding]:
     try:
         with local_api.connect(state, DEFAULT) as api:
             catalog = api.post("/v1/catalog", json={"site_url": site}).json()
+            runtime = api.get("/v1/status").json()["runtime"]
     except BridgeError as error:
         yield Finding("fault", "The sidecar cannot be used", str(error))
         return
     yield Finding("ok", f"The sidecar answers at {api.base_url}")
-    if warning := catalog["runtime"]["warning"]:
+    if runtime["name"] == "kubernetes":
+        yield _cluster(runtime["fault"], runtime["warning"])
+    elif warning := runtime["warning"]:
         yield Finding("warning", warning, "Start it without --runtime process.")
     for problem in catalog["problems"]:
         if problem["severity"] == "error":
@@ -57,6 +60,14 @@ def check_sidecar(state: State, site: str | None) -> Iterator[Finding]:
             yield Finding(grade, f"{capability['id']} cannot run", " ".join(unmet))
         else:
             yield Finding("ok", f"{capability['id']} has what it needs to run")
+
+
+def _cluster(fault: str | None, warning: str | None) -> Finding:
+    if fault:
+        return Finding("fault", "The cluster cannot be used", fault)
+    if warning:
+        return Finding("warning", warning, "Install a network plugin that enforces it.")
+    return Finding("ok", "The cluster answers, and enforced NetworkPolicy when the sidecar started")
 
 
 def check_site(url: str, user: str, password: str) -> Iterator[Finding]:

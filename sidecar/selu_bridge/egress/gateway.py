@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import resource
 import secrets
 
 import h11
@@ -16,20 +17,26 @@ from selu_bridge.egress.traffic import Traffic
 _VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
 
 
+def allow_many_connections() -> None:
+    """Each one through a proxy takes two files, and the usual limit is 1,024."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
 class Gateway:
-    def __init__(self, policy: Policy) -> None:
-        self.secret = secrets.token_hex(24)
+    def __init__(self, policy: Policy, secret: str | None = None) -> None:
+        self.secret = secret or secrets.token_hex(24)
         self.host = ""
         self.port = 0
-        self._client = ""
+        self._client: str | None = ""
         self._dialer = Dialer(policy)
         self._desk = RelayDesk(self._dialer)
         self.relay_is_up = self._desk.is_attended
         self._server: asyncio.Server | None = None
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def open(self, host: str, port: int, client: str) -> None:
-        """Serves the address `client` alone. Port 0 takes any that is free. Raises OSError."""
+    async def open(self, host: str, port: int, client: str | None) -> None:
+        """Serves the address `client` alone, or any. Port 0 takes a free one. Raises OSError."""
         self._client = client
         self._server = await asyncio.start_server(self._accept, host, port)
         self.host, self.port = self._server.sockets[0].getsockname()
@@ -45,8 +52,17 @@ class Gateway:
 
     @property
     def environment(self) -> dict[str, str]:
+        return self.environment_at(self.host, self.port)
+
+    def environment_at(self, host: str, port: int) -> dict[str, str]:
+        address = f"[{host}]" if ":" in host else host
         # No NO_PROXY: a site at 127.0.0.1 is on the host's loopback, which only the proxy reaches.
-        return dict.fromkeys(_VARIABLES, f"http://selu:{self.secret}@{self.host}:{self.port}")
+        return dict.fromkeys(_VARIABLES, f"http://selu:{self.secret}@{address}:{port}")
+
+    @property
+    def has_connections(self) -> bool:
+        """Apart from its relay's."""
+        return len(self._tasks) > self.relay_is_up.is_set()
 
     def apply(self, policy: Policy) -> None:
         """Also cuts the connections that it no longer allows."""
@@ -58,7 +74,7 @@ class Gateway:
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         peer, count = writer.get_extra_info("peername"), len(self._tasks)
         # Past the cap a client is told why; far past it, not even that.
-        if not peer or peer[0] != self._client or count >= 2 * proxy.MAX_CONNECTIONS:
+        if not peer or self._client not in (None, peer[0]) or count >= 2 * proxy.MAX_CONNECTIONS:
             writer.transport.abort()
             return
         client = Peer(h11.SERVER, reader, writer)

@@ -19,6 +19,7 @@ HEAD_SECONDS = 30.0
 IDLE_SECONDS = 1800.0
 # Once one side has finished sending.
 HALF_CLOSED_SECONDS = 60.0
+NEEDS_PASSWORD = "The proxy needs the password in HTTP_PROXY."  # noqa: S105
 _LINGER_SECONDS = 2
 
 
@@ -88,7 +89,7 @@ class Conversation:
     def _authenticate(self, request: h11.Request) -> None:
         password = messages.proxy_password(request)
         if password is None:
-            raise ProxyError(407, "The proxy needs the password in HTTP_PROXY.")
+            raise ProxyError(407, NEEDS_PASSWORD)
         if not hmac.compare_digest(password, self._secret):
             raise ProxyError(403, "The proxy password is wrong.")
 

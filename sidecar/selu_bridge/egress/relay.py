@@ -11,7 +11,9 @@ import contextlib
 import functools
 import json
 import os
+import signal
 import struct
+import sys
 import zlib
 from collections.abc import Coroutine, Iterable
 from ipaddress import IPv4Address, ip_address
@@ -173,7 +175,19 @@ class NameServer(asyncio.DatagramProtocol):
 
 async def main() -> None:
     await asyncio.get_running_loop().create_datagram_endpoint(NameServer, ("127.0.0.1", 53))
-    # While this connection lasts, each side knows that the other is alive.
+    if "--stay" not in sys.argv:
+        await attend()
+        return
+    # In a pod, whose next gateway may be on another replica.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+    while True:
+        with contextlib.suppress(OSError, EOFError, SystemExit):
+            await attend()
+        await asyncio.sleep(0.5)
+
+
+async def attend() -> None:
+    """While this connection lasts, each side knows that the other is alive."""
     status, reader, writer = await ask_gateway("ATTEND", "*")
     with contextlib.closing(writer):
         if status != 200:

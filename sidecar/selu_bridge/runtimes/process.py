@@ -17,7 +17,7 @@ from selu_bridge.egress.gateway import Gateway
 from selu_bridge.egress.policy import Policy
 from selu_bridge.runtimes import disk_usage
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.launch import Launch, Volume
+from selu_bridge.runtimes.launch import Launch, Owner, Volume
 
 # An allow-list, so that none of the sidecar's secrets is inherited.
 _INHERITED = ("HOME", "LANG", "LC_ALL", "TMPDIR", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
@@ -31,6 +31,7 @@ def search_path() -> str:
 class ProcessInstance:
     host = "127.0.0.1"
     image_id = "process"
+    was_running = False
 
     def __init__(self, launch: Launch, volumes: Path, gateway: Gateway) -> None:
         self.gateway = gateway
@@ -78,6 +79,9 @@ class ProcessInstance:
             await asyncio.to_thread(self._reader.join, 0.1)
         return b"".join(self._lines).decode(errors="replace")
 
+    async def hand_over(self) -> bool:
+        return False
+
     async def stop(self) -> None:
         try:
             await asyncio.to_thread(self._child.stop, 3)
@@ -100,6 +104,7 @@ class ProcessRuntime:
         "trust."
     )
     subnet: IPv4Network | None = None
+    caps_volumes = False
 
     def __init__(self, volumes: Path) -> None:
         self._volumes = volumes
@@ -131,6 +136,12 @@ class ProcessRuntime:
             if not isinstance(error, OSError):
                 raise
             raise RuntimeFault(f"Could not start {launch.capability.id}: {error}.") from error
+
+    async def drain(self) -> None:
+        """There is no other replica."""
+
+    async def stop_unattended(self, owner: Owner) -> None:
+        """There is no other replica."""
 
     async def volume_bytes(self, name: str) -> int:
         return await asyncio.to_thread(disk_usage.measure, str(self._volumes / name))

@@ -46,7 +46,10 @@ final class OverviewScreen extends Screen {
 	}
 
 	private static function render_problems( Catalog $catalog ): void {
-		if ( ! ( $catalog->stored['runtime']['isolated'] ?? true ) ) {
+		$runtime = $catalog->stored['runtime'] ?? [ 'name' => '', 'warning' => null ];
+		if ( 'kubernetes' === $runtime['name'] && null !== $runtime['warning'] ) {
+			Notice::inline( 'warning', $runtime['warning'] );
+		} elseif ( 'process' === $runtime['name'] ) {
 			Notice::inline( 'warning', __( 'The sidecar uses the process runtime, which isolates nothing: capabilities run with all of its rights, files and network. Use it only for code that you trust.', 'selu-bridge' ) );
 		}
 		if ( get_locale() !== ( $catalog->stored['locale'] ?? get_locale() ) ) {

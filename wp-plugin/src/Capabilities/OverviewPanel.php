@@ -96,7 +96,7 @@ final class OverviewPanel extends Panel {
 	private function render_limits(): void {
 		Text::heading( __( 'What it may use', 'selu-bridge' ) );
 		[ 'limits' => $limits, 'runtime' => $runtime ] = Management::report( $this->capability );
-		if ( ! $runtime['isolated'] ) {
+		if ( 'process' === $runtime['name'] ) {
 			Notice::inline( 'warning', __( 'The process runtime enforces only the times.', 'selu-bridge' ) );
 		}
 		Values::facts(

@@ -35,9 +35,16 @@ final class Checks {
 		}
 		return match ( true ) {
 			! $runtime['reachable'] => Finding::critical( __( 'The sidecar cannot start containers', 'selu-bridge' ), (string) $runtime['fault'] ),
+			'kubernetes' === $runtime['name'] => self::cluster( $runtime['warning'] ),
 			! $runtime['isolated']  => Finding::recommended( __( 'The sidecar isolates nothing', 'selu-bridge' ), __( 'It uses the process runtime. Ask its operator to run it with Docker.', 'selu-bridge' ) ),
 			default                 => Finding::good( __( 'The sidecar answers', 'selu-bridge' ), __( 'It runs the tools in containers.', 'selu-bridge' ) ),
 		};
+	}
+
+	private static function cluster( ?string $warning ): Finding {
+		return null === $warning
+			? Finding::good( __( 'The sidecar answers', 'selu-bridge' ), __( 'It runs the tools in pods, on a cluster that enforces its network policy.', 'selu-bridge' ) )
+			: Finding::recommended( __( 'The sidecar’s cluster does not confine the tools’ network', 'selu-bridge' ), $warning );
 	}
 
 	public static function adapter(): Finding {

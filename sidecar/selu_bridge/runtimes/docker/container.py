@@ -42,6 +42,7 @@ class Container:
     labels: dict[str, str]
     on_end: Callable[[], None]
     port: int = spec.GRPC_PORT
+    was_running: bool = False
     # Held while the relay starts, so that simultaneous calls start one and a stop misses none.
     _changing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -99,6 +100,9 @@ class Container:
     async def log_tail(self) -> str:
         output = await self.engine.run(lambda api: api.logs(self.name, tail=50))
         return output.decode(errors="replace")
+
+    async def hand_over(self) -> bool:
+        return False
 
     async def stop(self) -> None:
         async with self._changing, contextlib.AsyncExitStack() as last:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import resource
 from functools import partial
 from ipaddress import IPv4Network
 from pathlib import Path
@@ -10,20 +9,21 @@ from pathlib import Path
 import docker
 
 from selu_bridge.catalog.records import Capability
-from selu_bridge.egress.gateway import Gateway
+from selu_bridge.egress.gateway import Gateway, allow_many_connections
 from selu_bridge.jsontext import JsonObject, digest
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.docker import engine, images, scratch, spec, volumes
 from selu_bridge.runtimes.docker.container import Container, remove
 from selu_bridge.runtimes.docker.networks import create_network
 from selu_bridge.runtimes.docker.sweeper import Sweeper, remove_labelled
-from selu_bridge.runtimes.launch import Launch, Volume
+from selu_bridge.runtimes.launch import Launch, Owner, Volume
 from selu_bridge.state import installed_revision
 
 
 class DockerRuntime:
     name = "docker"
     warning: str | None = None
+    caps_volumes = False
 
     def __init__(self, sidecar_id: str, subnet: IPv4Network) -> None:
         if reason := engine.why_unusable():
@@ -36,9 +36,7 @@ class DockerRuntime:
         self._sweeping: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
-        # Each connection through a proxy takes two files, and the usual limit is 1,024.
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        allow_many_connections()
         await self._engine.run(lambda api: remove_labelled(api, self._sidecar_id))
         self._sweeping = asyncio.create_task(self._sweeper.follow())
 
@@ -66,6 +64,12 @@ class DockerRuntime:
         if has_egress and not await self._engine.run(lambda api: api.images(images.BASE_IMAGE)):
             return [f"{capability.id} needs {images.BASE_IMAGE} for its relay. Run {remedy}."]
         return []
+
+    async def drain(self) -> None:
+        """There is no other replica."""
+
+    async def stop_unattended(self, owner: Owner) -> None:
+        """There is no other replica."""
 
     async def volume_bytes(self, name: str) -> int:
         labels = {spec.SIDECAR_LABEL: self._sidecar_id}
