@@ -2,15 +2,17 @@ PYTHON ?= python3
 WORKERS ?= 3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+IN_CLUSTER := PYTHONPATH=tests:benchmarks $(BIN)/python -m support.cluster
 EXAMPLES := $(dir $(wildcard capabilities/*/manifest.yaml))
 
-.PHONY: help install demo stand-ins test test-faults lint format bench proto
+.PHONY: help install demo stand-ins test test-faults test-cluster lint format bench bench-cluster proto
 
 help:
 	@echo "make demo       start a WordPress site and watch an agent book (ARGS=--keep stays up)"
 	@echo "make stand-ins  make images for docker compose, where no registry answers"
 	@echo "make test       run the tests (ARGS goes to pytest)"
 	@echo "make test-faults  book and cancel 5,000 times while one part after another breaks"
+	@echo "make test-cluster  start a Kubernetes cluster, and run its tests (as root)"
 	@echo "make lint       run the linters and type checkers"
 	@echo "make bench      measure each kind of work against its baseline"
 	@echo "make install    create .venv with the selu-bridge command"
@@ -29,6 +31,9 @@ test: .venv/.installed-dev
 test-faults: .venv/.installed-dev
 	$(BIN)/pytest tests/faults --require-docker --long-faults --capture=no $(ARGS)
 
+test-cluster: .venv/.installed-dev
+	$(IN_CLUSTER) $(BIN)/pytest $(ARGS)
+
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -43,6 +48,9 @@ format: .venv/.installed-dev
 
 bench: .venv/.installed
 	@$(BIN)/python benchmarks/speed.py $(ARGS)
+
+bench-cluster: .venv/.installed-dev
+	@$(IN_CLUSTER) $(BIN)/python tests/cluster/speed.py
 
 proto: .venv/.installed-dev
 	$(BIN)/python -m grpc_tools.protoc -Iselu_kit=proto --python_out=capabilities/kit \

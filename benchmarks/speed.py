@@ -6,6 +6,7 @@ import through_sidecar
 import through_wordpress
 import uvloop
 from stage import Stage
+from timing import HEADING
 
 from selu_bridge.runtimes.docker import engine
 
@@ -21,7 +22,7 @@ PARTS = {
 
 
 async def measure(parts: list[str]) -> None:
-    print("| Work | Figure | Baseline | Its figure | Ratio |\n|---|---|---|---|---|")
+    print(HEADING)
     for part in parts:
         with Stage() as stage:
             print(*await PARTS[part](stage), sep="\n", flush=True)

@@ -5,6 +5,7 @@ import tempfile
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import yaml
 
@@ -56,11 +57,15 @@ class Stage(ExitStack):
         self.callback(sidecar.delete_data)
         return self.enter_context(sidecar)
 
-    def site(self, *capabilities: Path, ledger_rows: int = 0) -> Site:
-        """With a sidecar of its own, and every tool released."""
+    def site(
+        self, *capabilities: Path, ledger_rows: int = 0, served_by: Sidecar | None = None
+    ) -> Site:
+        """With every tool released."""
         site = self.enter_context(Site(self.folder(), _quietly))
-        sidecar = self.sidecar(*capabilities)
+        sidecar = served_by or self.sidecar(*capabilities)
         site.connect(sidecar.url, sidecar.token)
+        allowed = f"<?php define( 'WP_ACCESSIBLE_HOSTS', '{urlsplit(sidecar.url).hostname}' );"
+        (site.root / "wp-content/mu-plugins/allowed.php").write_text(allowed)
         shutil.copy(HERE / "baselines.php", site.root / "wp-content/mu-plugins")
         site.run_php(HERE / "furnish.php", given=str(ledger_rows))
         return site

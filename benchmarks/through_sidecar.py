@@ -48,7 +48,8 @@ async def _post(sidecar: Sidecar, path: str, body: object) -> None:
     sent = json.dumps(body)
     head = f"Host: sidecar\r\nAuthorization: Bearer {sidecar.token}\r\nContent-Length: {len(sent)}"
     loop = asyncio.get_running_loop()
-    transport, exchange = await loop.create_connection(_Exchange, "127.0.0.1", sidecar.port)
+    host, _, port = sidecar.url.removeprefix("http://").partition(":")
+    transport, exchange = await loop.create_connection(_Exchange, host, int(port))
     transport.write(f"POST {path} HTTP/1.1\r\n{head}\r\n\r\n{sent}".encode())
     answer = await exchange.answer
     transport.close()
@@ -56,7 +57,7 @@ async def _post(sidecar: Sidecar, path: str, body: object) -> None:
         raise SystemExit(f"{path} failed: {answer!r}")
 
 
-async def _call(sidecar: Sidecar, **more: str) -> None:
+async def call(sidecar: Sidecar, **more: str) -> None:
     await _post(sidecar, "/v1/invoke/echo/read", {"arguments": ARGUMENTS, **more})
 
 
@@ -76,7 +77,7 @@ def _open(host: str, port: int) -> grpc.aio.Channel:
     return grpc.aio.insecure_channel(f"{host}:{port}", options)
 
 
-def _timed(work: Work) -> Sample:
+def timed(work: Work) -> Sample:
     async def sample() -> float:
         began = time.perf_counter()
         await work()
@@ -99,16 +100,16 @@ async def _in_a_crowd(work: Work, calls: int) -> float:
 
 async def hop(stage: Stage) -> list[Row]:
     sidecar = stage.sidecar(stage.echo())
-    await _call(sidecar)
+    await call(sidecar)
     with engine.connect() as api:
         ours = {"label": f"{SIDECAR_LABEL}={sidecar.state.sidecar_id()}"}
         [container] = api.containers(filters=ours)
     async with _open(*_address(container)) as channel:
         ways: dict[str, Work] = {
-            "sidecar": partial(_call, sidecar),
+            "sidecar": partial(call, sidecar),
             "direct": partial(_call_directly, channel.unary_unary(_INVOKE)),
         }
-        p50 = await medians({name: _timed(way) for name, way in ways.items()}, 1000)
+        p50 = await medians({name: timed(way) for name, way in ways.items()}, 1000)
         crowds: dict[str, Sample] = {n: partial(_in_a_crowd, way, 2000) for n, way in ways.items()}
         rate = await medians(crowds, 7)
     return [
@@ -146,10 +147,10 @@ async def cold(stage: Stage) -> list[Row]:
     async def first_call(earlier_users: int) -> float:
         site = next(sites)
         for _ in range(earlier_users):
-            await _call(sidecar, site=site)
+            await call(sidecar, site=site)
             await asyncio.sleep(_SPARE_SECONDS)
         began = time.perf_counter()
-        await _call(sidecar, site=site, session=uuid.uuid4().hex)
+        await call(sidecar, site=site, session=uuid.uuid4().hex)
         milliseconds = since(began)
         await _post(sidecar, f"/v1/capabilities/echo/stop?site={site}", {})
         await asyncio.sleep(_REST_SECONDS)

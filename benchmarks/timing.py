@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 # Does the work once, and returns its figure.
 Sample = Callable[[], Awaitable[float]]
+HEADING = "| Work | Figure | Baseline | Its figure | Ratio |\n|---|---|---|---|---|"
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,12 @@ from selu_bridge.runtimes.docker.images import Builder
 from support import ROOT
 from support.api import running_sidecar
 from support.capabilities import PROBE, QUIRKY, load
+from support.on_cluster import IS_IN_CLUSTER
 
 why_no_docker = cache(engine.why_unusable)
+LOCAL_RUNTIMES = ["process", pytest.param("docker", marks=pytest.mark.docker)]
+# `make test-cluster` runs these.
+collect_ignore = [] if IS_IN_CLUSTER else ["cluster"]
 
 
 def pytest_addoption(parser):
@@ -37,6 +41,8 @@ def pytest_sessionstart(session):
 
 
 def pytest_collection_modifyitems(items):
+    if IS_IN_CLUSTER:
+        items[:] = [i for i in items if "[kubernetes" in i.name or i.path.parent.name == "cluster"]
     for item in items:
         if item.get_closest_marker("docker") and why_no_docker():
             item.add_marker(pytest.mark.skip(reason="needs a Docker engine"))
@@ -47,9 +53,7 @@ def best_runtime():
     return "process" if why_no_docker() else "docker"
 
 
-@pytest.fixture(
-    scope="module", params=["process", pytest.param("docker", marks=pytest.mark.docker)]
-)
+@pytest.fixture(scope="module", params=["kubernetes"] if IS_IN_CLUSTER else LOCAL_RUNTIMES)
 def runtime(request):
     return request.param
 

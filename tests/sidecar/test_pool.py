@@ -1,5 +1,6 @@
 """The life of containers, on each runtime."""
 
+import datetime as dt
 import os
 import re
 import signal
@@ -12,6 +13,8 @@ from selu_bridge.runtimes.docker import engine
 from support import at_once, eventually
 from support.api import running_sidecar
 from support.capabilities import SHARED, write_probe
+from support.cluster import kill_container
+from support.on_cluster import THEIRS
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +33,13 @@ def api(runtime, tmp_path_factory):
 def is_alive(api, about):
     if api.runtime == "docker":
         return any(container["Id"].startswith(about["host"]) for container in api.containers())
+    if api.runtime == "kubernetes":
+        # A successor has the same name.
+        born = lambda pod: dt.datetime.fromisoformat(
+            pod["metadata"]["creationTimestamp"]
+        ).timestamp()
+        named = [pod for pod in api.containers() if pod["metadata"]["name"] == about["host"]]
+        return any(born(pod) <= about["started"] for pod in named)
     try:
         os.kill(about["pid"], 0)
     except ProcessLookupError:
@@ -87,6 +97,9 @@ def test_a_container_that_died_while_idle_is_replaced_at_the_next_call(api):
     if api.runtime == "docker":
         with engine.connect() as docker:
             docker.kill(about["host"])
+    elif api.runtime == "kubernetes":
+        kill_container(THEIRS[1], about["host"])
+        eventually(lambda: "terminated" in str(api.containers("probe")))
     else:
         os.kill(about["pid"], signal.SIGKILL)
         eventually(lambda: not accepts(int(about["environment"]["PORT"])))

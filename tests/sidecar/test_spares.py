@@ -21,6 +21,8 @@ def users(api, site="default"):
 
 
 def test_a_new_user_gets_a_spare_that_has_served_no_one(serve, runtime, tmp_path):
+    if runtime == "kubernetes":
+        pytest.skip("a cluster has no spares")
     write_probe(tmp_path, "probe")
     api = serve(runtime)
     first = api.result("probe/count", session="a")

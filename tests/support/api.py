@@ -10,6 +10,7 @@ import httpx
 from selu_bridge.demo.sidecar import Sidecar
 from selu_bridge.runtimes.docker import engine
 from support.capabilities import PROBE, QUIRKY, build
+from support.on_cluster import THEIRS, on_the_node, pods
 
 WATCHED = Path(__file__).with_name("watched")
 
@@ -60,6 +61,10 @@ class Api(Sidecar):
         return [json.loads(line) for line in self.log.read_text().splitlines()]
 
     def containers(self, capability=None):
+        if self.runtime == "kubernetes":
+            own = pods(*THEIRS, "--selector", f"selu-bridge.sidecar={self.state.sidecar_id()}")
+            of = lambda pod: pod["metadata"].get("annotations", {}).get("selu-bridge.capability")
+            return [pod for pod in own if capability in (None, of(pod))]
         with engine.connect() as docker:
             return docker.containers(all=True, filters=self._filters(capability))
 
@@ -77,6 +82,8 @@ def running_sidecar(state, folders, runtime, **variables):
     if runtime == "docker":
         build(PROBE)
         build(QUIRKY)
+    if runtime == "kubernetes":
+        variables = on_the_node(folders) | variables
     # Without spares unless a test asks, as each costs a start and most tests count containers.
     variables = {"PYTHONPATH": WATCHED, "SELU_BRIDGE_MAX_SPARES": 0, **variables}
     sidecar = Api(state, folders, runtime, {name: str(value) for name, value in variables.items()})
