@@ -70,7 +70,7 @@ class KubernetesRuntime:
 
     async def drain(self) -> None:
         """A call on another replica may be using a connection that passes through this one."""
-        while any(one.has_connections for one in (self._switchboard, *self._gateways)):
+        while self._switchboard.has_connections or any(g.has_connections for g in self._gateways):
             await asyncio.sleep(0.2)
 
     async def close(self) -> None:
