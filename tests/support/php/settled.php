@@ -6,6 +6,7 @@
 
 declare( strict_types=1 );
 
+// @mago-expect lint:use-wp-functions WordPress has no file locks.
 $settling = fopen( dirname( ABSPATH ) . '/settling.lock', 'c' );
 flock( $settling, LOCK_EX );
 flock( $settling, LOCK_UN );
