@@ -16,7 +16,7 @@ use SeluBridge\Site;
 /**
  * The sidecar's API for looking after this site's containers and data.
  *
- * @phpstan-type Runtime array{name: string, isolated: bool, reachable: bool, fault: string|null}
+ * @phpstan-type Runtime array{name: string, isolated: bool, warning: string|null, reachable: bool, fault: string|null}
  * @phpstan-type Container array{capability: string, user: string|null, state: string, calls: int, started_at: int|float}
  * @phpstan-type Status array{version: string, may_install: bool, runtime: Runtime, containers: list<Container>}
  * @phpstan-type Log array{user: string|null, started_at: int|float, ended_at: int|float|null, failure: string|null, text: string|null}
