@@ -120,6 +120,11 @@ $wpdb->query( "UPDATE {$to}options SET option_name = '{$to}user_roles' WHERE opt
 $wpdb->query( "UPDATE {$to}usermeta SET meta_key = '{$to}capabilities' WHERE meta_key = 'wp_capabilities'" );
 $wpdb->query( "DELETE FROM {$to}options WHERE option_name = 'selu_bridge_site'" );
 """
+DROP_COPIES = """global $wpdb;
+foreach ( preg_grep( '/^(first|second)_/', $wpdb->get_col( 'SHOW TABLES' ) ) as $table ) {
+    $wpdb->query( "DROP TABLE $table" );
+}
+"""
 DISCOVER = """$found = [];
 foreach ( rest_get_server()->get_routes() as $route => $handlers ) {
     foreach ( str_contains( $route, 'selu' ) ? $handlers : [] as $handler ) {
@@ -172,6 +177,7 @@ def enter(site):
         yield lambda name: prefix.write_text(f"{name}_")
     finally:
         drop_in.unlink()
+        site.php(DROP_COPIES)
 
 
 @pytest.fixture
