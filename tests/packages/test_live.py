@@ -36,6 +36,10 @@ def test_a_running_sidecar_follows_install_update_and_remove(start_sidecar, runt
     run("install", second)
     assert "failure" in note()
 
+    if runtime == "kubernetes":
+        options = ("--delete-data", "--state", api.state.folder, "--runtime", runtime)
+        assert "its claims with kubectl" in cli("remove", "notes", *options).stderr
+        return
     run("remove", "notes", "--delete-data")
     run("update", removed.handle, first)
     assert note() == {"text": "kept"}
