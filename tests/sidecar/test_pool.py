@@ -149,15 +149,15 @@ def test_a_full_queue_refuses(start_sidecar, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("code", "cause"),
+    ("code", "seconds", "cause"),
     [
-        ("print('no such table'); exit(4)", "exited with status 4 while starting"),
-        ("print('no such table'); import time; time.sleep(60)", "not ready within 2 s"),
+        ("print('no such table'); exit(4)", 30, "exited with status 4 while starting"),
+        ("print('no such table'); import time; time.sleep(60)", 3, "not ready within 3 s"),
     ],
 )
-def test_a_failed_start_names_its_cause(start_sidecar, tmp_path, code, cause):
+def test_a_failed_start_names_its_cause(start_sidecar, tmp_path, code, seconds, cause):
     folder = write_probe(tmp_path, "probe", bridge={"command": ["python", "-c", code]})
-    api = start_sidecar("process", folder, SELU_BRIDGE_START_SECONDS=2)
+    api = start_sidecar("process", folder, SELU_BRIDGE_START_SECONDS=seconds)
     error = api.error("probe/about")
 
     assert (error["code"], error["ran"]) == ("container_failed", "no")

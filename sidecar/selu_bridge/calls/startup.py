@@ -9,28 +9,30 @@ from selu_bridge.wire.variants import WireError
 
 _POLL_SECONDS = 0.005
 _INSPECT_SECONDS = 0.25
+_CHECK_SECONDS = 5
 
 
 async def await_ready(name: str, instance: Instance, client: Client, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
     next_inspection = time.monotonic() + _INSPECT_SECONDS
-    reason: str | None = None
-    while (now := time.monotonic()) < deadline:
-        if now >= next_inspection:
-            next_inspection = now + _INSPECT_SECONDS
-            if ending := await instance.ending():
-                raise NotReady(f"{name} {ending} while starting.")
-        # The port first: a refused gRPC channel backs off for longer than a start takes.
-        if await _is_listening(instance):
-            try:
-                reason = await client.why_unready(min(deadline - now, 5))
-            except WireError as error:
-                raise NotReady(f"{name} cannot be called. {error}") from error
-            if reason is None:
-                return
-        await asyncio.sleep(_POLL_SECONDS if reason is None else 0.1)
-    cause = reason or f"Nothing listens on port {instance.port}."
-    raise NotReady(f"{name} was not ready within {seconds:g} s. {cause}")
+    cause, reason = f"Nothing listens on port {instance.port}.", None
+    try:
+        # Around the checks rather than in them: one that the end cuts short tells nothing.
+        async with asyncio.timeout(seconds):
+            while True:
+                if time.monotonic() >= next_inspection:
+                    next_inspection = time.monotonic() + _INSPECT_SECONDS
+                    if ending := await instance.ending():
+                        raise NotReady(f"{name} {ending} while starting.")
+                # The port first: a refused gRPC channel backs off for longer than a start takes.
+                if await _is_listening(instance):
+                    cause = "Healthcheck gave no answer."
+                    if (reason := await client.why_unready(_CHECK_SECONDS)) is None:
+                        return
+                await asyncio.sleep(_POLL_SECONDS if reason is None else 0.1)
+    except WireError as error:
+        raise NotReady(f"{name} cannot be called. {error}") from error
+    except TimeoutError:
+        raise NotReady(f"{name} was not ready within {seconds:g} s. {reason or cause}") from None
 
 
 async def _is_listening(instance: Instance) -> bool:
