@@ -17,8 +17,8 @@ from stage import Stage
 from timing import Row, Sample, medians, since
 
 from selu_bridge.demo.sidecar import Sidecar
+from selu_bridge.runtimes.conventions import GRPC_PORT, SIDECAR_LABEL
 from selu_bridge.runtimes.docker import engine
-from selu_bridge.runtimes.docker.spec import GRPC_PORT, SIDECAR_LABEL
 from selu_kit import capability_pb2 as pb
 
 ARGUMENTS = {"date": "2030-01-01", "name": "A customer", "count": 2, "note": "x" * 400}

@@ -1,18 +1,10 @@
 """The operator's limits. Each is also the variable SELU_BRIDGE_<NAME>."""
 
-import os
 from typing import Self
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    ValidationError,
-)
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveFloat, PositiveInt
 
-from selu_bridge.errors import BridgeError
+from selu_bridge.variables import read_variables
 
 MIB = 1024 * 1024
 
@@ -52,10 +44,4 @@ class Limits(BaseModel):
 
     @classmethod
     def from_environment(cls) -> Self:
-        given = {name: os.environ.get(variable(name)) for name in cls.model_fields}
-        try:
-            return cls.model_validate({name: value for name, value in given.items() if value})
-        except ValidationError as error:
-            first = error.errors()[0]
-            name = variable(str(first["loc"][0]))
-            raise BridgeError(f"{name} is {first['input']!r}. {first['msg']}.") from error
+        return read_variables(cls, variable)

@@ -8,7 +8,7 @@ import re
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -106,12 +106,8 @@ class State:
                 ) from None
             yield
 
-    @contextmanager
-    def locked(self, name: str) -> Iterator[None]:
-        """Waits for any other thread or process that holds this lock."""
-        with (self.folder / f"{name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
+    def locked(self, name: str) -> AbstractContextManager[None]:
+        return locked(self.folder / f"{name}.lock")
 
     def sidecar_id(self) -> str:
         return self._made_once(self.folder / "sidecar-id", secrets.token_hex(8))
@@ -214,6 +210,14 @@ class State:
                 return stored
             write_privately(file, fresh)
             return fresh
+
+
+@contextmanager
+def locked(file: Path) -> Iterator[None]:
+    """Waits for any other thread or process that holds this lock."""
+    with file.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def given_token() -> str:

@@ -8,7 +8,7 @@ import pytest
 import typer.main
 
 from selu_bridge.cli.main import app
-from selu_bridge.runtimes.docker.spec import PROXY_PORT
+from selu_bridge.runtimes.conventions import PROXY_PORT
 from support import ROOT
 
 

@@ -9,7 +9,8 @@ from ipaddress import IPv4Network
 import pytest
 
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.docker import companions, spec
+from selu_bridge.runtimes.conventions import PROXY_PORT, SIDECAR_LABEL
+from selu_bridge.runtimes.docker import companions
 from selu_bridge.runtimes.docker.runtime import DockerRuntime
 from selu_bridge.runtimes.launch import Launch, Owner
 from support import FIXTURES, eventually
@@ -87,7 +88,7 @@ def inside(docker):
 
 
 def names(docker, yard):
-    found = docker.containers(all=True, filters={"label": f"{spec.SIDECAR_LABEL}={yard.id}"})
+    found = docker.containers(all=True, filters={"label": f"{SIDECAR_LABEL}={yard.id}"})
     return sorted(container["Names"][0].lstrip("/") for container in found)
 
 
@@ -206,7 +207,7 @@ def test_a_missing_base_image_is_named_and_nothing_is_left(yard, docker, monkeyp
     ):
         yard.start(policy("mock.test"))
     assert names(docker, yard) == []
-    assert docker.networks(filters={"label": f"{spec.SIDECAR_LABEL}={yard.id}"}) == []
+    assert docker.networks(filters={"label": f"{SIDECAR_LABEL}={yard.id}"}) == []
 
 
 def test_a_container_reaches_no_neighbour_directly_or_through_a_proxy(
@@ -230,7 +231,7 @@ def test_a_container_reaches_no_neighbour_directly_or_through_a_proxy(
         inside(shared, "get('http://public.test/')", borrow)
     assert dialled == traffic.contacted == traffic.refused == []
     assert neighbour.gateway.host != shared.gateway.host
-    assert neighbour.gateway.port == shared.gateway.port == spec.PROXY_PORT
+    assert neighbour.gateway.port == shared.gateway.port == PROXY_PORT
 
 
 def test_an_images_volumes_are_filled_writable_bounded_and_vanish(run, yard, inside, docker):

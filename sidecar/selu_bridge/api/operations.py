@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse
 
+from selu_bridge.api.packages import why_no_install
 from selu_bridge.api.requests import chunks, read_body, read_query
 from selu_bridge.calls.effort import in_thread
 from selu_bridge.calls.installed import Installed
@@ -28,7 +29,7 @@ def router(service: Service) -> APIRouter:
         return Status(
             version=VERSION,
             tenant=tenant,
-            may_install=bool(request.scope.get("may_install")) and runtime.name == "docker",
+            may_install=why_no_install(service, request) is None,
             runtime=runtime,
             capabilities=list(service.offered(tenant)),
             containers=await service.oversight.containers(tenant, site, runtime.reachable),

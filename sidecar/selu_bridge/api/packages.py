@@ -15,21 +15,22 @@ from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.state import Origin
 
 
+def why_no_install(service: Service, request: Request) -> str | None:
+    if service.runtime.name == "kubernetes":
+        return "On Kubernetes only the sidecar's operator can install."
+    if service.runtime.warning:
+        return "The process runtime isolates nothing, so a site may not install on it."
+    if not request.scope.get("may_install"):
+        return "The sidecar's operator has not allowed this site to install (--allow-install)."
+    return None
+
+
 def router(service: Service) -> APIRouter:
     routes, desk = APIRouter(prefix="/v1/packages"), Desk(service)
 
-    def refusal(request: Request) -> str | None:
-        if service.runtime.name == "kubernetes":
-            return "On Kubernetes only the sidecar's operator can install."
-        if service.runtime.warning:
-            return "The process runtime isolates nothing, so a site may not install on it."
-        if not request.scope["may_install"]:
-            return "The sidecar's operator has not allowed this site to install (--allow-install)."
-        return None
-
     @contextmanager
     def allowed(request: Request) -> Iterator[str]:
-        if reason := refusal(request):
+        if reason := why_no_install(service, request):
             raise CallError("forbidden", reason)
         try:
             yield request.scope["tenant"]
@@ -42,7 +43,8 @@ def router(service: Service) -> APIRouter:
     def list_packages(request: Request) -> reports.PackageList:
         """The operator's packages and the tenant's own."""
         packages = map(reports.PackageReport.of, desk.packages(request.scope["tenant"]))
-        return reports.PackageList(refusal=refusal(request), packages=list(packages))
+        refusal = why_no_install(service, request)
+        return reports.PackageList(refusal=refusal, packages=list(packages))
 
     @routes.post("/inspect")
     async def inspect(request: Request) -> reports.Summary:

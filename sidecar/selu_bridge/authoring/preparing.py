@@ -12,6 +12,7 @@ from selu_bridge.catalog.loader import load_catalog
 from selu_bridge.catalog.records import Capability
 from selu_bridge.errors import BridgeError
 from selu_bridge.limits import MIB, Limits
+from selu_bridge.runtimes.conventions import UID
 from selu_bridge.runtimes.docker import engine, spec
 from selu_bridge.runtimes.docker.images import Builder, Say
 from selu_bridge.runtimes.process import search_path
@@ -56,7 +57,7 @@ def _output_in_container(image: str) -> str:
     limits = {"Memory": 512 * MIB, "PidsLimit": 64, "Tmpfs": {"/tmp": "size=16m"}}  # noqa: S108
     config = {
         "Image": image,
-        "User": f"{spec.UID}:{spec.UID}",
+        "User": f"{UID}:{UID}",
         "Env": [f"{DESCRIBE}=1"],
         "HostConfig": {**spec.HARDENING, **limits, "NetworkMode": "none"},
     }

@@ -59,7 +59,7 @@ class Archive:
         """Returns what is known of a call with this key that may have run."""
 
         def claim() -> Record | None:
-            if (earlier := self._read(key)) and earlier[1].ran != "no":
+            if may_have_run(earlier := self._read(key)):
                 return earlier
             self._write(key, fingerprint, outcome)
             return None
@@ -88,6 +88,10 @@ class Archive:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work)
         except sqlite3.Error as error:
             raise cannot_keep(error) from error
+
+
+def may_have_run(record: Record | None) -> bool:
+    return record is not None and record[1].ran != "no"
 
 
 def cannot_keep(error: Exception) -> CallError:

@@ -1,7 +1,6 @@
 """The archive of several replicas: a file for each call, as SQLite is unsafe on a shared disk."""
 
 import asyncio
-import fcntl
 import json
 import time
 from collections.abc import Callable, Iterator
@@ -9,9 +8,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from selu_bridge.calls.archive import KEEP_SECONDS, Key, Record, cannot_keep
+from selu_bridge.calls.archive import KEEP_SECONDS, Key, Record, cannot_keep, may_have_run
 from selu_bridge.calls.outcome import Outcome
 from selu_bridge.jsontext import digest, encode
+from selu_bridge.state import locked
 
 T = TypeVar("T")
 
@@ -38,7 +38,7 @@ class SharedArchive:
     ) -> Record | None:
         def claim() -> Record | None:
             with self._locked(key) as file:
-                if (earlier := _read(file)) and earlier[1].ran != "no":
+                if may_have_run(earlier := _read(file)):
                     return earlier
                 _write(file, fingerprint, outcome)
             return None
@@ -65,8 +65,7 @@ class SharedArchive:
     def _locked(self, key: Key) -> Iterator[Path]:
         file = self._file(key)
         file.parent.mkdir(exist_ok=True)
-        with file.parent.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(file.parent.with_suffix(".lock")):
             yield file
 
 

@@ -27,13 +27,13 @@ class Allowance:
                 + self._remedy
             )
 
-    def admit(self, schema: JsonObject) -> None:
-        """Before it is compiled, which nothing can interrupt."""
+    def admit(self, schema: JsonObject) -> list[str]:
+        """Before it is compiled, which nothing can interrupt. Returns its patterns."""
         self.spend(0)
         inner = objects_in(schema)
         if sum("$ref" in rules for rules in inner) > MAX_REFERENCES:
             raise SchemaError(f"The schema has over {MAX_REFERENCES:,} references. Simplify it.")
-        found = {pattern for rules in inner for pattern in patterns.patterns_in(rules)}
+        found = dict.fromkeys(one for rules in inner for one in patterns.patterns_in(rules))
         states = sum(min(patterns.states(pattern), _MAX_STATES) for pattern in found)
         if states > self._states:
             raise SchemaError(
@@ -41,6 +41,7 @@ class Allowance:
                 f"maxLength costs nothing. {self._remedy}"
             )
         self._states -= states
+        return list(found)
 
 
 def objects_in(schema: JsonObject) -> list[JsonObject]:

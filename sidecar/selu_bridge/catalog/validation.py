@@ -8,8 +8,8 @@ from typing import Any
 import jsonschema_rs
 
 from selu_bridge.catalog import workload
-from selu_bridge.catalog.allowance import Allowance, objects_in
-from selu_bridge.catalog.patterns import patterns_in, steps_per_character
+from selu_bridge.catalog.allowance import Allowance
+from selu_bridge.catalog.patterns import steps_per_character
 from selu_bridge.catalog.problems import Location, SchemaError, dotted
 from selu_bridge.catalog.subschemas import MAPS
 from selu_bridge.catalog.unique import UniqueItems
@@ -80,9 +80,8 @@ def _compile(schema: JsonObject, ignored: tuple[str, ...] = ()) -> jsonschema_rs
 
 class Validator:
     def __init__(self, schema: JsonObject, allowance: Allowance | None = None) -> None:
-        (allowance or Allowance()).admit(schema)
+        found = (allowance or Allowance()).admit(schema)
         self._schema = schema
-        found = (pattern for rules in objects_in(schema) for pattern in patterns_in(rules))
         self._slowest = max(found, key=steps_per_character, default="")
         self._steps = steps_per_character(self._slowest)
         try:

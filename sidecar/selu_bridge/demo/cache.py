@@ -1,11 +1,11 @@
 """Folders that are made once and then reused."""
 
-import fcntl
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from selu_bridge.environment import cache_folder
+from selu_bridge.state import locked
 
 Say = Callable[[str], None]
 
@@ -15,8 +15,7 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
     folder = cache_folder() / name
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with folder.with_name(f".{name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(folder.with_name(f".{name}.lock")):
             if not folder.is_dir():
                 draft = folder.with_name(f".{name}.draft")
                 shutil.rmtree(draft, ignore_errors=True)

@@ -10,8 +10,8 @@ import httpx
 
 from selu_bridge.children import free_port
 from selu_bridge.demo.daemon import Daemon
+from selu_bridge.runtimes.conventions import SIDECAR_LABEL
 from selu_bridge.runtimes.docker import engine
-from selu_bridge.runtimes.docker.spec import SIDECAR_LABEL
 from selu_bridge.runtimes.docker.sweeper import remove_labelled
 from selu_bridge.serving import Serving
 from selu_bridge.state import State

@@ -15,6 +15,7 @@ from selu_bridge.findings import Finding, verdict
 from selu_bridge.jsontext import JsonObject
 from selu_bridge.limits import MIB
 from selu_bridge.runtimes.base import RuntimeFault
+from selu_bridge.runtimes.conventions import PROXY_PORT, UID
 from selu_bridge.runtimes.docker import spec
 from selu_bridge.runtimes.docker.container import remove
 from selu_bridge.runtimes.docker.images import BASE_IMAGE
@@ -37,18 +38,18 @@ def _look(api: docker.APIClient, subnet: IPv4Network) -> JsonObject:
         block = create_network(api, name, subnet, {})
         ours = str(block[1])
         try:
-            stack.enter_context(socket.create_server((ours, spec.PROXY_PORT)))
+            stack.enter_context(socket.create_server((ours, PROXY_PORT)))
         except OSError as error:
             raise RuntimeFault(
-                f"The proxy cannot listen on {ours}:{spec.PROXY_PORT}: {error.strerror}."
+                f"The proxy cannot listen on {ours}:{PROXY_PORT}: {error.strerror}."
             ) from error
         # Stands for any other service of this machine.
         other = stack.enter_context(socket.create_server((ours, 0))).getsockname()[1]
         code = Path(probe.__file__).read_text()
         config = {
             "Image": BASE_IMAGE,
-            "User": f"{spec.UID}:{spec.UID}",
-            "Cmd": ["python", "-c", code, ours, str(spec.PROXY_PORT), str(other)],
+            "User": f"{UID}:{UID}",
+            "Cmd": ["python", "-c", code, ours, str(PROXY_PORT), str(other)],
             "HostConfig": spec.restrictions(_RESOURCES, name),
         }
         api.create_container_from_config(config, name)
@@ -69,7 +70,7 @@ def judge(seen: JsonObject, *, in_container: bool) -> list[Finding]:
     lacking = ", ".join(name for name, wanted in limits.items() if seen[name] != wanted)
     return [
         verdict(
-            seen["uid"] == spec.UID and not seen["capabilities"] and seen["no_new_privileges"],
+            seen["uid"] == UID and not seen["capabilities"] and seen["no_new_privileges"],
             "Containers have no privileges",
             "Containers keep privileges",
             _ENGINE,
@@ -97,7 +98,7 @@ def judge(seen: JsonObject, *, in_container: bool) -> list[Finding]:
             seen["proxy"],
             "They reach their proxy",
             "They cannot reach their proxy, so no capability has network access",
-            f"As root: iptables -I INPUT -i selu-+ -p tcp --dport {spec.PROXY_PORT} -j ACCEPT",
+            f"As root: iptables -I INPUT -i selu-+ -p tcp --dport {PROXY_PORT} -j ACCEPT",
         ),
         # In a container, what the probe has dialled is the sidecar's own address.
         Finding("ok", "They cannot reach this machine's other services")

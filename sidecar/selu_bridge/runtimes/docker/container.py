@@ -15,12 +15,12 @@ from selu_bridge.egress import relay
 from selu_bridge.egress.gateway import Gateway
 from selu_bridge.egress.policy import Policy
 from selu_bridge.runtimes.base import RuntimeFault
+from selu_bridge.runtimes.conventions import GRPC_PORT, PROXY_PORT, RELAY_START_SECONDS
 from selu_bridge.runtimes.docker import companions, spec
 from selu_bridge.runtimes.docker.engine import Engine, remove_container
 from selu_bridge.runtimes.docker.networks import remove_network
 
 STOP_GRACE_SECONDS = 3
-RELAY_START_SECONDS = 30
 _RELAY_CODE = Path(relay.__file__).read_text()
 _INSPECT_SECONDS = 0.5
 
@@ -41,7 +41,7 @@ class Container:
     gateway: Gateway
     labels: dict[str, str]
     on_end: Callable[[], None]
-    port: int = spec.GRPC_PORT
+    port: int = GRPC_PORT
     was_running: bool = False
     # Held while the relay starts, so that simultaneous calls start one and a stop misses none.
     _changing: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -74,7 +74,7 @@ class Container:
         output = await self.engine.run(lambda api: api.logs(name, tail=1))
         raise RuntimeFault(
             "The network relay did not reach the proxy. A firewall on this machine must let the "
-            f"interfaces selu-+ reach port {spec.PROXY_PORT}. "
+            f"interfaces selu-+ reach port {PROXY_PORT}. "
             f"Its last output: {output.decode(errors='replace').strip() or '(none)'}"
         )
 
@@ -105,14 +105,19 @@ class Container:
         return False
 
     async def stop(self) -> None:
-        async with self._changing, contextlib.AsyncExitStack() as last:
-            last.callback(self.on_end)
+        async with self._changing:
             try:
-                await self.engine.run(self._ask_to_stop)
+                await self._stop()
             finally:
-                # Before the network goes, as the next one may be given its address.
-                await self.gateway.close()
-            await self.engine.run(lambda api: remove(api, self.name))
+                self.on_end()
+
+    async def _stop(self) -> None:
+        try:
+            await self.engine.run(self._ask_to_stop)
+        finally:
+            # Before the network goes, as the next one may be given its address.
+            await self.gateway.close()
+        await self.engine.run(lambda api: remove(api, self.name))
 
     def _ask_to_stop(self, api: docker.APIClient) -> None:
         # A paused or vanished container cannot be asked nicely; removal deals with both.

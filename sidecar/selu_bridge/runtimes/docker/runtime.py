@@ -12,6 +12,7 @@ from selu_bridge.catalog.records import Capability
 from selu_bridge.egress.gateway import Gateway, allow_many_connections
 from selu_bridge.jsontext import JsonObject, digest
 from selu_bridge.runtimes.base import RuntimeFault
+from selu_bridge.runtimes.conventions import PROXY_PORT, SIDECAR_LABEL
 from selu_bridge.runtimes.docker import engine, images, scratch, spec, volumes
 from selu_bridge.runtimes.docker.container import Container, remove
 from selu_bridge.runtimes.docker.networks import create_network
@@ -72,7 +73,7 @@ class DockerRuntime:
         """There is no other replica."""
 
     async def volume_bytes(self, name: str) -> int:
-        labels = {spec.SIDECAR_LABEL: self._sidecar_id}
+        labels = {SIDECAR_LABEL: self._sidecar_id}
         return await self._engine.run(lambda api: volumes.measure_volume(api, name, labels))
 
     async def remove_volume(self, name: str) -> None:
@@ -139,9 +140,9 @@ def _run(api: docker.APIClient, name: str, config: JsonObject) -> None:
 
 async def _open_gateway(gateway: Gateway, address: str, client: str) -> None:
     try:
-        await gateway.open(address, spec.PROXY_PORT, client)
+        await gateway.open(address, PROXY_PORT, client)
     except OSError as error:
         raise RuntimeFault(
-            f"The proxy cannot listen on {address}:{spec.PROXY_PORT}: {error.strerror}. The "
+            f"The proxy cannot listen on {address}:{PROXY_PORT}: {error.strerror}. The "
             "sidecar must run on the engine's machine, and no other program may hold that port."
         ) from error

@@ -3,14 +3,10 @@
 from selu_bridge.catalog.manifest import Resources
 from selu_bridge.jsontext import JsonObject
 from selu_bridge.limits import MIB
+from selu_bridge.runtimes.conventions import SIDECAR_LABEL, UID
 from selu_bridge.runtimes.launch import Launch
 
-GRPC_PORT = 50051
-# The same on every network, so that one firewall rule can name it.
-PROXY_PORT = 18888
-UID = 1000
 CPU_PERIOD = 100_000
-SIDECAR_LABEL = "selu-bridge.sidecar"
 HARDENING: JsonObject = {
     "ReadonlyRootfs": True,
     "CapDrop": ["ALL"],

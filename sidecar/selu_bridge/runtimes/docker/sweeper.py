@@ -6,7 +6,8 @@ import contextlib
 import docker
 
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.docker import companions, spec
+from selu_bridge.runtimes.conventions import SIDECAR_LABEL
+from selu_bridge.runtimes.docker import companions
 from selu_bridge.runtimes.docker.engine import Engine, remove_container
 from selu_bridge.runtimes.docker.networks import remove_network
 
@@ -22,7 +23,7 @@ def remove_labelled(api: docker.APIClient, sidecar_id: str) -> None:
 
 
 def _find(api: docker.APIClient, sidecar_id: str) -> tuple[Found, Found]:
-    ours = {"label": f"{spec.SIDECAR_LABEL}={sidecar_id}"}
+    ours = {"label": f"{SIDECAR_LABEL}={sidecar_id}"}
     containers = api.containers(all=True, filters=ours)
     return (
         {one["Id"]: "".join(one["Names"] or []).lstrip("/") for one in containers},

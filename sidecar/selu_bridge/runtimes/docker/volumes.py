@@ -12,8 +12,8 @@ from docker.errors import NotFound
 
 from selu_bridge.runtimes import disk_usage
 from selu_bridge.runtimes.base import RuntimeFault
+from selu_bridge.runtimes.conventions import UID
 from selu_bridge.runtimes.docker.images import BASE_IMAGE
-from selu_bridge.runtimes.docker.spec import UID
 from selu_bridge.runtimes.launch import Volume
 
 

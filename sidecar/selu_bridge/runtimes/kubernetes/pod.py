@@ -10,8 +10,7 @@ from selu_bridge.egress.policy import Policy
 from selu_bridge.jsontext import JsonObject
 from selu_bridge.replicas import Replicas
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.docker.container import RELAY_START_SECONDS
-from selu_bridge.runtimes.docker.spec import GRPC_PORT
+from selu_bridge.runtimes.conventions import GRPC_PORT, RELAY_START_SECONDS
 from selu_bridge.runtimes.kubernetes import fates
 from selu_bridge.runtimes.kubernetes.cluster import POLL_SECONDS, Cluster
 from selu_bridge.runtimes.kubernetes.spec import MAIN

@@ -16,7 +16,7 @@ from selu_bridge.jsontext import JsonObject, digest
 from selu_bridge.limits import Limits
 from selu_bridge.replicas import Replicas
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.docker.spec import SIDECAR_LABEL
+from selu_bridge.runtimes.conventions import SIDECAR_LABEL
 from selu_bridge.runtimes.kubernetes import fates, probe, spec
 from selu_bridge.runtimes.kubernetes.cluster import Cluster
 from selu_bridge.runtimes.kubernetes.helpers import Helper, helper

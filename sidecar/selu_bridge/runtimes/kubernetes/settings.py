@@ -1,12 +1,11 @@
 """What the operator says of the cluster. Each is the variable SELU_BRIDGE_KUBERNETES_<NAME>."""
 
-import os
 from typing import Annotated, Self
 
-from pydantic import BaseModel, BeforeValidator, IPvAnyAddress, ValidationError
+from pydantic import BaseModel, BeforeValidator, IPvAnyAddress
 
-from selu_bridge.errors import BridgeError
-from selu_bridge.runtimes.docker.spec import PROXY_PORT
+from selu_bridge.runtimes.conventions import PROXY_PORT
+from selu_bridge.variables import read_variables
 
 
 def variable(setting: str) -> str:
@@ -35,11 +34,4 @@ class Settings(BaseModel):
 
     @classmethod
     def from_environment(cls) -> Self:
-        given = {name: os.environ.get(variable(name), "").strip() for name in cls.model_fields}
-        try:
-            return cls.model_validate({name: value for name, value in given.items() if value})
-        except ValidationError as error:
-            first = error.errors()[0]
-            name, cause = str(first["loc"][0]), first["msg"].removeprefix("Value error, ")
-            fault = f"is {given[name]!r}. {cause}" if given[name] else "is not set"
-            raise BridgeError(f"{variable(name)} {fault}. See docs/kubernetes.md.") from error
+        return read_variables(cls, variable, "See docs/kubernetes.md.")

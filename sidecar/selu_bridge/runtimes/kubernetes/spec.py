@@ -5,7 +5,7 @@ from pathlib import Path
 
 from selu_bridge.egress import relay
 from selu_bridge.jsontext import JsonObject, digest
-from selu_bridge.runtimes.docker.spec import GRPC_PORT, SIDECAR_LABEL, UID
+from selu_bridge.runtimes.conventions import GRPC_PORT, SIDECAR_LABEL, UID
 from selu_bridge.runtimes.launch import Launch, Owner, Volume
 
 MAIN = "capability"
