@@ -20,13 +20,14 @@ collect_ignore = [] if IS_IN_CLUSTER else ["cluster"]
 
 def pytest_addoption(parser):
     parser.addoption("--require-docker", action="store_true", help="fail rather than skip for it")
-    parser.addoption("--with-compose", action="store_true", help="also the slow Compose tests")
+    parser.addoption("--with-installs", action="store_true", help="also by Compose, wheel and git")
     parser.addoption("--long-faults", action="store_true", help="the fault run's long form")
     parser.addoption("--fault-seed", type=int, default=1, help="its order of faults and calls")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "docker: needs a Docker engine")
+    config.addinivalue_line("markers", "install: installs the whole project, which takes minutes")
     if config.getoption("--require-docker") and why_no_docker():
         raise pytest.UsageError(f"The Docker tests would be skipped. {why_no_docker()}")
 
@@ -40,12 +41,16 @@ def pytest_sessionstart(session):
             Builder(lambda _: None).build(load(folder))
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     if IS_IN_CLUSTER:
         items[:] = [i for i in items if "[kubernetes" in i.name or i.path.parent.name == "cluster"]
     for item in items:
         if item.get_closest_marker("docker") and why_no_docker():
             item.add_marker(pytest.mark.skip(reason="needs a Docker engine"))
+        if item.get_closest_marker("install") and not config.getoption("--with-installs"):
+            item.add_marker(
+                pytest.mark.skip(reason="slow: ARGS=--with-installs runs it, as CI does")
+            )
 
 
 @pytest.fixture(scope="session")

@@ -16,15 +16,13 @@ from selu_bridge.runtimes.docker import engine
 from support import ROOT, eventually
 from support.capabilities import coming
 
-pytestmark = pytest.mark.docker
+pytestmark = [pytest.mark.docker, pytest.mark.install]
 PREFIX = f"selutest{secrets.token_hex(3)}"
 BOOKING = {"date": coming("Tue"), "time": "10:00", "name": "Kept", "service": "repair"}
 
 
 @pytest.fixture(scope="module")
-def command(request, tmp_path_factory):
-    if not request.config.getoption("--with-compose"):
-        pytest.skip("takes five minutes: ARGS=--with-compose runs it, as CI does")
+def command(tmp_path_factory):
     has_plugin = (
         subprocess.run(["docker", "compose", "version"], capture_output=True).returncode == 0
     )

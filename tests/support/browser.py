@@ -33,14 +33,15 @@ def is_fault(message):
 
 
 def chromium():
-    if installed := shutil.which("chromium"):
+    """The headless shell if it can be had: the whole browser draws its own window for each test."""
+    if installed := shutil.which("chromium-headless-shell") or shutil.which("chromium"):
         return Program([installed])
-    packages = ["chromium", "chromium-common", "fonts-dejavu-core"]
-    root = private_root("Chromium", lambda _: packages, print)
+    packages = ["chromium-headless-shell", "chromium-common", "fonts-dejavu-core"]
+    root = private_root("Chromium-headless-shell", lambda _: packages, print)
     fonts = root / "fonts.conf"
     folders = f"<dir>{root}/usr/share/fonts</dir><cachedir>{root}/font-cache</cachedir>"
     fonts.write_text(f"<fontconfig>{folders}</fontconfig>")
-    program = private_program(root, "usr/lib/chromium/chromium", FONTCONFIG_FILE=str(fonts))
+    program = private_program(root, "usr/lib/chromium/*headless?shell", FONTCONFIG_FILE=str(fonts))
     libraries = [program.variables["LD_LIBRARY_PATH"], *map(str, root.glob("usr/lib/*/pulseaudio"))]
     variables = {**program.variables, "LD_LIBRARY_PATH": os.pathsep.join(libraries)}
     return Program(program.command, variables)

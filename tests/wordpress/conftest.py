@@ -30,7 +30,8 @@ def sidecar(best_runtime, capabilities, tmp_path_factory):
 @pytest.fixture(scope="package")
 def running_site(tmp_path_factory):
     with WordPress(tmp_path_factory.mktemp("site"), print) as site:
-        shutil.copy(PHP / "settled.php", site.root / "wp-content/mu-plugins")
+        for name in ("settled.php", "no-palette.php"):
+            shutil.copy(PHP / name, site.root / "wp-content/mu-plugins")
         yield site
 
 

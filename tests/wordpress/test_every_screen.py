@@ -26,8 +26,11 @@ UNNAMED = """
 
 @pytest.fixture(autouse=True)
 def in_use(site):
+    """With all of core's scripts, which the other tests do without."""
     site.release("bike-workshop/list-appointments")
     site.result("customer", "bike-workshop__list_appointments")
+    with site.plugin("add_action( 'admin_enqueue_scripts', 'wp_enqueue_command_palette_assets' );"):
+        yield
 
 
 def test_each_fits_a_phone_and_labels_its_fields(tab):
