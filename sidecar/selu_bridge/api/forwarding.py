@@ -2,16 +2,16 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
-from contextlib import aclosing, suppress
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 
-import httpx
+import aiohttp
 from pydantic_core import from_json
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from selu_bridge.api.peers import FORWARDED, MISDIRECTED, NOTHING_WAS_SENT, Peers
 from selu_bridge.api.requests import chunks, read_bytes
 from selu_bridge.api.responses import refusal
 from selu_bridge.calls.effort import sized
@@ -20,14 +20,9 @@ from selu_bridge.errors import CallError
 from selu_bridge.replicas import Replica, Replicas
 from selu_bridge.serving import Serving
 
-# A request that has it is answered on the spot, if only with MISDIRECTED.
-FORWARDED = "selu-bridge-forwarded"
-MISDIRECTED = 421
 _SITE_IN_BODY = re.compile(r"/v1/(catalog|invoke/.*)")
 _SITE_IN_QUERY = re.compile(r"/v1/(status|capabilities/.*)")
-_PASSED_ON = (b"authorization", b"content-type")
 _ATTEMPTS = 20
-_CONNECT_SECONDS = 2
 _SILENCE_SECONDS = 10
 
 
@@ -36,30 +31,35 @@ class Forwarding:
         self._app = app
         self._service = service
         self._replicas = replicas
-        self._serving = own
-        # A new connection each time: only a refused one proves that nothing was sent.
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
-        self._http = httpx.AsyncHTTPTransport(verify=own.trust(), limits=limits)
+        self._peers = Peers(own)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with AsyncExitStack() as connections:
+            await self._answer(scope, receive, send, connections)
+
+    async def _answer(
+        self, scope: Scope, receive: Receive, send: Send, connections: AsyncExitStack
+    ) -> None:
         request, path, body = Request(scope, receive), scope["path"], None
         try:
             if _SITE_IN_BODY.fullmatch(path):
                 body = bytes(await read_bytes(receive, self._service.limits))
                 site = await sized(len(body), partial(_site_in, body))
-                answer = await self._for_site(request, site, body)
+                answer = await self._for_site(request, site, body, connections)
             elif path == "/v1/status" and "site" not in request.query_params:
                 answer = await self._status_of_all(request)
             elif _SITE_IN_QUERY.fullmatch(path):
                 site = request.query_params.get("site", "default")
-                answer = await self._for_site(request, site, None)
+                answer = await self._for_site(request, site, None, connections)
             else:
                 answer = await self._for_call(request) if path.startswith("/v1/calls/") else None
         except CallError as error:
             answer = refusal(error)
         await (answer or self._app)(scope, receive if body is None else _again(body, receive), send)
 
-    async def _for_site(self, request: Request, site: str, body: bytes | None) -> Response | None:
+    async def _for_site(
+        self, request: Request, site: str, body: bytes | None, connections: AsyncExitStack
+    ) -> Response | None:
         """None if the site is ours."""
         tenant = request.scope["tenant"]
         if self._replicas.has(tenant, site):
@@ -71,16 +71,17 @@ class Forwarding:
             if FORWARDED in request.headers:
                 return Response(status_code=MISDIRECTED)
             is_stream = body is None and request.method == "POST"
+            asking = self._peers.ask(keeper, request, chunks(request) if is_stream else body)
             try:
-                answer = await self._ask(keeper, request, chunks(request) if is_stream else body)
-            except (httpx.ConnectError, httpx.ConnectTimeout):
+                answer = await connections.enter_async_context(asking)
+                if answer.status != MISDIRECTED:
+                    return await _passed_back(answer)
+            except NOTHING_WAS_SENT:
                 await asyncio.sleep(0.1)
                 continue
-            except httpx.TransportError:
-                raise _lost() from None
-            if answer.status_code != MISDIRECTED:
-                return await _passed_back(answer)
-            await answer.aclose()
+            except aiohttp.ClientError:
+                message = "The sidecar's replica that had this call was lost."
+                raise CallError("interrupted", message, "maybe") from None
             if is_stream:
                 break
         raise CallError("overloaded", "The site is moving to another of the sidecar's replicas.")
@@ -92,80 +93,43 @@ class Forwarding:
         if FORWARDED in request.headers:
             return Response(status_code=MISDIRECTED)
         answers = await self._ask_each(await asyncio.to_thread(self._replicas.others), request)
-        known = next((one for one in answers if one.status_code != MISDIRECTED), None)
-        return Response(known.content, known.status_code, _headers(known)) if known else None
+        return next((one for one in answers if one.status_code != MISDIRECTED), None)
 
     async def _status_of_all(self, request: Request) -> Response | None:
         if FORWARDED in request.headers or request.method != "GET":
             return None
         everyone = [self._replicas.own, *await asyncio.to_thread(self._replicas.others)]
-        each = [one.json() for one in await self._ask_each(everyone, request) if one.is_success]
+        answers = await self._ask_each(everyone, request)
+        each = [from_json(bytes(one.body)) for one in answers if one.status_code == 200]
         containers = [container for status in each for container in status["containers"]]
         return JSONResponse(each[0] | {"containers": containers}) if each else None
 
-    async def _ask_each(self, replicas: list[Replica], request: Request) -> list[httpx.Response]:
-        async def ask(replica: Replica) -> httpx.Response | None:
+    async def _ask_each(self, replicas: list[Replica], request: Request) -> list[Response]:
+        async def ask(replica: Replica) -> Response | None:
             try:
-                answer = await self._ask(replica, request, None, _SILENCE_SECONDS)
-                await answer.aread()
-            except (httpx.ConnectTimeout, httpx.ReadTimeout):
+                async with self._peers.ask(replica, request, patience=_SILENCE_SECONDS) as answer:
+                    return await _read_whole(answer)
+            except TimeoutError:
                 # Its silence must not pass for the end of a call that it may be running.
                 raise CallError("overloaded", "One of the sidecar's replicas is silent.") from None
-            except httpx.TransportError:
+            except aiohttp.ClientError:
                 return None
-            return answer
 
         return list(filter(None, await asyncio.gather(*map(ask, replicas))))
 
-    async def _ask(
-        self,
-        replica: Replica,
-        request: Request,
-        body: bytes | AsyncIterator[bytes] | None,
-        patience: float | None = None,
-    ) -> httpx.Response:
-        scope = request.scope
-        target = scope["raw_path"] + (
-            b"?" + scope["query_string"] if scope["query_string"] else b""
-        )
-        base = self._serving.model_copy(update={"port": replica.port}).url_at(replica.host)
-        headers = [pair for pair in scope["headers"] if pair[0] in _PASSED_ON]
-        sent = httpx.Request(
-            request.method,
-            base,
-            headers=[*headers, (FORWARDED.encode(), b"1")],
-            content=body,
-            extensions={
-                "target": target,
-                "timeout": {"connect": _CONNECT_SECONDS, "read": patience},
-            },
-        )
-        return await self._http.handle_async_request(sent)
+
+async def _passed_back(answer: aiohttp.ClientResponse) -> Response:
+    if answer.headers.get("content-type") == "application/json":
+        return await _read_whole(answer)
+    return StreamingResponse(answer.content.iter_any(), answer.status, _headers(answer))
 
 
-async def _passed_back(answer: httpx.Response) -> Response:
-    headers = _headers(answer)
-    if answer.headers.get("content-type") != "application/json":
-        return StreamingResponse(_streamed(answer), answer.status_code, headers)
-    try:
-        async with aclosing(answer):
-            return Response(await answer.aread(), answer.status_code, headers)
-    except httpx.TransportError:
-        raise _lost() from None
+async def _read_whole(answer: aiohttp.ClientResponse) -> Response:
+    return Response(await answer.read(), answer.status, _headers(answer))
 
 
-def _headers(answer: httpx.Response) -> dict[str, str]:
-    return {name: value for name, value in answer.headers.items() if name != "date"}
-
-
-async def _streamed(answer: httpx.Response) -> AsyncIterator[bytes]:
-    async with aclosing(answer):
-        async for chunk in answer.aiter_raw():
-            yield chunk
-
-
-def _lost() -> CallError:
-    return CallError("interrupted", "The sidecar's replica that had this call was lost.", "maybe")
+def _headers(answer: aiohttp.ClientResponse) -> dict[str, str]:
+    return {name: value for name, value in answer.headers.items() if name.lower() != "date"}
 
 
 def _site_in(body: bytes) -> str:

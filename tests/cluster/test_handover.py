@@ -1,0 +1,72 @@
+"""What passes from one replica to another, with each as a process on the cluster's node."""
+
+import pytest
+
+from selu_bridge.serving import Serving
+from support.api import running_sidecar
+from support.capabilities import ENVIRONMENT, write_probe
+
+HOOKS = {"hooks": {"start": "on_start", "stop": "on_stop"}}
+
+
+def test_a_pod_is_taken_over_with_its_hooks_unless_its_manifest_changed(start_sidecar, tmp_path):
+    api = start_sidecar("kubernetes", write_probe(tmp_path, "desk", **ENVIRONMENT, bridge=HOOKS))
+    hooks = lambda: api.result("desk/file", {"path": "/workspace/hooks"})["text"]
+    first = api.result("desk/about")["instance"]
+
+    api.crash()
+    api.start()
+    assert (api.result("desk/about")["instance"], hooks()) == (first, "start ")
+    api.http.post("/v1/capabilities/desk/stop").raise_for_status()
+    assert hooks() == "start stop start "
+
+    api.crash()
+    write_probe(tmp_path, "desk", **ENVIRONMENT, bridge=HOOKS, resources={"max_memory_mb": 112})
+    api.start()
+    assert hooks() == "start stop start start "
+    [pod] = api.containers("desk")
+    assert pod["spec"]["containers"][0]["resources"]["limits"]["memory"] == "112Mi"
+
+
+@pytest.fixture(scope="module")
+def over_tls(tmp_path_factory):
+    """A client of each of two replicas."""
+    state, folder = tmp_path_factory.mktemp("state"), tmp_path_factory.mktemp("capabilities")
+    write_probe(folder, "notes", sharing={"mode": "shared"}, bridge={"storage": True})
+    replica = lambda: running_sidecar(state, [folder], "kubernetes", SELU_BRIDGE_TLS="true")
+    # The state folder tells of whichever started last.
+    client = lambda api: Serving.of(api.state).client(api.token, timeout=120)
+    with replica() as one, client(one) as first, replica() as other, client(other) as second:
+        yield first, second
+
+
+def test_calls_and_backups_are_passed_on_over_tls_with_their_text_whole(over_tls):
+    keeper, other = over_tls
+    whose, data = {"site": "a site/ü?&#%41"}, "/v1/capabilities/notes/data"
+
+    def note(replica, **text):
+        call = {"arguments": {"path": "/data/note", **text}, **whose}
+        return replica.post("/v1/invoke/notes/file", json=call).json()["result"]["text"]
+
+    note(keeper, text="first")
+    backup = other.get(data, params=whose).raise_for_status().content
+    assert note(other, text="second") == "second"
+    assert other.post(data, params=whose, content=backup).json()["site"] == whose["site"]
+
+    assert (other.base_url.scheme, note(other)) == ("https", "first")
+    assert (
+        other.get("/v1/status", params=whose, headers={"Selu-Bridge-Forwarded": "1"}).status_code
+        == 421
+    )
+
+
+def test_a_refusal_comes_back_as_the_keeper_gave_it(over_tls):
+    for route, options in [
+        ("/v1/invoke/notes/no%20such%3Ftool", {"json": {}}),
+        ("/v1/invoke/notes/echo", {"content": b"{"}),
+        ("/v1/capabilities/notes/data", {"content": b"no backup" * 500_000}),
+    ]:
+        own, passed_on = (replica.post(route, **options) for replica in over_tls)
+
+        assert 400 <= own.status_code == passed_on.status_code < 500
+        assert own.json()["error"] == passed_on.json()["error"]
