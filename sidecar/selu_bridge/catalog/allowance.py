@@ -6,7 +6,7 @@ from selu_bridge.jsontext import JsonObject
 from selu_bridge.limits import Limits, variable
 
 MAX_REFERENCES = 5000
-_BYTES_PER_NODE = 8
+_BYTES_PER_NODE = 4
 _STATES_PER_BYTE = 4
 # The engine refuses a larger pattern by itself, and names it.
 _MAX_STATES = 500_000
@@ -34,13 +34,15 @@ class Allowance:
         if sum("$ref" in rules for rules in inner) > MAX_REFERENCES:
             raise SchemaError(f"The schema has over {MAX_REFERENCES:,} references. Simplify it.")
         found = dict.fromkeys(one for rules in inner for one in patterns.patterns_in(rules))
-        states = sum(min(patterns.states(pattern), _MAX_STATES) for pattern in found)
-        if states > self._states:
-            raise SchemaError(
-                "With each repeat written out, this capability's patterns are too large together. "
-                f"maxLength costs nothing. {self._remedy}"
-            )
-        self._states -= states
+        for pattern in found:
+            # Spent even if it is refused, as finding out has taken time too.
+            if self._states >= 0:
+                self._states -= min(patterns.states(pattern), _MAX_STATES)
+            if self._states < 0:
+                raise SchemaError(
+                    "With each repeat written out, this capability's patterns are too large "
+                    f"together. maxLength costs nothing. {self._remedy}"
+                )
         return list(found)
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+import jsonschema_rs
+
 _PIECE = re.compile(
     r"\{(?P<least>\d{1,9})(?:,(?P<most>\d{0,9}))?\}|\\[pPu]\{\w*+(?:=\w*+)?\}|\\."
     r"|\[(?:\\.|[^\\\]])*+\]?|[^*+?|^$]",
@@ -11,9 +13,12 @@ _PIECE = re.compile(
 )
 _UNICODE_CLASS = re.compile(r"\\[pP]")
 _WIDE_CLASS = re.compile(r"\A\.|\[\^|\\[sSWD]")
+_ESCAPE_OR_CLASS = re.compile(r"\\.|\[(?:\\.|[^\\\]])*+\]?", re.DOTALL)
 _OPEN_ENDED = re.compile(r"\A(?!\^)|[*+|]|,\}")
 # Far past what the engine compiles.
 _MOST = 10**9
+_BYTES_PER_STATE = 50
+_FEW_STATES = 1000
 
 
 def patterns_in(rules: object) -> Iterator[str]:
@@ -26,14 +31,26 @@ def patterns_in(rules: object) -> Iterator[str]:
 
 
 def states(pattern: str) -> int:
-    """About how large it is once compiled, at some 50 bytes each."""
-    return _written_out(pattern, wide=10, unicode=1000)
+    """About how large it is once compiled."""
+    most = _written_out(pattern, wide=10, unicode=1000)
+    return _FEW_STATES if most > _FEW_STATES and _compiles_small(pattern) else most
+
+
+def _compiles_small(pattern: str) -> bool:
+    """The engine writes out no repeat for some forms, such as ^[a-z]{1,5000}$."""
+    options = jsonschema_rs.RegexOptions(size_limit=_FEW_STATES * _BYTES_PER_STATE)
+    try:
+        jsonschema_rs.validator_for({"pattern": pattern}, pattern_options=options)
+    except ValueError:
+        return False
+    return True
 
 
 @lru_cache(maxsize=256)
 def steps_per_character(pattern: str) -> int:
     """At worst. One that is anchored and has no loop gives up on a long text by itself."""
-    return _written_out(pattern, wide=1, unicode=1) if _OPEN_ENDED.search(pattern) else 0
+    is_open_ended = _OPEN_ENDED.search(_ESCAPE_OR_CLASS.sub("x", pattern))
+    return _written_out(pattern, wide=1, unicode=1) if is_open_ended else 0
 
 
 def _written_out(pattern: str, wide: int, unicode: int) -> int:

@@ -110,7 +110,11 @@ class Validator:
 
     def _can_match(self, value: object) -> bool:
         is_short = len(repr(value)) * self._steps <= workload.MAX_PATTERN_STEPS
-        return is_short or workload.can_match_patterns(self._schema, value)
+        return is_short or workload.can_match_patterns(self._schema, self._ways, value)
+
+    @cached_property
+    def _ways(self) -> set[int]:
+        return workload.ways_to_patterns(self._schema)
 
     def _faults(self, value: object) -> Iterator[jsonschema_rs.ValidationError]:
         if workload.can_list_faults(self._schema, value):

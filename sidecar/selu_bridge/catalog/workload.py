@@ -4,7 +4,8 @@ Finding out whether a value is valid is cheap, patterns aside. Listing its fault
 be millions, and choices inside choices multiply them.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterator
 from itertools import repeat
 from typing import Any
 
@@ -21,6 +22,7 @@ _COSTLY = (
     "anyOf", "oneOf", "not", "if", "contains", "unevaluatedProperties", "unevaluatedItems",
     "$dynamicRef", "$recursiveRef",
 )  # fmt: skip
+_REFERENCES = {"$ref", "$dynamicRef", "$recursiveRef"}
 # These apply several rules to one value.
 _OVERLAPPING = {"allOf", "patternProperties", "dependencies", "dependentSchemas"}
 
@@ -52,10 +54,30 @@ def costly_keywords(schema: JsonObject) -> tuple[str, ...]:
     return (*_COSTLY, "$ref") if multiplies else _COSTLY
 
 
-def can_match_patterns(schema: JsonObject, value: object) -> bool:
+def ways_to_patterns(schema: JsonObject) -> set[int]:
+    """The identities of its parts that hold a pattern with a cost, or may lead to one."""
+    parts, ends, sources = [Subschema.root(schema)], [], defaultdict(list)
+    for part in parts:
+        rules, target = part.rules, None
+        if isinstance(rules, dict):
+            target = part.target()
+            is_unknown = len(rules.keys() & _REFERENCES) > bool(target)
+            if is_unknown or any(map(steps_per_character, patterns_in(rules))):
+                ends.append(id(rules))
+        values = rules.values() if isinstance(rules, dict) else rules
+        inner = [part.child(one) for one in values if isinstance(one, dict | list)]
+        parts += inner
+        for following in filter(None, [*inner, target]):
+            sources[id(following.rules)].append(id(rules))
+    for end in ends:
+        ends += sources.pop(end, [])
+    return set(ends)
+
+
+def can_match_patterns(schema: JsonObject, ways: set[int], value: object) -> bool:
     steps = 0
     try:
-        for part, member in _meetings(schema, value):
+        for part, member in _meetings(schema, value, ways):
             if isinstance(member, str | dict) and (found := list(patterns_in(part.rules))):
                 length = len(member) if isinstance(member, str) else sum(map(len, member))
                 steps += length * sum(map(steps_per_character, found))
@@ -64,7 +86,9 @@ def can_match_patterns(schema: JsonObject, value: object) -> bool:
     return steps <= MAX_PATTERN_STEPS
 
 
-def _meetings(schema: JsonObject, value: object) -> Iterator[Meeting]:
+def _meetings(
+    schema: JsonObject, value: object, only: Container[int] | None = None
+) -> Iterator[Meeting]:
     """Each part of the value with each rule that could be applied to it, as often as it could."""
     pending = [iter([(Subschema.root(schema), value)])]
     for _ in range(_MAX_MEETINGS):
@@ -73,7 +97,8 @@ def _meetings(schema: JsonObject, value: object) -> Iterator[Meeting]:
             if not pending:
                 return
         yield meeting
-        if isinstance(meeting[0].rules, dict):
+        rules = meeting[0].rules
+        if isinstance(rules, dict) and (only is None or id(rules) in only):
             pending.append(_next_meetings(*meeting))
     raise _UnknownError
 
@@ -82,7 +107,7 @@ def _next_meetings(part: Subschema, value: Any) -> Iterator[Meeting]:
     members = value if isinstance(value, dict) else {}
     for keyword, inner in part.rules.items():
         pairs: Any = ()
-        if keyword in ("$ref", "$dynamicRef", "$recursiveRef"):
+        if keyword in _REFERENCES:
             if keyword != "$ref" or not (target := part.target()):
                 raise _UnknownError
             yield target, value
