@@ -10,6 +10,8 @@ from support.agents import connected
 
 STORED = "return $GLOBALS['wpdb']->get_results( 'SELECT * FROM wp_selu_bridge_calls' );"
 CORE = "/wp-abilities/v1/abilities"
+# Past the routes, which would settle an open row first.
+STATES = "return $GLOBALS['wpdb']->get_results( 'SELECT state, was_pending FROM wp_selu_bridge_calls ORDER BY id' );"
 
 
 def summary(site, *keys):
@@ -174,3 +176,25 @@ def test_large_waiting_calls_do_not_exhaust_the_lists_or_the_upkeep(site):
         assert page.count("Asked for by customer") == len(site.calls()) == 12
         site.age_calls(minutes=61)
         assert summary(site, "state", "arguments") == [("expired", None)] * 12
+
+
+def test_a_row_is_closed_although_another_plugin_exits_at_shutdown(site):
+    site.release("probe/echo", deduplicate_seconds=60)
+    with site.plugin("add_action( 'shutdown', static function () { exit; } );"):
+        site.result("customer", "probe__echo")
+
+    assert site.php(STATES) == [{"state": "done", "was_pending": "0"}]
+
+
+def test_a_repeat_within_one_request_finds_the_first_call_closed(site):
+    site.release("probe/echo", deduplicate_seconds=60)
+    twice = """add_action( 'rest_api_init', fn () => register_rest_route( 'test', '/twice', [
+        'permission_callback' => 'is_user_logged_in',
+        'callback' => fn () => array_map( wp_get_ability( 'probe/echo' )->execute( ... ), [ [], [] ] ),
+    ] ) );"""
+    with site.plugin(twice):
+        assert site.rest("customer", "GET", "/test/twice").json()[1]["repeat"]
+
+    assert site.php(STATES) == [
+        {"state": state, "was_pending": "0"} for state in ("done", "repeat")
+    ]

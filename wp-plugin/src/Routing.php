@@ -54,9 +54,10 @@ final class Routing {
 
 	private static function register_for( string $route ): void {
 		$wanted = match ( true ) {
-			str_starts_with( $route, 'selu-bridge/v1/tools' )        => [ Mcp\ToolRoutes::class ],
-			'' === $route || str_starts_with( $route, 'selu-bridge' ) => self::OWNERS,
-			default                                                   => [],
+			str_starts_with( $route, 'selu-bridge/v1/tools' ) => [ Mcp\ToolRoutes::class ],
+			str_starts_with( $route, 'selu-bridge' ),
+			in_array( $route, [ '', 'batch/v1' ], true )      => self::OWNERS,
+			default                                           => [],
 		};
 		foreach ( array_intersect( self::$unregistered, $wanted ) as $index => $owner ) {
 			unset( self::$unregistered[ $index ] );

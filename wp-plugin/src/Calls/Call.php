@@ -81,6 +81,7 @@ final class Call {
 		$entry->fingerprint    = $must_wait || $entry->repeat_seconds > 0 ? Repeats::fingerprint( $tool, $entry, $arguments ) : '';
 
 		if ( '' !== $entry->fingerprint || null !== $tool->rate_limit() ) {
+			AfterAnswer::catch_up();
 			// Once awaited, an earlier call may turn out not to have run, or to have ended long ago.
 			do {
 				$first = Lock::hold( "user-{$entry->user_id}", static fn (): ?Entry => self::enter( $tool, $entry ) );
