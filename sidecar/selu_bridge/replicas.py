@@ -77,14 +77,16 @@ class Replicas:
         return self.own.is_leaving
 
     def note_gateway(self, secret: str, port: int) -> None:
+        """One that is leaving takes none from a replica that stays."""
         with self._state.locked("replicas"):
-            self._gateway_file(secret).write_text(f"{self.own.id} {port}")
+            keeper = self._gateway_keeper(secret)
+            if not (self.own.is_leaving and keeper and not keeper.is_leaving):
+                self._gateway_file(secret).write_text(f"{self.own.id} {port}")
 
     def forget_gateway(self, secret: str) -> None:
         """Unless another replica has taken it over."""
         with self._state.locked("replicas"):
-            keeper = self._alive(_text_of(self._gateway_file(secret)).partition(" ")[0])
-            if keeper in (None, self.own):
+            if self._gateway_keeper(secret) in (None, self.own):
                 self._gateway_file(secret).unlink(missing_ok=True)
 
     def gateway(self, secret: str) -> tuple[str, int] | None:
@@ -93,6 +95,9 @@ class Replicas:
             keeper_id, _, port = _text_of(self._gateway_file(secret)).partition(" ")
             keeper = self._alive(keeper_id)
         return (keeper.host, int(port)) if keeper else None
+
+    def _gateway_keeper(self, secret: str) -> Replica | None:
+        return self._alive(_text_of(self._gateway_file(secret)).partition(" ")[0])
 
     def _announce(self) -> None:
         self._presence.seek(0)

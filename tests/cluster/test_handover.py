@@ -1,8 +1,11 @@
 """What passes from one replica to another, with each as a process on the cluster's node."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from selu_bridge.serving import Serving
+from support import eventually
 from support.api import running_sidecar
 from support.capabilities import ENVIRONMENT, write_probe
 
@@ -70,3 +73,36 @@ def test_a_refusal_comes_back_as_the_keeper_gave_it(over_tls):
 
         assert 400 <= own.status_code == passed_on.status_code < 500
         assert own.json()["error"] == passed_on.json()["error"]
+
+
+def test_a_sole_replica_that_stops_hands_over_to_a_newcomer(tmp_path):
+    folder = write_probe(tmp_path, "notes", sharing={"mode": "shared", "max_concurrent": 2})
+    replica = lambda: running_sidecar(
+        tmp_path / "state", [folder], "kubernetes", SELU_BRIDGE_STOP_SECONDS=300
+    )
+    with replica() as old:
+        first = old.result("notes/count")
+        old.invoke("notes/misbehave", {"how": "hang"}, call_id="job", wait_seconds=0.5)
+        old.daemon.process.terminate()
+        with replica() as new:
+            assert new.result("notes/count") == first | {"count": 2}
+            assert new.http.get("/v1/calls/job").status_code == 202
+            old.crash()
+
+
+def test_a_replica_that_stops_keeps_a_site_until_its_restore_has_ended(tmp_path):
+    folder = write_probe(tmp_path, "notes", sharing={"mode": "shared"}, bridge={"storage": True})
+    replica = lambda: running_sidecar(
+        tmp_path / "state", [folder], "kubernetes", SELU_BRIDGE_STOP_SECONDS=300
+    )
+    note = lambda api, **text: api.result("notes/file", {"path": "/data/note", **text})["text"]
+    with replica() as old, replica() as new, ThreadPoolExecutor() as threads:
+        note(old, text="first")
+        backup = old.http.get("/v1/capabilities/notes/data").content
+        note(old, text="second")
+        restoring = threads.submit(old.http.post, "/v1/capabilities/notes/data", content=backup)
+        eventually(lambda: list(old.state.folder.glob("before-restore-*")))
+        old.daemon.process.terminate()
+
+        assert note(new) == "first"
+        assert restoring.result().is_success

@@ -16,6 +16,7 @@ from selu_bridge.api.app import create_app
 from selu_bridge.calls.service import Service
 from selu_bridge.errors import BridgeError
 from selu_bridge.keyring import Keyring
+from selu_bridge.replicas import Replicas
 from selu_bridge.serving import Serving
 
 log = logging.getLogger(__name__)
@@ -97,14 +98,8 @@ async def serve(
         log.info("Stopping once the calls have ended. Another signal cuts them short.")
 
         async def finish() -> None:
-            is_replaced = (
-                await asyncio.to_thread(service.replicas.leave) if service.replicas else False
-            )
-            if is_replaced:
-                # It passes new calls on, and still answers for its own.
-                await asyncio.sleep(_LINGER_SECONDS)
-                await service.finish_calls()
-                await service.runtime.drain()
+            if service.replicas:
+                await _hand_over(service, service.replicas)
             server.should_exit = True
             await asyncio.wait([serving])
             await service.finish_calls()
@@ -118,3 +113,16 @@ async def serve(
     await asyncio.wait([serving], timeout=_ANSWER_SECONDS)
     if serving.done():
         serving.result()
+
+
+async def _hand_over(service: Service, replicas: Replicas) -> None:
+    """It listens meanwhile, to pass new calls on and to answer for its own."""
+    await service.storage.finish()
+    calls = asyncio.create_task(service.finish_calls())
+    # With nobody to take its sites, it looks for a newcomer for as long as it has calls.
+    while not await asyncio.to_thread(replicas.leave):
+        if (await asyncio.wait([calls], timeout=0.5))[0]:
+            return
+    await asyncio.sleep(_LINGER_SECONDS)
+    await service.finish_calls()
+    await service.runtime.drain()

@@ -6,12 +6,13 @@ import shutil
 import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 from selu_bridge.calls import backups
 from selu_bridge.calls.effort import in_thread
 from selu_bridge.calls.installed import Installed
+from selu_bridge.calls.place import STOPPING
 from selu_bridge.calls.pool import Pool
 from selu_bridge.calls.reports import DataReport
 from selu_bridge.errors import CallError
@@ -41,6 +42,25 @@ class Storage:
         self._limits = limits
         self._scratch = state_folder / "scratch"
         self._scratch.mkdir(exist_ok=True)
+        self._pauses = 0
+        self._is_finishing = False
+
+    async def finish(self) -> None:
+        """Before a replica gives up its sites: no other would know that their calls must wait."""
+        self._is_finishing = True
+        while self._pauses:
+            await asyncio.sleep(0.1)
+
+    @asynccontextmanager
+    async def _paused(self, owner: Owner) -> AsyncIterator[None]:
+        if self._is_finishing:
+            raise CallError("overloaded", STOPPING)
+        self._pauses += 1
+        try:
+            async with self._pool.pause(owner, _PATIENCE_SECONDS):
+                yield
+        finally:
+            self._pauses -= 1
 
     def clear_scratch(self, older_than_seconds: float) -> None:
         for folder in self._scratch.iterdir():
@@ -75,7 +95,7 @@ class Storage:
     async def back_up(self, owner: Owner, installed: Installed, backup: Path) -> None:
         launch, volume = _storage_of(owner, installed)
         async with in_thread(self.scratch()) as scratch:
-            async with self._pool.pause(owner, _PATIENCE_SECONDS):
+            async with self._paused(owner):
                 await self._runtime.export_volume(launch, volume, scratch / "tar")
             await _pack(scratch / "tar", backup, launch)
 
@@ -87,7 +107,7 @@ class Storage:
             backup, new, old = scratch / "backup", scratch / "new", scratch / "old"
             await self._receive(content, backup)
             await asyncio.to_thread(backups.unpack, backup, new, launch.capability.id, self._limits)
-            async with self._pool.pause(owner, _PATIENCE_SECONDS):
+            async with self._paused(owner):
                 await self._runtime.export_volume(launch, volume, old)
                 # It outlives a crash between the two steps below.
                 kept = self._folder / f"before-restore-{volume.name}-{time.time_ns()}.tar.gz"
@@ -103,7 +123,7 @@ class Storage:
 
     async def delete(self, owner: Owner, installed: Installed) -> None:
         volume = _storage_of(owner, installed)[1]
-        async with self._pool.pause(owner, _PATIENCE_SECONDS):
+        async with self._paused(owner):
             await self._runtime.remove_volume(volume.name)
 
     async def _receive(self, content: AsyncIterator[bytes], target: Path) -> None:
