@@ -55,6 +55,8 @@ def test_after_a_crash_a_job_has_its_result_and_no_write_runs_twice(api):
     assert status(api, "job").json()["result"] == {"a": 1}
     again = api.error("probe/echo", {"private": "words"}, call_id="answered")
     assert (again["code"], again["ran"]) == ("result_expired", "yes")
+    assert api.error("probe/echo", {"other": "words"}, call_id="job")["code"] == "call_id_reused"
+    assert status(api, "job").json()["result"] == {"a": 1}
     again = api.error("probe/count", {"seconds": 60}, call_id="cut")
     assert (again["code"], again["ran"]) == ("interrupted", "maybe")
     assert api.starts("probe") == 1

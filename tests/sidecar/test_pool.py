@@ -10,6 +10,7 @@ import pytest
 
 from selu_bridge.demo.daemon import accepts
 from selu_bridge.runtimes.docker import engine
+from selu_bridge.tenants import Tenants
 from support import at_once, eventually
 from support.api import running_sidecar
 from support.capabilities import SHARED, write_probe
@@ -136,9 +137,12 @@ def test_at_the_cap_the_longest_idle_container_makes_room(start_sidecar, runtime
     assert len(at_once(5, lambda n: api.result("probe/count", session=f"s{n}"))) == 5
 
 
-def test_a_full_queue_refuses(start_sidecar, tmp_path):
+def test_a_full_queue_refuses_its_own_tenant(start_sidecar, tmp_path):
     folder = write_probe(tmp_path, "probe", sharing=SHARED | {"max_concurrent": 1})
     api = start_sidecar("process", folder, SELU_BRIDGE_MAX_QUEUE=1)
+    tenants = Tenants(api.state)
+    tenants.add("bakery", may_install=False, site_urls=[], restore=False)
+    as_another = {"Authorization": f"Bearer {tenants.token('bakery')}"}
     api.result("probe/about")
     for _ in range(2):
         assert api.invoke("probe/count", {"seconds": 3}, wait_seconds=0.05).status_code == 202
@@ -146,6 +150,7 @@ def test_a_full_queue_refuses(start_sidecar, tmp_path):
 
     assert (response.status_code, response.headers["Retry-After"]) == (503, "2")
     assert "SELU_BRIDGE_MAX_QUEUE" in response.json()["error"]["message"]
+    assert api.http.post("/v1/invoke/probe/count", json={}, headers=as_another).is_success
 
 
 @pytest.mark.parametrize(
@@ -226,3 +231,29 @@ def test_one_that_keeps_failing_is_backed_off_alone(start_sidecar, tmp_path, is_
 
     api.http.post("/v1/capabilities/broken/stop")
     assert "Retry-After" not in crash().headers
+
+
+def test_at_the_cap_one_that_is_draining_counts_too(start_sidecar, tmp_path):
+    for name in ("old", "probe"):
+        write_probe(tmp_path, name)
+    api = start_sidecar(
+        "process", tmp_path, SELU_BRIDGE_MAX_CONTAINERS=2, SELU_BRIDGE_STOP_SECONDS=0.1
+    )
+    idle, draining = api.result("probe/about"), api.result("old/about")
+    api.invoke("old/misbehave", {"how": "hang"}, wait_seconds=0.2)
+    write_probe(tmp_path, "old", bridge={"label": "New"})
+    api.catalog()
+
+    assert api.result("probe/count", session="another", wait_seconds=30)["count"] == 1
+    assert [is_alive(api, about) for about in (idle, draining)] == [False, True]
+    # Nor does its call hold up a stop.
+    api.stop()
+    assert api.daemon.process.returncode == 0
+
+
+def test_a_restart_that_fails_says_why(start_sidecar, tmp_path):
+    folder = write_probe(tmp_path, "probe", sharing=SHARED, bridge={"command": ["sleep", "60"]})
+    api = start_sidecar("process", folder, SELU_BRIDGE_START_SECONDS=1.5)
+    error = api.http.post("/v1/capabilities/probe/restart").json()["error"]
+
+    assert "was not ready within 1.5 s. Nothing listens" in error["message"]

@@ -77,6 +77,22 @@ def test_a_spare_with_an_old_credential_in_its_environment_is_not_used(serve, tm
 
     assert ask("b", "the-first-value")["environment"]["SELU_SESSION_ID"] != "b"
     assert ask("c", "the-second-value")["environment"]["SELU_SESSION_ID"] == "c"
+    # Nor is it left running when only known users call.
+    ask("c", "the-third-value")
+    assert ask("d", "the-third-value")["environment"]["SELU_SESSION_ID"] != "d"
+
+
+def test_a_call_that_outlasts_an_update_leaves_no_spare_of_the_old_manifest(serve, tmp_path):
+    write_probe(tmp_path, "probe", sharing={"idle_timeout_seconds": 600})
+    api = serve()
+    old = api.result("probe/about")
+    api.invoke("probe/count", {"seconds": 3}, wait_seconds=0.1)
+    command = ["env", "REVISION=new", "python", str(PROBE / "main.py")]
+    write_probe(tmp_path, "probe", bridge={"command": command})
+    api.catalog()
+
+    assert api.result("probe/about")["instance"] != old["instance"]
+    assert api.result("probe/about", session="next")["environment"]["REVISION"] == "new"
 
 
 def test_at_the_cap_a_spare_goes_first_and_is_not_started_again(serve, tmp_path):

@@ -106,9 +106,12 @@ class Journal:
         try:
             earlier = await self._claim(key, entry.fingerprint) if writes else None
         except CallError as error:
-            earlier = Outcome.failure(error)
+            self._finish(key, entry, Outcome.failure(error))
+            return
         if earlier:
             self._finish(key, entry, earlier)
+            # The archive has the last word on that call, and another replica may yet change it.
+            self._forget(key)
             return
         try:
             outcome = await work()
@@ -129,8 +132,7 @@ class Journal:
     async def _claim(self, key: Key, fingerprint: bytes) -> Outcome | None:
         """How it ended before, if it ran. If not, notes what is true should we die from now on."""
         if archived := await self._archive.write_unless_run(key, fingerprint, _INTERRUPTED):
-            _check_same(key, archived[0], fingerprint)
-            return archived[1]
+            return archived[1] if archived[0] == fingerprint else Outcome.failure(_reused(key))
         return None
 
     async def _keep(self, key: Key, entry: _Entry, outcome: Outcome) -> None:
@@ -155,7 +157,11 @@ class Journal:
 
 def _check_same(key: Key, earlier: bytes, fingerprint: bytes) -> None:
     if earlier != fingerprint:
-        raise CallError("call_id_reused", f"The call id {key[1]} belongs to another call.")
+        raise _reused(key)
+
+
+def _reused(key: Key) -> CallError:
+    return CallError("call_id_reused", f"The call id {key[1]} belongs to another call.")
 
 
 async def _has_ended(entry: _Entry, seconds: float) -> bool:

@@ -33,7 +33,7 @@ class Pool:
         self._limits = limits
         self._places: dict[Owner, Place] = {}
         self._lives = Lives(lifecycle, limits.max_containers, self._retire)
-        self._waiting: Counter[str] = Counter()
+        self._waiting: Counter[tuple[str, str]] = Counter()
         self._is_closed = False
 
     @asynccontextmanager
@@ -76,7 +76,7 @@ class Pool:
 
     async def close(self) -> None:
         self._is_closed = True
-        for place in list(self._places.values()):
+        for place in self._lives.present:
             self._retire(place)
             place.drained.set()
         await self._lives.ended()
@@ -87,7 +87,7 @@ class Pool:
             # The usual case, in which nothing waits and so no timer is needed.
             await self._enter(launch).turns.acquire()
             return place, worker
-        name, queue = launch.capability.id, launch.owner.installation
+        name, queue = launch.capability.id, (launch.owner.tenant, launch.owner.installation)
         if self._waiting[queue] >= self._limits.max_queue:
             raise CallError(
                 "overloaded",
@@ -139,6 +139,9 @@ class Pool:
         # Credentials in a container's environment change only with the container.
         if place and place.launch.secrets != launch.secrets:
             self._retire(place)
+            spare = self._places.get(launch.owner.nobody_yet)
+            if spare and spare.launch.secrets == place.launch.secrets:
+                self._retire(spare)
             place = None
         if place is None:
             if refusal := self._lives.backoff.refusal(launch):
@@ -170,11 +173,12 @@ class Pool:
 
     def _keep_spare(self, launch: Launch) -> None:
         """Only after a call, so that its start slows none, and only in room that nobody wants."""
-        spare = self._places.get(launch.owner.nobody_yet)
+        spare, own = self._places.get(launch.owner.nobody_yet), self._places.get(launch.owner)
         if spare is None:
             if (
-                self._is_closed
-                or launch.owner not in self._places
+                own is None
+                or own.launch.secrets != launch.secrets
+                or self._is_outdated(launch, None)
                 or len(self._lives.present) >= self._limits.max_containers
                 or sum(place.is_spare for place in self._lives.present) >= self._limits.max_spares
             ):
@@ -205,7 +209,11 @@ class Pool:
             place.idle_timer = asyncio.get_running_loop().call_later(left, self._end_if_idle, place)
 
     def _make_room(self) -> None:
-        if (excess := len(self._places) - self._limits.max_containers) > 0:
+        if len(self._lives.present) <= self._limits.max_containers:
+            return
+        # A retired one keeps its room for as long as it has calls.
+        owners = {p.launch.owner for p in self._lives.present if p.calls or not p.retired}
+        if (excess := len(owners) - self._limits.max_containers) > 0:
             idle = (place for place in self._places.values() if place.calls == 0)
             for place in sorted(idle, key=Place.eviction_order)[:excess]:
                 self._retire(place)

@@ -80,7 +80,8 @@ class Runner:
             checks.check_identity(request, call.installed, call.tool)
         checks.check_grants(capability, call.grants)
         launch, _ = self._plan(call, checks.credentials_for(capability, request, is_listing=True))
-        async with self._pool.lease(launch, 0):
+        # Long enough for a start that fails to say why.
+        async with self._pool.lease(launch, 2 * self._limits.start_seconds):
             pass
 
     @staticmethod
