@@ -74,12 +74,14 @@ def test_a_spare_with_an_old_credential_in_its_environment_is_not_used(serve, tm
     api = serve()
     ask = lambda session, key: api.result("probe/about", session=session, config={"KEY": key})
     ask("a", "the-first-value")
+    eventually(lambda: api.starts("probe") == 2)
 
-    assert ask("b", "the-first-value")["environment"]["SELU_SESSION_ID"] != "b"
-    assert ask("c", "the-second-value")["environment"]["SELU_SESSION_ID"] == "c"
-    # Nor is it left running when only known users call.
-    ask("c", "the-third-value")
-    assert ask("d", "the-third-value")["environment"]["SELU_SESSION_ID"] != "d"
+    # A known user's call replaces their own container, and the spare too.
+    ask("a", "the-second-value")
+    eventually(lambda: api.starts("probe") == 4)
+
+    assert ask("b", "the-second-value")["environment"]["SELU_SESSION_ID"] != "b"
+    assert ask("c", "the-third-value")["environment"]["SELU_SESSION_ID"] == "c"
 
 
 def test_a_call_that_outlasts_an_update_leaves_no_spare_of_the_old_manifest(serve, tmp_path):
