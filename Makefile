@@ -5,12 +5,13 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 IN_CLUSTER := PYTHONPATH=tests:benchmarks $(BIN)/python -m support.cluster
 EXAMPLES := $(dir $(wildcard capabilities/*/manifest.yaml))
 
-.PHONY: help install demo stand-ins test test-faults test-cluster lint format bench bench-cluster proto
+.PHONY: help install demo stand-ins test test-fast test-faults test-cluster lint format bench bench-cluster proto
 
 help:
 	@echo "make demo       start a WordPress site and watch an agent book (ARGS=--keep stays up)"
 	@echo "make stand-ins  make images for docker compose, where no registry answers"
-	@echo "make test       run the tests (ARGS goes to pytest)"
+	@echo "make test-fast  run the tests that need no WordPress, sidecar or Docker"
+	@echo "make test       run all but the slow tests (ARGS goes to pytest; --slow adds them)"
 	@echo "make test-faults  book and cancel 5,000 times while one part after another breaks"
 	@echo "make test-cluster  start a Kubernetes cluster, and run its tests (as root)"
 	@echo "make lint       run the linters and type checkers"
@@ -23,13 +24,16 @@ demo: .venv/.installed
 	@$(BIN)/selu-bridge demo $(ARGS)
 
 stand-ins: .venv/.installed
-	@$(BIN)/python -m selu_bridge.demo.stand_ins
+	@PYTHONPATH=tools $(BIN)/python -m offline.stand_ins
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
 
+test-fast: .venv/.installed-dev
+	$(BIN)/pytest --fast --quiet $(ARGS)
+
 test-faults: .venv/.installed-dev
-	$(BIN)/pytest tests/faults --require-docker --long-faults --capture=no $(ARGS)
+	$(BIN)/pytest tests/faults --slow -m slow --require-docker --long-faults --capture=no $(ARGS)
 
 test-cluster: .venv/.installed-dev
 	$(IN_CLUSTER) $(BIN)/pytest $(ARGS)
@@ -37,10 +41,12 @@ test-cluster: .venv/.installed-dev
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 	for example in $(EXAMPLES); do $(BIN)/mypy $$example || exit 1; done
 	scripts/mago lint
 	scripts/mago analyze
+	scripts/mago guard --perimeter
 
 format: .venv/.installed-dev
 	$(BIN)/ruff check --fix-only
@@ -55,7 +61,7 @@ bench-cluster: .venv/.installed-dev
 proto: .venv/.installed-dev
 	$(BIN)/python -m grpc_tools.protoc -Iselu_kit=proto --python_out=capabilities/kit \
 		--pyi_out=capabilities/kit proto/capability.proto
-	$(BIN)/python -m grpc_tools.protoc -Iselu_bridge/wire=proto --python_out=sidecar \
+	$(BIN)/python -m grpc_tools.protoc -Iselu_bridge/protocols/grpc=proto --python_out=sidecar \
 		--pyi_out=sidecar proto/variants.proto
 
 .venv/.installed: pyproject.toml

@@ -12,10 +12,10 @@ import tempfile
 from pathlib import Path
 
 from selu_bridge.agent.wordpress import WordPress
-from selu_bridge.demo.sidecar import Sidecar
+from selu_bridge.core.environment import EXAMPLES
+from selu_bridge.demo.scenario import CUSTOMERS, expose
 from selu_bridge.demo.site import Site
-from selu_bridge.demo.story import CUSTOMERS, expose
-from selu_bridge.environment import EXAMPLES
+from selu_bridge.local.sidecar import Sidecar
 
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # The request, and the weekday, time and service of its booking. Without a time, any will do.

@@ -18,15 +18,16 @@ from pathlib import Path
 
 import yaml
 
-from selu_bridge.calls import backups, checks
-from selu_bridge.calls.files import CHUNK_BYTES, Files
-from selu_bridge.catalog.loader import load_catalog
-from selu_bridge.catalog.validation import Validator
-from selu_bridge.environment import EXAMPLES
-from selu_bridge.jsontext import JsonObject, encode
-from selu_bridge.limits import MIB, Limits
+from selu_bridge.calls import checks
+from selu_bridge.core.environment import EXAMPLES
+from selu_bridge.core.jsontext import JsonObject, encode
+from selu_bridge.core.limits import MIB, Limits
+from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.packages.sources import PackageSource
-from selu_bridge.wire.results import read_result
+from selu_bridge.protocols.results import read_result
+from selu_bridge.schemas.validation import Validator
+from selu_bridge.storage import backups
+from selu_bridge.storage.user_files import CHUNK_BYTES, Files
 from selu_kit import Call, File
 
 FACTOR = 10
@@ -36,7 +37,7 @@ ROW = {"properties": {"id": {"type": "integer"}, "note": {"type": "string", "pat
 SERIALIZED = 'a:1:{i:0;s:20:"https://old.example/";}'
 
 Work = Callable[[], object]
-# Lays out an input of some size in the working folder, and returns what is measured.
+# Creates an input of the given size in the working folder, and returns the work to measure.
 Setup = Callable[[int], Work]
 
 
@@ -188,7 +189,7 @@ def prepare_and_measure(setup: Setup, size: int, folder: str) -> tuple[float, fl
     os.chdir(folder)
     setup(1)()
     work = setup(size)
-    # Or the work would reuse, unseen, what laying out its input has freed.
+    # Return freed memory to the system, or the work would reuse it and its peak would look lower.
     ctypes.CDLL(None).malloc_trim(0)
     return measure(work)
 

@@ -5,7 +5,7 @@ import argparse
 import through_sidecar
 import through_wordpress
 import uvloop
-from stage import Stage
+from testbed import Testbed
 from timing import HEADING
 
 from selu_bridge.runtimes.docker import engine
@@ -24,8 +24,8 @@ PARTS = {
 async def measure(parts: list[str]) -> None:
     print(HEADING)
     for part in parts:
-        with Stage() as stage:
-            print(*await PARTS[part](stage), sep="\n", flush=True)
+        with Testbed() as testbed:
+            print(*await PARTS[part](testbed), sep="\n", flush=True)
 
 
 def main() -> None:

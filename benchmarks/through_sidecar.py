@@ -1,4 +1,4 @@
-"""Calls to the sidecar's API, against the same work without a sidecar."""
+"""Times calls to the sidecar's API, against the same work without a sidecar."""
 
 import asyncio
 import contextlib
@@ -13,10 +13,10 @@ from pathlib import Path
 
 import docker
 import grpc
-from stage import Stage
+from testbed import Testbed
 from timing import Row, Sample, medians, since
 
-from selu_bridge.demo.sidecar import Sidecar
+from selu_bridge.local.sidecar import Sidecar
 from selu_bridge.runtimes.conventions import GRPC_PORT, SIDECAR_LABEL
 from selu_bridge.runtimes.docker import engine
 from selu_kit import capability_pb2 as pb
@@ -44,7 +44,7 @@ class _Exchange(asyncio.Protocol):
 
 
 async def _post(sidecar: Sidecar, path: str, body: object) -> None:
-    """On a new connection, as PHP has to."""
+    """Sends a request on a new connection, as PHP does."""
     sent = json.dumps(body)
     head = f"Host: sidecar\r\nAuthorization: Bearer {sidecar.token}\r\nContent-Length: {len(sent)}"
     loop = asyncio.get_running_loop()
@@ -86,8 +86,8 @@ def timed(work: Work) -> Sample:
     return sample
 
 
-async def _in_a_crowd(work: Work, calls: int) -> float:
-    """Calls a second."""
+async def _concurrently(work: Work, calls: int) -> float:
+    """Shares the calls among CLIENTS clients, and returns calls per second."""
     tickets, began = iter(range(calls)), time.perf_counter()
 
     async def client() -> None:
@@ -98,8 +98,8 @@ async def _in_a_crowd(work: Work, calls: int) -> float:
     return calls / since(began) * 1000
 
 
-async def hop(stage: Stage) -> list[Row]:
-    sidecar = stage.sidecar(stage.echo())
+async def hop(testbed: Testbed) -> list[Row]:
+    sidecar = testbed.sidecar(testbed.echo())
     await call(sidecar)
     with engine.connect() as api:
         ours = {"label": f"{SIDECAR_LABEL}={sidecar.state.sidecar_id()}"}
@@ -110,8 +110,8 @@ async def hop(stage: Stage) -> list[Row]:
             "direct": partial(_call_directly, channel.unary_unary(_INVOKE)),
         }
         p50 = await medians({name: timed(way) for name, way in ways.items()}, 1000)
-        crowds: dict[str, Sample] = {n: partial(_in_a_crowd, way, 2000) for n, way in ways.items()}
-        rate = await medians(crowds, 7)
+        loads: dict[str, Sample] = {n: partial(_concurrently, way, 2000) for n, way in ways.items()}
+        rate = await medians(loads, 7)
     return [
         Row("Warm call through the sidecar", "direct gRPC", p50["sidecar"], p50["direct"]),
         Row(
@@ -121,7 +121,7 @@ async def hop(stage: Stage) -> list[Row]:
 
 
 async def _bare_start(api: docker.APIClient, image: str, network: str) -> float:
-    """On a network that exists, with no limits and no hardening."""
+    """Times a start and a first call on an existing network, with no limits or hardening."""
     began = time.perf_counter()
     settings = {"Image": image, "HostConfig": {"NetworkMode": network}}
     container = api.create_container_from_config(settings)["Id"]
@@ -141,8 +141,8 @@ async def _bare_start(api: docker.APIClient, image: str, network: str) -> float:
         await asyncio.sleep(_REST_SECONDS)
 
 
-async def cold(stage: Stage) -> list[Row]:
-    sidecar, sites = stage.sidecar(stage.echo(is_shared=False)), map(str, itertools.count())
+async def cold(testbed: Testbed) -> list[Row]:
+    sidecar, sites = testbed.sidecar(testbed.echo(is_shared=False)), map(str, itertools.count())
 
     async def first_call(earlier_users: int) -> float:
         site = next(sites)
@@ -157,12 +157,12 @@ async def cold(stage: Stage) -> list[Row]:
         return milliseconds
 
     with engine.connect() as api:
-        # With the sidecar's label, so that it goes with the sidecar.
+        # With the sidecar's label, so that it is removed with the sidecar's containers.
         label, network = {SIDECAR_LABEL: sidecar.state.sidecar_id()}, uuid.uuid4().hex
         api.create_network(network, internal=True, labels=label)
         samples: dict[str, Sample] = {
-            "bare": partial(_bare_start, api, stage.echo_image, network),
-            "open": partial(_bare_start, api, stage.echo_image, "bridge"),
+            "bare": partial(_bare_start, api, testbed.echo_image, network),
+            "open": partial(_bare_start, api, testbed.echo_image, "bridge"),
             "cold": partial(first_call, 0),
             "spare": partial(first_call, 1),
         }
@@ -174,11 +174,11 @@ async def cold(stage: Stage) -> list[Row]:
     ]
 
 
-async def memory(stage: Stage) -> list[Row]:
-    sidecar, resident = stage.sidecar(stage.echo()), []
+async def memory(testbed: Testbed) -> list[Row]:
+    sidecar, resident = testbed.sidecar(testbed.echo()), []
     tools = itertools.cycle(["read", "read", "read", "write"])
     for calls in (1000, 99_000):
-        await _in_a_crowd(
+        await _concurrently(
             lambda: _post(sidecar, f"/v1/invoke/echo/{next(tools)}", {"arguments": ARGUMENTS}),
             calls,
         )

@@ -1,4 +1,4 @@
-"""Whole requests to a site, one at a time."""
+"""Times whole requests to a site, one at a time."""
 
 import asyncio
 import base64
@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from urllib.parse import urlsplit
 
 import httpx
-from stage import Stage
+from testbed import Testbed
 from timing import Row, Sample, medians, since
 
 from selu_bridge.demo.site import Site
@@ -30,8 +30,8 @@ def open_days() -> Iterator[dt.date]:
 DAY = {"date": str(next(open_days()))}
 
 
-class Visitor:
-    """The site's administrator. Each method gives a request to be timed."""
+class AdminClient:
+    """Sends requests as the site's administrator. Each method returns one to be timed."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
@@ -75,7 +75,7 @@ class Visitor:
         self, path: str, body: Callable[[], object] | None, expected: bytes, headers: dict[str, str]
     ) -> Sample:
         async def sample() -> float:
-            # Not httpx, whose own millisecond would flatter every ratio.
+            # httpx would add a millisecond to both sides, and so bring every ratio closer to 1.
             connection = http.client.HTTPConnection(urlsplit(self._site.url).netloc)
             sent, began = json.dumps(body()) if body else None, time.perf_counter()
             connection.request("POST" if body else "GET", path, sent, headers)
@@ -98,8 +98,8 @@ def _bookings() -> Callable[[], object]:
     ).__next__
 
 
-async def warm(stage: Stage) -> list[Row]:
-    admin = Visitor(stage.site(stage.echo(), stage.workshop()))
+async def warm(testbed: Testbed) -> list[Row]:
+    admin = AdminClient(testbed.site(testbed.echo(), testbed.workshop()))
     samples = {
         "Warm reading call, core's route": admin.run("echo/read"),
         "Warm reading call, our route": admin.tool("echo__read"),
@@ -118,9 +118,9 @@ async def _pairs(baseline: str, pairs: dict[str, list[Sample]], rounds: int) -> 
     return [Row(name, baseline, p50[f"{name}0"], p50[f"{name}1"]) for name in pairs]
 
 
-async def tools(stage: Stage) -> list[Row]:
-    sites = [stage.site(stage.echo(count)) for count in (1000, 5)]
-    admins = list(map(Visitor, sites))
+async def tools(testbed: Testbed) -> list[Row]:
+    sites = [testbed.site(testbed.echo(count)) for count in (1000, 5)]
+    admins = list(map(AdminClient, sites))
     pairs = {
         "A call with 1,000 tools, core's route": [admin.run("echo/read") for admin in admins],
         "A call with 1,000 tools, our route": [admin.tool("echo__read") for admin in admins],
@@ -130,8 +130,8 @@ async def tools(stage: Stage) -> list[Row]:
     return await _pairs("with 5", pairs, ROUNDS // 2)
 
 
-async def unrelated(stage: Stage) -> list[Row]:
-    admin = Visitor(stage.site(stage.workshop()))
+async def unrelated(testbed: Testbed) -> list[Row]:
+    admin = AdminClient(testbed.site(testbed.workshop()))
     both = [{}, {"Without-Plugin": "1"}]
     pairs = {
         "Unrelated REST route": [admin.rest("/wp/v2/users/me", b'"id"', one) for one in both],
@@ -140,8 +140,10 @@ async def unrelated(stage: Stage) -> list[Row]:
     return await _pairs("plugin inactive", pairs, ROUNDS)
 
 
-async def ledger(stage: Stage) -> list[Row]:
-    admins = [Visitor(stage.site(stage.workshop(), ledger_rows=n)) for n in (1_000_000, 1000)]
+async def ledger(testbed: Testbed) -> list[Row]:
+    admins = [
+        AdminClient(testbed.site(testbed.workshop(), ledger_rows=n)) for n in (1_000_000, 1000)
+    ]
     long_ago = dt.datetime.now(dt.UTC).date() - dt.timedelta(days=70)
     views = {
         "": "",

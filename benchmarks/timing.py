@@ -1,4 +1,4 @@
-"""Measures pieces of work in turns, so that all meet the same state of the machine."""
+"""Times several pieces of work in alternation, so that the machine's load affects all alike."""
 
 import random
 import statistics
@@ -13,6 +13,8 @@ HEADING = "| Work | Figure | Baseline | Its figure | Ratio |\n|---|---|---|---|-
 
 @dataclass(frozen=True)
 class Row:
+    """One line of the table: a measurement beside its baseline."""
+
     work: str
     baseline: str
     figure: float
@@ -33,7 +35,7 @@ def since(began: float) -> float:
 
 
 async def medians(samples: Mapping[str, Sample], rounds: int) -> dict[str, float]:
-    """Each round has its own order. A tenth more come first, to warm up, and do not count."""
+    """Runs the samples in a new order each round, after a tenth as many rounds to warm up."""
     figures: dict[str, list[float]] = {name: [] for name in samples}
     shuffle, warm_up = random.Random(1), rounds // 10 + 1  # noqa: S311 - only an order
     for _ in range(warm_up + rounds):

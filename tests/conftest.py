@@ -1,65 +1,44 @@
+"""The fixtures that tests of every folder share."""
+
+import io
+import os
 import subprocess
 import sys
-from contextlib import ExitStack
-from functools import cache
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from unittest import mock
 
 import pytest
 
+from selu_bridge.cli.main import main
 from selu_bridge.runtimes.docker import engine
-from selu_bridge.runtimes.docker.images import Builder
-from support import ROOT
 from support.api import running_sidecar
-from support.capabilities import PROBE, QUIRKY, load
 from support.on_cluster import IS_IN_CLUSTER
+from support.selection import why_no_docker
 
-why_no_docker = cache(engine.why_unusable)
+pytest_plugins = ["support.selection"]
 LOCAL_RUNTIMES = ["process", pytest.param("docker", marks=pytest.mark.docker)]
 # `make test-cluster` runs these.
 collect_ignore = [] if IS_IN_CLUSTER else ["cluster"]
 
+# Without cached bytecode, each sidecar and command that a test starts compiles our source anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
 
 def pytest_addoption(parser):
-    parser.addoption("--require-docker", action="store_true", help="fail rather than skip for it")
-    parser.addoption("--with-installs", action="store_true", help="also by Compose, wheel and git")
     parser.addoption("--long-faults", action="store_true", help="the fault run's long form")
     parser.addoption("--fault-seed", type=int, default=1, help="its order of faults and calls")
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "docker: needs a Docker engine")
-    config.addinivalue_line("markers", "install: installs the whole project, which takes minutes")
-    if config.getoption("--require-docker") and why_no_docker():
-        raise pytest.UsageError(f"The Docker tests would be skipped. {why_no_docker()}")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_sessionstart(session):
-    """Workers that built one image at once would replace it under each other's tests."""
-    if session.config.getoption("numprocesses", None) and not why_no_docker():
-        examples = [file.parent for file in ROOT.glob("capabilities/*/manifest.yaml")]
-        for folder in (PROBE, QUIRKY, *examples):
-            Builder(lambda _: None).build(load(folder))
-
-
-def pytest_collection_modifyitems(config, items):
-    if IS_IN_CLUSTER:
-        items[:] = [i for i in items if "[kubernetes" in i.name or i.path.parent.name == "cluster"]
-    for item in items:
-        if item.get_closest_marker("docker") and why_no_docker():
-            item.add_marker(pytest.mark.skip(reason="needs a Docker engine"))
-        if item.get_closest_marker("install") and not config.getoption("--with-installs"):
-            item.add_marker(
-                pytest.mark.skip(reason="slow: ARGS=--with-installs runs it, as CI does")
-            )
-
-
 @pytest.fixture(scope="session")
 def best_runtime():
+    """Docker if an engine answers, or else the process runtime."""
     return "process" if why_no_docker() else "docker"
 
 
 @pytest.fixture(scope="module", params=["kubernetes"] if IS_IN_CLUSTER else LOCAL_RUNTIMES)
 def runtime(request):
+    """Repeats a test on each runtime."""
     return request.param
 
 
@@ -71,6 +50,7 @@ def docker():
 
 @pytest.fixture
 def start_sidecar(tmp_path_factory):
+    """Starts a sidecar process that lives until the test ends."""
     with ExitStack() as stack:
 
         def start(runtime, *folders, **variables):
@@ -82,10 +62,36 @@ def start_sidecar(tmp_path_factory):
 
 @pytest.fixture
 def cli():
+    """Runs `selu-bridge` in a process of its own. Options go to `subprocess.run`."""
+
     def run(*arguments, **options):
         command = [sys.executable, "-m", "selu_bridge", *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
         assert "Traceback" not in done.stderr, done.stderr
         return done
+
+    return run
+
+
+@pytest.fixture
+def cli_main():
+    """Like `cli`, but calls the command's `main` in this process, which saves half a second.
+
+    `env` adds variables, and standard input is empty. It is not for `serve` or `demo`.
+    """
+
+    def run(*arguments, env=()):
+        command = ["selu-bridge", *map(str, arguments)]
+        with (
+            mock.patch.object(sys, "argv", command),
+            mock.patch.object(sys, "stdin", io.StringIO()),
+            mock.patch.dict(os.environ, env),
+            redirect_stdout(io.StringIO()) as stdout,
+            redirect_stderr(io.StringIO()) as stderr,
+            pytest.raises(SystemExit) as exit_info,
+        ):
+            main()
+        status = exit_info.value.code or 0
+        return subprocess.CompletedProcess(command, status, stdout.getvalue(), stderr.getvalue())
 
     return run

@@ -10,7 +10,7 @@ namespace SeluBridge;
 defined( 'ABSPATH' ) || exit;
 
 foreach ( [ 'wp_abilities_api_categories_init', 'admin_init', 'login_form_selu_bridge_approve', 'selu_bridge_upkeep' ] as $first_use ) {
-	add_action( $first_use, [ Upgrade::class, 'run' ], 0 );
+	add_action( $first_use, [ Lifecycle\Upgrade::class, 'run' ], 0 );
 }
 
 // Late, so that a name which another plugin uses stays with that plugin.
@@ -19,47 +19,47 @@ add_action( 'wp_abilities_api_init', [ Abilities\Registrar::class, 'register_abi
 
 add_filter( 'rest_pre_dispatch', [ Abilities\RunRoute::class, 'remember_query' ], 10, 3 );
 add_filter( 'rest_request_before_callbacks', [ Abilities\RunRoute::class, 'undo_coercion' ], 0, 3 );
-add_action( 'wp_after_execute_ability', [ Json\Delivery::class, 'watch' ], 10, 3 );
-add_filter( 'rest_request_before_callbacks', [ Calls\Origin::class, 'enter_request' ], 0, 3 );
-add_filter( 'rest_request_before_callbacks', [ Calls\Refusals::class, 'inspect_request' ], 1, 3 );
-add_filter( 'rest_request_after_callbacks', [ Calls\Refusals::class, 'explain' ] );
-add_filter( 'rest_request_after_callbacks', [ Calls\Origin::class, 'leave_request' ], PHP_INT_MAX );
-add_filter( 'rest_post_dispatch', [ Calls\Refusals::class, 'add_retry_time' ] );
+add_action( 'wp_after_execute_ability', [ Abilities\ExactJsonOutput::class, 'watch' ], 10, 3 );
+add_filter( 'rest_request_before_callbacks', [ Abilities\CurrentRequest::class, 'enter_request' ], 0, 3 );
+add_filter( 'rest_request_before_callbacks', [ Abilities\EarlyRefusals::class, 'inspect_request' ], 1, 3 );
+add_filter( 'rest_request_after_callbacks', [ Abilities\EarlyRefusals::class, 'explain' ] );
+add_filter( 'rest_request_after_callbacks', [ Abilities\CurrentRequest::class, 'leave_request' ], PHP_INT_MAX );
+add_filter( 'rest_post_dispatch', [ Abilities\EarlyRefusals::class, 'add_retry_time' ] );
 
-add_action( 'rest_api_init', [ Routing::class, 'begin' ] );
-add_filter( 'rest_pre_dispatch', [ Routing::class, 'before_dispatch' ], PHP_INT_MIN, 3 );
+add_action( 'rest_api_init', [ Rest\Router::class, 'begin' ] );
+add_filter( 'rest_pre_dispatch', [ Rest\Router::class, 'before_dispatch' ], PHP_INT_MIN, 3 );
 
 add_action( 'mcp_adapter_init', [ Mcp\Adapter::class, 'create_server' ] );
 add_filter( 'mcp_adapter_tool_name', [ Mcp\Adapter::class, 'name_tool' ], 10, 2 );
 add_filter( 'mcp_adapter_tools_list', [ Mcp\Adapter::class, 'filter_list' ] );
 add_filter( 'mcp_adapter_tool_call_result', [ Mcp\Adapter::class, 'filter_discovery' ], 10, 3 );
-add_filter( 'mcp_adapter_pre_tool_call', [ Calls\Origin::class, 'enter_mcp' ], 0 );
-add_filter( 'mcp_adapter_pre_resource_read', [ Calls\Origin::class, 'enter_mcp' ], 0 );
-add_filter( 'mcp_adapter_pre_prompt_get', [ Calls\Origin::class, 'enter_mcp' ], 0 );
+add_filter( 'mcp_adapter_pre_tool_call', [ Abilities\CurrentRequest::class, 'enter_mcp' ], 0 );
+add_filter( 'mcp_adapter_pre_resource_read', [ Abilities\CurrentRequest::class, 'enter_mcp' ], 0 );
+add_filter( 'mcp_adapter_pre_prompt_get', [ Abilities\CurrentRequest::class, 'enter_mcp' ], 0 );
 
 add_action( 'admin_menu', [ Admin\Menu::class, 'register' ] );
 add_filter( 'set-screen-option', [ Admin\Menu::class, 'save_page_length' ], 10, 3 );
 add_action( 'admin_notices', [ Admin\Alerts::class, 'render' ] );
-add_action( 'show_user_profile', [ Admin\CredentialFields::class, 'render_on_profile' ] );
-add_action( 'personal_options_update', [ Admin\CredentialFields::class, 'save_from_profile' ] );
+add_action( 'show_user_profile', [ Admin\Shared\CredentialFields::class, 'render_on_profile' ] );
+add_action( 'personal_options_update', [ Admin\Shared\CredentialFields::class, 'save_from_profile' ] );
 add_filter( 'plugin_action_links_' . plugin_basename( PLUGIN_FILE ), [ Admin\Menu::class, 'add_plugin_link' ] );
 
-add_action( 'login_form_selu_bridge_approve', [ Approvals\Page::class, 'handle' ] );
-add_filter( 'wp_authenticate_user', [ Agents\Passwords::class, 'refuse_browser_login' ] );
+add_action( 'login_form_selu_bridge_approve', [ Admin\Approvals\ApprovalPage::class, 'handle' ] );
+add_filter( 'wp_authenticate_user', [ Auth\AgentAccounts::class, 'refuse_browser_login' ] );
 if ( array_key_exists( 'PHP_AUTH_PW', $_SERVER ) ) {
 	// Just before WordPress tries the password as an ordinary one.
-	add_filter( 'determine_current_user', [ Agents\Passwords::class, 'authenticate' ], 19 );
+	add_filter( 'determine_current_user', [ Auth\AgentPassword::class, 'authenticate' ], 19 );
 }
 
 add_filter( 'site_status_tests', [ Health\SiteHealth::class, 'add_tests' ] );
 add_filter( 'debug_information', [ Health\SiteHealth::class, 'add_information' ] );
 
-add_action( 'selu_bridge_upkeep', [ Ledger\Upkeep::class, 'run' ] );
+add_action( 'selu_bridge_upkeep', [ Calls\Upkeep::class, 'run' ] );
 register_activation_hook( PLUGIN_FILE, [ Ledger\Table::class, 'install' ] );
 add_filter( 'wpmu_drop_tables', [ Ledger\Table::class, 'add_to_dropped' ] );
-register_deactivation_hook( PLUGIN_FILE, [ Ledger\Upkeep::class, 'unschedule' ] );
-add_filter( 'wp_privacy_personal_data_exporters', [ Ledger\Privacy::class, 'add_exporter' ] );
-add_filter( 'wp_privacy_personal_data_erasers', [ Ledger\Privacy::class, 'add_eraser' ] );
+register_deactivation_hook( PLUGIN_FILE, [ Ledger\Retention::class, 'unschedule' ] );
+add_filter( 'wp_privacy_personal_data_exporters', [ Admin\Privacy::class, 'add_exporter' ] );
+add_filter( 'wp_privacy_personal_data_erasers', [ Admin\Privacy::class, 'add_eraser' ] );
 
 // Administrators are staff unless their role or account says otherwise.
 add_filter(

@@ -40,21 +40,11 @@ function show_requirements(): void {
 	);
 }
 
-function load_class( string $name ): void {
-	$parts = explode( '\\', $name );
-	if ( __NAMESPACE__ === array_shift( $parts ) ) {
-		$file = __DIR__ . '/src/' . implode( '/', $parts ) . '.php';
-		if ( is_file( $file ) ) {
-			require $file;
-		}
-	}
-}
-
-// Only notes the folder. WordPress reads a translation when its first string is needed.
+// Only registers the folder. WordPress reads a translation when its first string is needed.
 load_plugin_textdomain( 'selu-bridge', false, dirname( plugin_basename( __FILE__ ) ) . '/languages' );
 
 if ( version_compare( (string) phpversion(), '8.1', '>=' ) && is_wp_version_compatible( '6.9' ) ) {
-	spl_autoload_register( __NAMESPACE__ . '\load_class' );
+	require_once __DIR__ . '/autoload.php';
 	require __DIR__ . '/hooks.php';
 } else {
 	add_action( 'admin_notices', __NAMESPACE__ . '\show_requirements' );

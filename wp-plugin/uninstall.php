@@ -7,8 +7,7 @@ declare( strict_types=1 );
 
 defined( 'WP_UNINSTALL_PLUGIN' ) || exit;
 
-// WordPress has not loaded the plugin, so there is no autoloader.
-require_once __DIR__ . '/src/Agents/Passwords.php';
-require_once __DIR__ . '/src/Uninstall.php';
+// WordPress runs this file without loading the plugin.
+require_once __DIR__ . '/autoload.php';
 
-SeluBridge\Uninstall::everywhere();
+SeluBridge\Lifecycle\Uninstall::everywhere();

@@ -1,4 +1,4 @@
-"""Does as little as the native ability that it is measured against."""
+"""A capability that does as little as the native ability that it is measured against."""
 
 from selu_kit import serve
 

@@ -5,9 +5,9 @@
 
 declare( strict_types=1 );
 
-use SeluBridge\Catalog\Sync;
-use SeluBridge\Failure;
+use SeluBridge\Configuration\Sync;
 use SeluBridge\Sidecar\Connection;
+use SeluBridge\Support\Failure;
 
 // Each step needs WordPress loaded anew, with what the one before has installed.
 $step = $argv[1] ?? '';

@@ -1,17 +1,17 @@
-"""Packs the WordPress plugin."""
+"""Packs the WordPress plugin into a zip file."""
 
 import zipfile
 from pathlib import Path
 
 import polib
 
-from selu_bridge.environment import LICENCE, PLUGIN_SOURCE
+from selu_bridge.core.environment import LICENCE, PLUGIN_SOURCE
 
 SLUG = "selu-bridge"
 
 
 def write_plugin_zip(target: Path) -> Path:
-    """The same sources give the same bytes."""
+    """Writes the zip with compiled translations. The same sources always give the same bytes."""
     if target.is_dir():
         target /= f"{SLUG}.zip"
     files = {file.relative_to(PLUGIN_SOURCE): file for file in PLUGIN_SOURCE.rglob("[!.]*")}

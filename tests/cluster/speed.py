@@ -11,9 +11,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import uvloop
-from stage import Stage
+from testbed import Testbed
 from through_sidecar import call, timed
-from through_wordpress import Visitor
+from through_wordpress import AdminClient
 from timing import HEADING, Row, medians, since
 
 from support import at_once
@@ -44,20 +44,22 @@ def from_outside(sample):
     return run
 
 
-async def warm_calls(stage, deployment):
+async def warm_calls(testbed, deployment):
     with outside():
-        docker, docker_site = stage.sidecar(stage.echo()), stage.site(stage.echo())
-    site = stage.site(served_by=deployment)
+        docker, docker_site = testbed.sidecar(testbed.echo()), testbed.site(testbed.echo())
+    site = testbed.site(served_by=deployment)
     await call(deployment)
-    urls, keeper = deployment.settled(), deployment.keeper_of("default")
-    own, [other] = urls.pop(keeper), urls.values()
+    urls, owner = deployment.settled(), deployment.replica_of("default")
+    own, [other] = urls.pop(owner), urls.values()
     at = lambda url: timed(partial(call, SimpleNamespace(url=url, token=deployment.token)))
     direct = await medians(
         {"own": at(own), "other": at(other), "docker": from_outside(timed(partial(call, docker)))},
         600,
     )
-    on_docker = from_outside(Visitor(docker_site).tool("echo__read"))
-    whole = await medians({"cluster": Visitor(site).tool("echo__read"), "docker": on_docker}, 200)
+    on_docker = from_outside(AdminClient(docker_site).tool("echo__read"))
+    whole = await medians(
+        {"cluster": AdminClient(site).tool("echo__read"), "docker": on_docker}, 200
+    )
     return [
         Row("Through WordPress and the Service", "Docker", whole["cluster"], whole["docker"]),
         Row("At the API of the site's replica", "Docker", direct["own"], direct["docker"]),
@@ -98,10 +100,12 @@ async def starts(deployment):
 
 
 async def main():
-    with Stage() as stage:
-        load_image(stage.echo_image)
-        deployment = stage.enter_context(deployed([stage.echo()], SELU_BRIDGE_START_SECONDS=100))
-        print(HEADING, *await warm_calls(stage, deployment), sep="\n")
+    with Testbed() as testbed:
+        load_image(testbed.echo_image)
+        deployment = testbed.enter_context(
+            deployed([testbed.echo()], SELU_BRIDGE_START_SECONDS=100)
+        )
+        print(HEADING, *await warm_calls(testbed, deployment), sep="\n")
         await starts(deployment)
 
 

@@ -4,12 +4,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from selu_bridge.serving import Serving
+from selu_bridge.state.serving import ListenInfo
 from support import eventually
 from support.api import running_sidecar
-from support.capabilities import ENVIRONMENT, write_probe
+from support.capabilities import ENVIRONMENT, HOOKS, write_probe
 
-HOOKS = {"hooks": {"start": "on_start", "stop": "on_stop"}}
+
+def replicas_of(state, folder, **variables):
+    """Returns a function that starts one more replica on this state folder."""
+    return lambda: running_sidecar(state, [folder], "kubernetes", **variables)
 
 
 def test_a_pod_is_taken_over_with_its_hooks_unless_its_manifest_changed(start_sidecar, tmp_path):
@@ -36,34 +39,34 @@ def over_tls(tmp_path_factory):
     """A client of each of two replicas."""
     state, folder = tmp_path_factory.mktemp("state"), tmp_path_factory.mktemp("capabilities")
     write_probe(folder, "notes", sharing={"mode": "shared"}, bridge={"storage": True})
-    replica = lambda: running_sidecar(state, [folder], "kubernetes", SELU_BRIDGE_TLS="true")
-    # The state folder tells of whichever started last.
-    client = lambda api: Serving.of(api.state).client(api.token, timeout=120)
+    replica = replicas_of(state, folder, SELU_BRIDGE_TLS="true")
+    # The state folder has the address of the replica that started last.
+    client = lambda api: ListenInfo.of(api.state).client(api.token, timeout=120)
     with replica() as one, client(one) as first, replica() as other, client(other) as second:
         yield first, second
 
 
 def test_calls_and_backups_are_passed_on_over_tls_with_their_text_whole(over_tls):
-    keeper, other = over_tls
-    whose, data = {"site": "a site/ü?&#%41"}, "/v1/capabilities/notes/data"
+    owner, other = over_tls
+    query, data = {"site": "a site/ü?&#%41"}, "/v1/capabilities/notes/data"
 
     def note(replica, **text):
-        call = {"arguments": {"path": "/data/note", **text}, **whose}
+        call = {"arguments": {"path": "/data/note", **text}, **query}
         return replica.post("/v1/invoke/notes/file", json=call).json()["result"]["text"]
 
-    note(keeper, text="first")
-    backup = other.get(data, params=whose).raise_for_status().content
+    note(owner, text="first")
+    backup = other.get(data, params=query).raise_for_status().content
     assert note(other, text="second") == "second"
-    assert other.post(data, params=whose, content=backup).json()["site"] == whose["site"]
+    assert other.post(data, params=query, content=backup).json()["site"] == query["site"]
 
     assert (other.base_url.scheme, note(other)) == ("https", "first")
     assert (
-        other.get("/v1/status", params=whose, headers={"Selu-Bridge-Forwarded": "1"}).status_code
+        other.get("/v1/status", params=query, headers={"Selu-Bridge-Forwarded": "1"}).status_code
         == 421
     )
 
 
-def test_a_refusal_comes_back_as_the_keeper_gave_it(over_tls):
+def test_a_refusal_comes_back_as_the_sites_replica_gave_it(over_tls):
     for route, options in [
         ("/v1/invoke/notes/no%20such%3Ftool", {"json": {}}),
         ("/v1/invoke/notes/echo", {"content": b"{"}),
@@ -77,9 +80,7 @@ def test_a_refusal_comes_back_as_the_keeper_gave_it(over_tls):
 
 def test_a_sole_replica_that_stops_hands_over_to_a_newcomer(tmp_path):
     folder = write_probe(tmp_path, "notes", sharing={"mode": "shared", "max_concurrent": 2})
-    replica = lambda: running_sidecar(
-        tmp_path / "state", [folder], "kubernetes", SELU_BRIDGE_STOP_SECONDS=300
-    )
+    replica = replicas_of(tmp_path / "state", folder, SELU_BRIDGE_STOP_SECONDS=300)
     with replica() as old:
         first = old.result("notes/count")
         old.invoke("notes/misbehave", {"how": "hang"}, call_id="job", wait_seconds=0.5)
@@ -92,9 +93,7 @@ def test_a_sole_replica_that_stops_hands_over_to_a_newcomer(tmp_path):
 
 def test_a_replica_that_stops_keeps_a_site_until_its_restore_has_ended(tmp_path):
     folder = write_probe(tmp_path, "notes", sharing={"mode": "shared"}, bridge={"storage": True})
-    replica = lambda: running_sidecar(
-        tmp_path / "state", [folder], "kubernetes", SELU_BRIDGE_STOP_SECONDS=300
-    )
+    replica = replicas_of(tmp_path / "state", folder, SELU_BRIDGE_STOP_SECONDS=300)
     note = lambda api, **text: api.result("notes/file", {"path": "/data/note", **text})["text"]
     with replica() as old, replica() as new, ThreadPoolExecutor() as threads:
         note(old, text="first")

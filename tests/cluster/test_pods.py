@@ -7,23 +7,31 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from selu_bridge.children import free_port
+from selu_bridge.core.processes import free_port
 from support import eventually
 from support.api import running_sidecar
 from support.capabilities import ENVIRONMENT, SHARED, write_probe
 from support.cluster import kubectl
-from support.on_cluster import THEIRS, pods
+from support.on_cluster import CAPABILITY_NAMESPACE, pods
 
-NOTE_REQUESTS = """
-import sys
-sys.addaudithook(lambda event, _: event == "http.client.send" and print("asked the API", flush=True))
+# Loaded into the sidecar. Each HTTP request that it sends adds a byte to the file `requests`.
+COUNT_REQUESTS = """
+import os, sys
+counter = open(os.path.join(os.path.dirname(__file__), "requests"), "ab", buffering=0)
+sys.addaudithook(lambda event, _: event == "http.client.send" and counter.write(b"."))
 """
 
 
 @pytest.fixture(scope="module")
-def api(tmp_path_factory):
-    folder, hook = tmp_path_factory.mktemp("capabilities"), tmp_path_factory.mktemp("hook")
-    (hook / "sitecustomize.py").write_text(NOTE_REQUESTS)
+def hook(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hook")
+    (folder / "sitecustomize.py").write_text(COUNT_REQUESTS)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def api(tmp_path_factory, hook):
+    folder = tmp_path_factory.mktemp("capabilities")
     write_probe(folder, "probe")
     write_probe(folder, "notes", sharing=SHARED, bridge={"storage": True})
     write_probe(folder, "desk", cache={"enabled": True}, **ENVIRONMENT)
@@ -45,7 +53,9 @@ def test_a_pod_has_no_privileges_and_no_token_but_its_manifests_limits(api):
     assert "Read-only" in read("/app/x", text="x")["failure"]
     assert "failure" in read("/var/run/secrets/kubernetes.io/serviceaccount/token")
     assert pod["spec"]["containers"][0]["resources"]["limits"] == {"memory": "96Mi", "cpu": "500m"}
-    assert "enforce=restricted" in kubectl("get", "namespace", THEIRS[1], "--show-labels")
+    assert "enforce=restricted" in kubectl(
+        "get", "namespace", CAPABILITY_NAMESPACE[1], "--show-labels"
+    )
 
 
 def test_a_callers_text_is_not_expanded(api):
@@ -68,7 +78,9 @@ def test_a_workspace_is_a_sessions_and_a_cache_its_users(api):
 
 
 def test_deleted_data_takes_its_claim_along(api):
-    claims = lambda: kubectl("get", "persistentvolumeclaims", *THEIRS).count("-storage-")
+    claims = lambda: kubectl("get", "persistentvolumeclaims", *CAPABILITY_NAMESPACE).count(
+        "-storage-"
+    )
     before = claims()
     api.result("notes/file", {"path": "/data/note", "text": "gone"}, site="leaving")
     assert claims() == before + 1
@@ -77,8 +89,8 @@ def test_deleted_data_takes_its_claim_along(api):
     assert claims() == before
 
 
-def test_a_warm_call_asks_nothing_of_the_cluster(api):
-    requests = lambda: api.log.read_text().count("asked the API")
+def test_a_warm_call_asks_nothing_of_the_cluster(api, hook):
+    requests = lambda: (hook / "requests").stat().st_size
     api.result("notes/count")
     assert requests() > 0
 
@@ -88,7 +100,7 @@ def test_a_warm_call_asks_nothing_of_the_cluster(api):
             api.result("notes/count", {"seconds": 0.1})
         return requests() == before
 
-    # The look for strays, once a minute, can fall into one of the two.
+    # The search for orphaned pods runs once a minute, and may coincide with one try.
     assert asks_nothing() or asks_nothing()
 
 
@@ -108,12 +120,14 @@ def test_a_failure_is_told_in_plain_words(api, call, ran, words):
 
 
 def test_a_quota_is_named(api):
-    kubectl("create", "quota", "none", "--hard=pods=0", *THEIRS)
+    kubectl("create", "quota", "none", "--hard=pods=0", *CAPABILITY_NAMESPACE)
     try:
-        eventually(lambda: "used" in kubectl("get", "quota/none", "--output=json", *THEIRS))
+        eventually(
+            lambda: "used" in kubectl("get", "quota/none", "--output=json", *CAPABILITY_NAMESPACE)
+        )
         error = api.error("probe/about", session="over")
     finally:
-        kubectl("delete", "quota/none", *THEIRS)
+        kubectl("delete", "quota/none", *CAPABILITY_NAMESPACE)
 
     assert error["ran"] == "no"
     assert error["message"].startswith("The cluster's quota is used up: none, requested: pods=1")
@@ -125,7 +139,7 @@ def test_an_eviction_is_named(api):
         call = threads.submit(api.error, "probe/misbehave", {"how": "hang"}, session="evicted")
         eventually(lambda: "busy" in api.http.get("/v1/status").text)
         eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
-        route = f"/api/v1/namespaces/{THEIRS[1]}/pods/{name}/eviction"
+        route = f"/api/v1/namespaces/{CAPABILITY_NAMESPACE[1]}/pods/{name}/eviction"
         kubectl("create", "--raw", route, "--filename=-", given=json.dumps(eviction))
 
     assert call.result()["ran"] == "maybe"

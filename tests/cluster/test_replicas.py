@@ -8,14 +8,14 @@ from contextlib import contextmanager
 import pytest
 
 from support import WORKSHOP, at_once, eventually
-from support.capabilities import SHARED, coming, write_probe
+from support.capabilities import SHARED, future_date, write_probe
 from support.cluster import NODE_ADDRESS, kill_container, kubectl
-from support.customers import Customers, key_of
-from support.on_cluster import OWN, deployed, pods
-from support.servers import http_server
+from support.faults.customers import Customers, key_of
+from support.network.servers import http_server
+from support.on_cluster import SIDECAR_NAMESPACE, deployed, pods
 from support.wordpress import WordPress
 
-SITE_ID = "return SeluBridge\\Site::id();"
+SITE_ID = "return SeluBridge\\Sidecar\\SiteIdentity::id();"
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def site(deployment, tmp_path_factory):
             *(f"bike-workshop/{tool}" for tool in ("book-appointment", "cancel-appointment"))
         )
         site.release("bike-workshop/list-appointments", "bike-workshop/free-slots")
-        site.result("customer", "bike-workshop__free_slots", {"date": coming("Tue")})
+        site.result("customer", "bike-workshop__free_slots", {"date": future_date("Tue")})
         yield site
 
 
@@ -97,24 +97,24 @@ def test_a_call_id_runs_once_whichever_replica_gets_it(replicas):
 
 
 def test_a_job_and_a_file_can_be_had_from_either(replicas):
-    whose = {"site": "jobs", "user": "default"}
-    stored = replicas[0].post("/v1/files", params=whose, content=b"quiet").json()["artifact_id"]
+    caller = {"site": "jobs", "user": "default"}
+    stored = replicas[0].post("/v1/files", params=caller, content=b"quiet").json()["artifact_id"]
     shout = {"attachments": [{"artifact_id": stored}]}
     assert "pending" in invoke(
-        replicas[1], "probe/shout", shout, call_id="job", wait_seconds=0, **whose
+        replicas[1], "probe/shout", shout, call_id="job", wait_seconds=0, **caller
     )
 
     for replica in replicas:
         eventually(lambda replica=replica: replica.get("/v1/calls/job").status_code != 202)
         made = replica.get("/v1/calls/job").json()["result"]["artifact"]["artifact_id"]
-        assert replica.get(f"/v1/files/{made}", params=whose).content == b"QUIET"
+        assert replica.get(f"/v1/files/{made}", params=caller).content == b"QUIET"
 
 
 def test_a_backup_passes_through_either(site, replicas):
     route = f"/v1/capabilities/bike-workshop/data?site={site.php(SITE_ID)}"
-    for giver, taker in (replicas, replicas[::-1]):
-        backup = giver.get(route).raise_for_status().content
-        assert taker.post(route, content=backup).is_success
+    for source, target in (replicas, replicas[::-1]):
+        backup = source.get(route).raise_for_status().content
+        assert target.post(route, content=backup).is_success
 
 
 def test_a_lost_replica_loses_no_session_and_its_calls_end_as_maybe(deployment, replicas):
@@ -123,13 +123,11 @@ def test_a_lost_replica_loses_no_session_and_its_calls_end_as_maybe(deployment, 
     invoke(replicas[0], "probe/count", {"seconds": 0.2}, call_id="ended", wait_seconds=0, **site)
     eventually(lambda: replicas[0].get("/v1/calls/ended").status_code == 200)
     invoke(replicas[0], "brief/count", **site)
-    keeper = deployment.keeper_of("lost")
-    [survivor] = [
-        deployment.client(u) for name, u in deployment.settled().items() if name != keeper
-    ]
+    owner = deployment.replica_of("lost")
+    [survivor] = [deployment.client(u) for name, u in deployment.settled().items() if name != owner]
     invoke(survivor, "probe/count", {"seconds": 20}, call_id="cut", wait_seconds=0.5, **site)
 
-    kill_container("selu-bridge", keeper)
+    kill_container("selu-bridge", owner)
 
     cut = eventually(lambda: survivor.get("/v1/calls/cut").json().get("error"))
     assert (cut["code"], cut["ran"]) == ("interrupted", "maybe")
@@ -140,7 +138,7 @@ def test_a_lost_replica_loses_no_session_and_its_calls_end_as_maybe(deployment, 
     assert (after["result"]["instance"], after["result"]["count"]) == (first["instance"], 4)
     assert "notice" not in after["meta"]
     # Until the cluster has noticed the loss, it sends some connections to the lost one.
-    eventually(lambda: "Error" in kubectl("get", "pod", keeper, "--output=yaml", *OWN))
+    eventually(lambda: "Error" in kubectl("get", "pod", owner, "--output=yaml", *SIDECAR_NAMESPACE))
     deployment.settled()
     with http_server(lambda _: (200, {}, b"reached"), host=NODE_ADDRESS) as url:
         fetched = invoke(survivor, "probe/fetch", {"url": url}, **site)
@@ -157,8 +155,8 @@ def test_a_rolling_update_fails_no_call_and_ends_no_session(deployment):
     with counting(client, "rolling") as answers, http_server(slow, host=NODE_ADDRESS) as url:
         job = {"site": "rolling", "call_id": "long", "wait_seconds": 0.5}
         assert "pending" in invoke(client, "probe/fetch", {"url": url, "seconds": 110}, **job)
-        kubectl("rollout", "restart", "deployment/sidecar", *OWN)
-        kubectl("rollout", "status", "deployment/sidecar", "--timeout=100s", *OWN)
+        kubectl("rollout", "restart", "deployment/sidecar", *SIDECAR_NAMESPACE)
+        kubectl("rollout", "status", "deployment/sidecar", "--timeout=100s", *SIDECAR_NAMESPACE)
         # Past the time for which a replica lingers in any case.
         time.sleep(8)
         ask = lambda: states.update([client.get("/v1/calls/long").status_code])
@@ -177,26 +175,26 @@ def test_a_rolling_update_fails_no_call_and_ends_no_session(deployment):
 
 def test_bookings_through_wordpress_outlast_a_replica(deployment, site):
     customers = Customers(site, 8, seed=1, pause=0.05)
-    keeper = deployment.keeper_of(site.php(SITE_ID))
+    owner = deployment.replica_of(site.php(SITE_ID))
     customers.start()
     try:
-        eventually(lambda: len(customers.told) >= 60)
-        kill_container("selu-bridge", keeper)
+        eventually(lambda: len(customers.outcomes) >= 60)
+        kill_container("selu-bridge", owner)
         killed = time.monotonic()
-        eventually(lambda: any(one.result and one.began > killed for one in customers.told))
+        eventually(lambda: any(one.result and one.began > killed for one in customers.outcomes))
     finally:
-        customers.finish(len(customers.told) + 100)
+        customers.finish(len(customers.outcomes) + 100)
 
-    told = {key_of(one.arguments): one for one in customers.told}
+    outcomes = {key_of(one.arguments): one for one in customers.outcomes}
     diary = site.result("admin", "bike-workshop__list_appointments")["appointments"]
     names = Counter(booking["name"] for booking in diary)
-    for name, one in told.items():
-        cancel = one.result and told.get(str(one.result["booking_number"]))
+    for name, one in outcomes.items():
+        cancel = one.result and outcomes.get(str(one.result["booking_number"]))
         if one.result and "name" in one.arguments and not (cancel and cancel.ran != "no"):
             assert names[name] == 1
         assert one.ran != "no" or name not in names
     assert set(names.values()) == {1}
-    print(Counter("done" if one.result else one.ran for one in told.values()))
+    print(Counter("done" if one.result else one.ran for one in outcomes.values()))
 
 
 def test_site_health_shows_the_probes_result(site):

@@ -1,3 +1,5 @@
+"""`selu-bridge demo`, run as a user would run it."""
+
 import json
 import os
 import subprocess
@@ -8,10 +10,10 @@ from pathlib import Path
 import httpx
 import pytest
 
-from selu_bridge.environment import cache_folder
+from selu_bridge.core.environment import cache_folder
 from support import eventually
-from support.capabilities import PROBE, coming
-from support.model import calls, model, says
+from support.capabilities import PROBE, future_date
+from support.scripted_model import calls, model, says
 
 STEPS = (
     "sees only the two released reading tools",
@@ -74,6 +76,7 @@ def bare(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_without_engine_and_adapter_it_says_so_and_still_plays(cli, bare):
     done = cli("demo", env=bare)
 
@@ -83,8 +86,9 @@ def test_without_engine_and_adapter_it_says_so_and_still_plays(cli, bare):
     assert "connects over `selu-bridge mcp`" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_model_can_play_in_place_of_the_script(cli, bare):
-    wish = {"date": coming("Tue"), "time": "10:00", "name": "Demo", "service": "inspection"}
+    wish = {"date": future_date("Tue"), "time": "10:00", "name": "Demo", "service": "inspection"}
     with model([calls("bike-workshop__book_appointment", wish), says("Booked.")]) as (url, _):
         done = cli("demo", "--model", "mock", "--base-url", url, env=bare)
 
@@ -99,6 +103,7 @@ def test_without_an_engine_other_peoples_capabilities_are_not_run(cli, bare):
     assert "add --runtime process" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_step_that_goes_wrong_fails_the_demo(cli, tmp_path):
     plugins = tmp_path / "site/wordpress/wp-content/mu-plugins"
     plugins.mkdir(parents=True)
@@ -112,6 +117,7 @@ def test_a_step_that_goes_wrong_fails_the_demo(cli, tmp_path):
     assert "This step went wrong: A Sunday is refused. What came back: Broken." in done.stderr
 
 
+@pytest.mark.slow
 def test_a_kept_site_can_be_used_stopped_and_started_again(tmp_path):
     state = tmp_path / "my state"
     command = [sys.executable, "-m", "selu_bridge", "demo", "--keep", "--runtime=process"]

@@ -1,4 +1,4 @@
-"""A server of the test's own stands in for wordpress.org."""
+"""Downloading WordPress and the MCP Adapter, from a local mock of wordpress.org."""
 
 import hashlib
 import io
@@ -6,10 +6,10 @@ import zipfile
 
 import pytest
 
-from selu_bridge.children import free_port
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.processes import free_port
 from selu_bridge.demo import downloads, programs
-from selu_bridge.errors import BridgeError
-from support.servers import http_server
+from support.network.servers import http_server
 
 
 def zipped(name):

@@ -10,15 +10,15 @@ from pathlib import Path
 import httpx
 import pytest
 
-from selu_bridge.children import free_port
-from selu_bridge.demo.stand_ins import make_stand_ins
+from offline.stand_ins import make_stand_ins
+from selu_bridge.core.processes import free_port
 from selu_bridge.runtimes.docker import engine
 from support import ROOT, eventually
-from support.capabilities import coming
+from support.capabilities import future_date
 
-pytestmark = [pytest.mark.docker, pytest.mark.install]
+pytestmark = [pytest.mark.docker, pytest.mark.slow]
 PREFIX = f"selutest{secrets.token_hex(3)}"
-BOOKING = {"date": coming("Tue"), "time": "10:00", "name": "Kept", "service": "repair"}
+BOOKING = {"date": future_date("Tue"), "time": "10:00", "name": "Kept", "service": "repair"}
 
 
 @pytest.fixture(scope="module")

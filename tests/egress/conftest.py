@@ -1,3 +1,5 @@
+"""A stub resolver, mock servers and gateways, so that no test reaches a real host."""
+
 import socket
 from contextlib import ExitStack
 
@@ -5,8 +7,9 @@ import pytest
 
 from selu_bridge.egress import dialer
 from selu_bridge.egress.gateway import Gateway
-from support.egress import PUBLIC, Client, background_loop, mail, tcp_server
-from support.resolver import StubResolver
+from selu_bridge.runtimes.conventions import GRPC_PORT
+from support.network.proxy import PUBLIC, Client, background_loop, mail, tcp_server
+from support.network.resolver import StubResolver
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +44,13 @@ def dialled(monkeypatch):
 @pytest.fixture
 def serve():
     with ExitStack() as stack:
-        yield lambda talk=mail: stack.enter_context(tcp_server(talk))
+
+        def serve(talk=mail):
+            server = stack.enter_context(tcp_server(talk))
+            # In a container, that port reaches the capability itself and not the relay.
+            return serve(talk) if server.port == GRPC_PORT else server
+
+        yield serve
 
 
 @pytest.fixture

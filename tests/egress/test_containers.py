@@ -10,13 +10,13 @@ import pytest
 
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.conventions import PROXY_PORT, SIDECAR_LABEL
-from selu_bridge.runtimes.docker import companions
+from selu_bridge.runtimes.docker import helper_containers
 from selu_bridge.runtimes.docker.runtime import DockerRuntime
 from selu_bridge.runtimes.launch import Launch, Owner
 from support import FIXTURES, eventually
 from support.capabilities import PROBE, build, load
-from support.egress import PUBLIC, policy
-from support.servers import http_server
+from support.network.proxy import PUBLIC, policy
+from support.network.servers import http_server
 
 pytestmark = pytest.mark.docker
 SUBNET = IPv4Network("10.231.0.0/16")
@@ -40,8 +40,8 @@ def get(url):
 """
 
 
-class Yard:
-    """A runtime of its own, and a way to run code as a capability would."""
+class Containers:
+    """A Docker runtime that starts containers without a sidecar, and removes them at the end."""
 
     def __init__(self, run):
         self.id = f"test-{secrets.token_hex(6)}"
@@ -63,17 +63,17 @@ class Yard:
 
 
 @pytest.fixture
-def yard(run):
-    yard = Yard(run)
-    yield yard
-    yard.close()
+def containers(run):
+    containers = Containers(run)
+    yield containers
+    containers.close()
 
 
 @pytest.fixture(scope="module")
 def shared(run):
-    yard = Yard(run)
-    yield yard.start(policy())
-    yard.close()
+    containers = Containers(run)
+    yield containers.start(policy())
+    containers.close()
 
 
 @pytest.fixture
@@ -87,8 +87,8 @@ def inside(docker):
     return evaluate
 
 
-def names(docker, yard):
-    found = docker.containers(all=True, filters={"label": f"{SIDECAR_LABEL}={yard.id}"})
+def names(docker, containers):
+    found = docker.containers(all=True, filters={"label": f"{SIDECAR_LABEL}={containers.id}"})
     return sorted(container["Names"][0].lstrip("/") for container in found)
 
 
@@ -158,16 +158,16 @@ def test_the_relay_outlasts_bad_queries_and_many_names(run, shared, inside, serv
 
 
 def test_a_relay_starts_when_needed_is_replaced_and_goes_with_its_container(
-    run, yard, inside, serve, docker
+    run, containers, inside, serve, docker
 ):
     port = serve().port
     rules, attempt = (
         policy("mock.test", private=f"mock.test:{port}"),
         f"greeting('mock.test', {port})",
     )
-    instance = yard.start(policy())
-    relay = companions.name_for(instance.name)
-    assert names(docker, yard) == [instance.name]
+    instance = containers.start(policy())
+    relay = helper_containers.name_for(instance.name)
+    assert names(docker, containers) == [instance.name]
 
     async def simultaneous_calls():
         await asyncio.gather(*(instance.apply(rules) for _ in range(5)))
@@ -186,34 +186,34 @@ def test_a_relay_starts_when_needed_is_replaced_and_goes_with_its_container(
     assert inside(instance, attempt) == "220 ready\r\n"
 
     run(instance.stop())
-    assert names(docker, yard) == []
+    assert names(docker, containers) == []
 
 
-def test_a_relay_that_was_left_behind_ends_and_is_reaped(run, yard, docker):
-    instance = yard.start(policy("mock.test"))
+def test_a_relay_that_was_left_behind_ends_and_is_reaped(run, containers, docker):
+    instance = containers.start(policy("mock.test"))
     run(instance.gateway.close())
-    assert docker.wait(companions.name_for(instance.name), timeout=60)
+    assert docker.wait(helper_containers.name_for(instance.name), timeout=60)
 
-    run(yard.runtime.open())
+    run(containers.runtime.open())
 
-    assert names(docker, yard) == []
+    assert names(docker, containers) == []
 
 
-def test_a_missing_base_image_is_named_and_nothing_is_left(yard, docker, monkeypatch):
-    monkeypatch.setattr(companions, "BASE_IMAGE", "selu-test-absent")
+def test_a_missing_base_image_is_named_and_nothing_is_left(containers, docker, monkeypatch):
+    monkeypatch.setattr(helper_containers, "BASE_IMAGE", "selu-test-absent")
 
     with pytest.raises(
         RuntimeFault, match=r"selu-test-absent is missing\. Run `selu-bridge build`"
     ):
-        yard.start(policy("mock.test"))
-    assert names(docker, yard) == []
-    assert docker.networks(filters={"label": f"{SIDECAR_LABEL}={yard.id}"}) == []
+        containers.start(policy("mock.test"))
+    assert names(docker, containers) == []
+    assert docker.networks(filters={"label": f"{SIDECAR_LABEL}={containers.id}"}) == []
 
 
 def test_a_container_reaches_no_neighbour_directly_or_through_a_proxy(
-    run, yard, shared, inside, dialled
+    run, containers, shared, inside, dialled
 ):
-    neighbour = yard.start(policy(allows_any=True))
+    neighbour = containers.start(policy(allows_any=True))
     run(shared.apply(policy(allows_any=True)))
     eventually(
         lambda: (
@@ -234,8 +234,8 @@ def test_a_container_reaches_no_neighbour_directly_or_through_a_proxy(
     assert neighbour.gateway.port == shared.gateway.port == PROXY_PORT
 
 
-def test_an_images_volumes_are_filled_writable_bounded_and_vanish(run, yard, inside, docker):
-    instance = yard.start(policy(), FIXTURES / "wanderer")
+def test_an_images_volumes_are_filled_writable_bounded_and_vanish(run, containers, inside, docker):
+    instance = containers.start(policy(), FIXTURES / "wanderer")
     volumes = {mount["Name"] for mount in docker.inspect_container(instance.name)["Mounts"]}
     fill = """
         def fill(folder):
@@ -249,6 +249,6 @@ def test_an_images_volumes_are_filled_writable_bounded_and_vanish(run, yard, ins
     found = inside(instance, "fill(os.path.expanduser('~/.runtime')), fill('/var/spool')", fill)
 
     assert found == [["No space left on device", 24]] * 2
-    assert (len(volumes), names(docker, yard)) == (2, [instance.name])
+    assert (len(volumes), names(docker, containers)) == (2, [instance.name])
     run(instance.stop())
     assert not volumes & {volume["Name"] for volume in docker.volumes()["Volumes"] or []}

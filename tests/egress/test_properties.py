@@ -4,10 +4,10 @@ import h11
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from selu_bridge.catalog.hosts import HostRule, canonical_host, is_address
 from selu_bridge.egress import messages
 from selu_bridge.egress.dialer import ProxyError
-from support.properties import seeded
+from selu_bridge.egress.hosts import HostRule, canonical_host, is_address
+from support.inputs.properties import seeded
 
 PIECES = "a B shop test xn-- ü ß ａ 。 ． \xad . . * *. : :80 :0 [ ] :: ::ffff: 1 0x7f 010 % @ / \\ # ? - _"  # noqa: RUF001
 jumbles = st.lists(st.sampled_from([*PIECES.split(), " ", "\n", "\0"]), max_size=6).map("".join)

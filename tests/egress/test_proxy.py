@@ -1,4 +1,4 @@
-"""How the proxy carries what it has allowed."""
+"""How the proxy forwards the connections that it has allowed."""
 
 import hashlib
 import os
@@ -10,8 +10,8 @@ import pytest
 
 from selu_bridge.egress import dialer, proxy
 from support import eventually
-from support.egress import policy, read_all, read_until
-from support.servers import http_server
+from support.network.proxy import policy, read_all, read_until
+from support.network.servers import http_server
 
 END = b"\r\n\r\n"
 

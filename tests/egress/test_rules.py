@@ -5,11 +5,11 @@ from ipaddress import ip_address
 
 import pytest
 
-from selu_bridge.catalog.hosts import HostRule
 from selu_bridge.egress.addresses import is_public
+from selu_bridge.egress.hosts import HostRule
 from selu_bridge.egress.traffic import MAX_ENTRIES
 from support import at_once
-from support.egress import PUBLIC, policy, read_all
+from support.network.proxy import PUBLIC, policy, read_all
 
 REQUESTS = ["CONNECT {} HTTP/1.0", "GET http://{}/ HTTP/1.0"]
 both_ways = pytest.mark.parametrize("line", REQUESTS, ids=["connect", "plain"])
@@ -83,7 +83,7 @@ def test_a_wildcard_leaves_out_its_bare_domain_and_names_the_host_to_add(open_ga
 
 def test_mode_any_reaches_no_private_address_however_it_is_spelt(open_gateway, resolver, dialled):
     resolver.answer({"mixed.test": [PUBLIC, "127.0.0.1"], "mapped.test": "::ffff:127.0.0.1"})
-    # The operator's leave counts only for a host that is listed too.
+    # The operator's permission counts only for a host that is listed too.
     client = open_gateway(policy(allows_any=True, private="127.0.0.1 localhost"))
     hosts = "127.0.0.1 127.1 2130706433 0x7f.1 0177.0.0.1 0 [::1] [::ffff:7f00:1] localhost"
 

@@ -3,8 +3,7 @@
 import pytest
 
 from support import FIXTURES
-from support.capabilities import build
-from support.servers import http_server
+from support.network.servers import http_server
 
 WANDERER = FIXTURES / "wanderer"
 
@@ -12,8 +11,6 @@ WANDERER = FIXTURES / "wanderer"
 @pytest.fixture
 def start(start_sidecar, resolver):
     def start(runtime, private, **variables):
-        if runtime == "docker":
-            build(WANDERER)
         variables |= resolver.variables
         return start_sidecar(runtime, WANDERER, SELU_BRIDGE_PRIVATE_HOST=private, **variables)
 
@@ -41,12 +38,14 @@ def test_a_plain_socket_follows_an_administrators_denial(start, serve):
     target = {"host": "eu.mail.shop.test", "port": serve().port}
     api = start("docker", "{host}:{port}".format(**target))
     assert api.result("wanderer/greet", target) == "220 ready\r\n"
+    ids = lambda: {container["Id"] for container in api.containers()}
+    before = ids()
 
     grants = {"hosts": ["*.shop.test"], "denied_hosts": ["*.mail.shop.test"]}
     denied = api.invoke("wanderer/greet", target, grants=grants).json()
 
     assert denied["error"]["code"] == "tool_error"
     assert denied["meta"]["hosts"] == {"contacted": [], "refused": ["eu.mail.shop.test"]}
-    assert api.starts("wanderer") == 1
+    assert ids() == before
     api.stop()
     assert api.containers() == api.networks() == []

@@ -1,3 +1,5 @@
+"""The export inspector's tools, called as plain functions."""
+
 import pytest
 
 from support.examples import Inspector

@@ -1,3 +1,5 @@
+"""The bike workshop's tools, called through a sidecar."""
+
 import datetime as dt
 import itertools
 from zoneinfo import ZoneInfo
@@ -6,13 +8,13 @@ import pytest
 
 from support import WORKSHOP, at_once
 from support.api import running_sidecar
-from support.capabilities import build, coming
+from support.capabilities import future_date
 
 weeks = itertools.count(0, 2)
 
 
 class Shop:
-    """Each test gets weeks of its own in the one diary."""
+    """A client of the workshop. The tests share one database, so each books in different weeks."""
 
     def __init__(self, api):
         self.api = api
@@ -20,7 +22,7 @@ class Shop:
         self.config = {}
 
     def day(self, weekday):
-        return coming(weekday, self.week)
+        return future_date(weekday, self.week)
 
     def ask(self, tool, user=1, staff=False, **arguments):
         caller = {"id": f"{self.week}-{user}", "staff": staff}
@@ -41,8 +43,6 @@ class Shop:
 
 @pytest.fixture(scope="module")
 def api(best_runtime, tmp_path_factory):
-    if best_runtime == "docker":
-        build(WORKSHOP)
     with running_sidecar(tmp_path_factory.mktemp("state"), [WORKSHOP], best_runtime) as sidecar:
         yield sidecar
 

@@ -1,15 +1,14 @@
-"""Large exports in the real container. Run with -s to see the peaks."""
+"""Large exports in the real container. Run with -rP to see the peaks."""
 
 import re
 
 import pytest
 
-from selu_bridge.limits import MIB
+from selu_bridge.core.limits import MIB
 from support.api import running_sidecar
-from support.capabilities import build
 from support.examples import INSPECTOR, export, item, meta, php_string
 
-pytestmark = pytest.mark.docker
+pytestmark = [pytest.mark.docker, pytest.mark.slow]
 SIZE = 30 * MIB
 TEXT = "Grüße from a workshop, where bicycles are mended. " * 40
 
@@ -29,7 +28,6 @@ def one_value(domain):
 
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
-    build(INSPECTOR)
     with running_sidecar(tmp_path_factory.mktemp("state"), [INSPECTOR], "docker") as sidecar:
         yield sidecar
 

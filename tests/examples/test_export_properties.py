@@ -1,5 +1,6 @@
-"""The export rewriter, on generated exports. Expat and phpserialize are the judges."""
+"""The export rewriter on generated exports, checked with expat and phpserialize."""
 
+import re
 from xml.etree import ElementTree
 
 import phpserialize
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from selu_kit import ToolError
 from support.examples import export, item, meta, php_string
-from support.properties import seeded
+from support.inputs.properties import seeded
 
 PIECES = ["https://old.example/", "myold.example", "ü🚲", "]]>", "<![CDATA[", "&amp;", "<", '";}', "\n", "\\"]  # fmt: skip
 texts = st.lists(st.sampled_from(PIECES), max_size=4).map(" ".join)
@@ -59,7 +60,7 @@ def test_a_damaged_export_is_refused_or_loses_nothing(inspector, place, cut, typ
     try:
         rewritten, result = inspector.rewrite(damaged, new="new.example")
     except ToolError as refusal:
-        assert "export" in str(refusal).lower()  # noqa: PT017
+        assert re.search("export|archive", str(refusal).lower())  # noqa: PT017
         return
 
     assert inspector.read_meta()["total"] <= 1

@@ -1,3 +1,5 @@
+"""The export inspector's tools that read an export."""
+
 import gzip
 
 import pytest

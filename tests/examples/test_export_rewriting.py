@@ -1,3 +1,5 @@
+"""The export inspector's tool that replaces a domain in an export."""
+
 import json
 from pathlib import Path
 
@@ -142,6 +144,7 @@ def test_a_value_that_is_escaped_instead_of_cdata_stays_so(inspector):
 
 @pytest.mark.parametrize("reader", ["xml", "bytes"])
 @pytest.mark.parametrize("new", ["n.test", "a-much-longer-name.example"])
+@pytest.mark.integration
 def test_real_php_unserializes_random_values_as_if_it_had_written_them(inspector, reader, new):
     php = find_programs(print).php
     before, after = inspector.workspace / "before.xml", inspector.workspace / "after.xml"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from selu_bridge.children import free_port
+from selu_bridge.core.processes import free_port
 from selu_kit import Call, ToolError
 from support.examples import SITE_POSTS, tools
-from support.servers import http_server
+from support.network.servers import http_server
 
 
 @pytest.fixture

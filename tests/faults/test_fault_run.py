@@ -13,16 +13,17 @@ import pytest
 from selu_bridge.runtimes.docker import engine
 from support import FIXTURES, WORKSHOP, eventually
 from support.api import running_sidecar
-from support.capabilities import build, coming
-from support.customers import Customers, key_of
-from support.faults import ALL, VOLUME_MB, Faults
-from support.servers import engine_relay
+from support.capabilities import build, future_date
+from support.faults.customers import Customers, key_of
+from support.faults.injection import ALL, VOLUME_MB, Faults
+from support.network.servers import engine_relay
 from support.wordpress import WordPress
 
 pytestmark = pytest.mark.docker
-LONG = SimpleNamespace(clients=32, calls=5000, rounds=2, pause=0)
-SHORT = SimpleNamespace(clients=6, calls=100, rounds=1, pause=0.3)
-DIARY = """
+LONG = SimpleNamespace(clients=32, calls=5000, faults=ALL * 2, pause=0)
+SHORT = SimpleNamespace(clients=6, calls=100, faults=ALL, pause=0.3)
+SMOKE = SimpleNamespace(clients=3, calls=15, faults=[Faults.kill_the_sidecar], pause=0.3)
+READ_BOOKINGS = """
 import json, sqlite3
 rows = sqlite3.connect('bookings.sqlite3').execute('SELECT name, number, date, time FROM bookings')
 print(json.dumps(rows.fetchall()))
@@ -30,11 +31,11 @@ print(json.dumps(rows.fetchall()))
 LEDGER = "return $GLOBALS['wpdb']->get_results( \"SELECT state, code, ran, arguments FROM wp_selu_bridge_calls WHERE is_write AND state <> 'repeat'\" );"
 
 
-def witnessed_workshop(folder):
+def copy_recording_workshop(folder):
     shutil.copytree(WORKSHOP, folder)
-    shutil.copy(FIXTURES / "witness.py", folder)
+    shutil.copy(FIXTURES / "recording_workshop.py", folder)
     for name, old, new in [
-        ("Dockerfile", "main.py", "witness.py"),
+        ("Dockerfile", "main.py", "recording_workshop.py"),
         ("manifest.yaml", "timeout_seconds: 20", "timeout_seconds: 3"),
     ]:
         (folder / name).write_text((folder / name).read_text().replace(old, new))
@@ -42,7 +43,10 @@ def witnessed_workshop(folder):
 
 
 def set_up(stack, folder, size, seed):
-    docker, workshop = stack.enter_context(engine.connect()), witnessed_workshop(folder / "shop")
+    docker, workshop = (
+        stack.enter_context(engine.connect()),
+        copy_recording_workshop(folder / "shop"),
+    )
     image = build(workshop)
     stack.callback(docker.remove_image, image)
     relay = stack.enter_context(engine_relay())
@@ -54,31 +58,40 @@ def set_up(stack, folder, size, seed):
     site.release(
         *(f"bike-workshop/{t}" for t in ("free-slots", "book-appointment", "cancel-appointment"))
     )
-    site.result("customer", "bike-workshop__free_slots", {"date": coming("Tue")})
+    site.result("customer", "bike-workshop__free_slots", {"date": future_date("Tue")})
 
     mounts = {"VolumesFrom": [sidecar.containers()[0]["Id"]], "NetworkMode": "none"}
     pause = ["python", "-c", "import signal; signal.pause()"]
     config = {"Image": image, "Cmd": pause, "User": "1000", "HostConfig": mounts}
-    keeper = docker.create_container_from_config(config)["Id"]
-    stack.callback(docker.remove_container, keeper, force=True)
-    docker.start(keeper)
+    volume_container = docker.create_container_from_config(config)["Id"]
+    stack.callback(docker.remove_container, volume_container, force=True)
+    docker.start(volume_container)
     return Faults(
-        site, sidecar, relay, docker, Customers(site, size.clients, seed, size.pause), keeper
+        site,
+        sidecar,
+        relay,
+        docker,
+        Customers(site, size.clients, seed, size.pause),
+        volume_container,
     )
 
 
 def seconds_until_service(customers):
-    """From now to the first answer of the tool to a call that is yet to be made."""
-    now, since = time.monotonic(), len(customers.told)
-    served = lambda: [t.ended for t in customers.told[since:] if t.ran == "yes" and t.began > now]
+    """The time until the tool answers a call that was made after this moment."""
+    now, since = time.monotonic(), len(customers.outcomes)
+    served = lambda: [
+        t.ended for t in customers.outcomes[since:] if t.ran == "yes" and t.began > now
+    ]
     return min(eventually(served)) - now
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="module", params=["smoke", pytest.param("all", marks=pytest.mark.slow)])
 def run(request, tmp_path_factory):
-    size = LONG if request.config.getoption("--long-faults") else SHORT
+    """Does the whole run once. The tests then check its records."""
+    full_size = LONG if request.config.getoption("--long-faults") else SHORT
+    size = SMOKE if request.param == "smoke" else full_size
     seed = request.config.getoption("--fault-seed")
-    plan = Random(seed).sample(ALL * size.rounds, len(ALL) * size.rounds)
+    plan = Random(seed).sample(size.faults, len(size.faults))
     with ExitStack() as stack:
         faults = set_up(stack, tmp_path_factory.mktemp("faults"), size, seed)
         site, customers, outages = faults.site, faults.customers, []
@@ -86,40 +99,40 @@ def run(request, tmp_path_factory):
         stack.callback(customers.finish, 0)
         for number, fault in enumerate(plan, 1):
             due = size.calls * number // (len(plan) + 2)
-            eventually(lambda due=due: len(customers.told) >= due, seconds=300)
+            eventually(lambda due=due: len(customers.outcomes) >= due, seconds=300)
             fault(faults)
             outages.append(seconds_until_service(customers))
             print(f"{fault.__name__}: service after {outages[-1]:.1f} s")
         customers.finish(size.calls)
 
-        # Until then, a call that the sidecar has not heard of might still be on its way.
+        # The plugin waits this long before it decides that a call never reached the sidecar.
         site.age_calls(minutes=11)
         site.php("do_action( 'selu_bridge_upkeep' );")
         ledger = [row | {"key": key_of(json.loads(row["arguments"]))} for row in site.php(LEDGER)]
-        print("Told:", Counter("done" if one.result else one.ran for one in customers.told))
+        print("Outcomes:", Counter("done" if one.result else one.ran for one in customers.outcomes))
         print("Ledger:", Counter((row["state"], row["code"], row["ran"]) for row in ledger))
         yield SimpleNamespace(
             size=size,
             faults=faults,
             outages=outages,
-            told={key_of(one.arguments): one for one in customers.told},
+            outcomes={key_of(one.arguments): one for one in customers.outcomes},
             runs=Counter(faults.on_volume("print(end=open('runs').read())").splitlines()),
-            diary=json.loads(faults.on_volume(DIARY)),
+            bookings=json.loads(faults.on_volume(READ_BOOKINGS)),
             ledger=ledger,
         )
 
 
 def test_each_acknowledged_booking_exists_once_unless_it_was_cancelled(run):
     acknowledged = [
-        one.result for one in run.told.values() if one.result and "name" in one.arguments
+        one.result for one in run.outcomes.values() if one.result and "name" in one.arguments
     ]
-    assert len(run.told) >= run.size.calls
+    assert len(run.outcomes) >= run.size.calls
     assert acknowledged
 
     for booking in acknowledged:
         expected = [booking[part] for part in ("name", "booking_number", "date", "time")]
-        found = [row for row in run.diary if row[0] == booking["name"]]
-        cancel = run.told.get(str(booking["booking_number"]))
+        found = [row for row in run.bookings if row[0] == booking["name"]]
+        cancel = run.outcomes.get(str(booking["booking_number"]))
         if cancel is None or cancel.ran == "no":
             assert found == [expected]
         else:
@@ -127,21 +140,21 @@ def test_each_acknowledged_booking_exists_once_unless_it_was_cancelled(run):
 
 
 def test_no_slot_has_two_bookings(run):
-    slots = [(date, time) for _, _, date, time in run.diary]
+    slots = [(date, time) for _, _, date, time in run.bookings]
 
     assert len(slots) == len(set(slots)) > 0
 
 
 def test_no_call_ran_twice_and_each_caller_was_told_the_truth(run):
     assert set(run.runs.values()) == {1}
-    for key, told in run.told.items():
-        assert told.ran in ("maybe", "yes" if key in run.runs else "no"), told
+    for key, outcome in run.outcomes.items():
+        assert outcome.ran in ("maybe", "yes" if key in run.runs else "no"), outcome
 
 
 def test_each_call_that_ran_has_one_row_and_each_row_a_true_final_state(run):
     rows = {row["key"]: row for row in run.ledger if row["ran"] != "no"}
-    booked = {name for name, *_ in run.diary}
-    numbers = {str(number) for _, number, *_ in run.diary}
+    booked = {name for name, *_ in run.bookings}
+    numbers = {str(number) for _, number, *_ in run.bookings}
 
     assert {row["state"] for row in run.ledger} <= {"done", "failed", "refused"}
     assert len(rows) == sum(row["ran"] != "no" for row in run.ledger)
@@ -150,7 +163,7 @@ def test_each_call_that_ran_has_one_row_and_each_row_a_true_final_state(run):
         assert row["ran"] == "maybe" or key in run.runs, row
         assert row["code"] != "tool_error" or key not in booked, row
         assert row["state"] != "done" or key not in numbers, row
-        assert row["state"] == "done" or row["ran"] == "maybe" or not run.told[key].result, row
+        assert row["state"] == "done" or row["ran"] == "maybe" or not run.outcomes[key].result, row
 
 
 def test_nothing_is_left_over(run):
@@ -164,6 +177,6 @@ def test_nothing_is_left_over(run):
 
 
 def test_service_came_back_by_itself(run):
-    """Only the long form has the machine to itself, and so may judge the time."""
-    assert len(run.outages) == len(ALL) * run.size.rounds
-    assert run.size is SHORT or max(run.outages) < 10
+    """The time is checked only in the long form, which has the machine to itself."""
+    assert len(run.outages) == len(run.size.faults)
+    assert run.size is not LONG or max(run.outages) < 10

@@ -1,9 +1,11 @@
+"""An installer with a state folder of its own."""
+
 import pytest
 
-from selu_bridge.catalog.loader import load_catalog
-from selu_bridge.limits import Limits
+from selu_bridge.core.limits import Limits
+from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.packages.installer import Installer
-from selu_bridge.state import State
+from selu_bridge.state.folder import State
 
 
 @pytest.fixture

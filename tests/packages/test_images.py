@@ -1,3 +1,5 @@
+"""The images and volumes of installed packages, on Docker."""
+
 import secrets
 import shutil
 from contextlib import suppress
@@ -5,13 +7,14 @@ from contextlib import suppress
 import pytest
 from docker.errors import NotFound
 
-from selu_bridge.errors import BridgeError
-from selu_bridge.limits import Limits
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.limits import Limits
+from selu_bridge.images import builder
 from selu_bridge.packages.installer import Installer
 from selu_bridge.packages.sources import PackageSource
 from selu_bridge.runtimes.docker import images
 from support import FIXTURES
-from support.packages import registry_routes, serving, tar_gz
+from support.inputs.packages import registry_routes, serving, tar_gz
 
 pytestmark = pytest.mark.docker
 
@@ -91,7 +94,7 @@ def test_a_pulled_image_is_pinned_until_an_update(installer, served, docker, tmp
         assert asked == []
 
         # Only the pull goes online, and only to the registry above.
-        monkeypatch.setattr(images.Builder, "ensure_base", lambda _: None)
+        monkeypatch.setattr(builder, "ensure_base_image", lambda _: None)
         monkeypatch.delenv("SELU_BRIDGE_OFFLINE")
         try:
             installer.install(source)

@@ -1,3 +1,5 @@
+"""Installing, updating and removing packages."""
+
 import os
 import shutil
 import subprocess
@@ -5,9 +7,9 @@ import sys
 
 import pytest
 
-from selu_bridge.errors import BridgeError
+from selu_bridge.core.errors import BridgeError
 from selu_bridge.packages.sources import PackageSource
-from selu_bridge.state import State
+from selu_bridge.state.folder import State
 from support import at_once
 
 
@@ -155,7 +157,7 @@ def test_a_killed_update_changes_nothing_and_the_next_run_clears_up(
     # It is killed at its first message, when the new files are in place.
     script = """
 import os, pathlib, sys
-from selu_bridge.limits import Limits
+from selu_bridge.core.limits import Limits
 from selu_bridge.packages.installer import Installer, PackageSource, State
 die = lambda _: os.kill(os.getpid(), 9)
 installer = Installer(State(pathlib.Path(sys.argv[1])), Limits(), die, with_images=False)
@@ -170,16 +172,17 @@ installer.update("notes", PackageSource(sys.argv[2]))
     assert set(state.packages_folder.glob("*/*")) == set(state.package_folders())
 
 
-def test_the_commands_say_how_to_go_on(cli, write, state):
+@pytest.mark.integration
+def test_the_commands_say_how_to_go_on(cli_main, write, state):
     where = ("--state", state.folder)
     source = write("one", "notes")
 
-    assert "Installed notes" in cli("install", source, *where, "--runtime=process").stdout
-    unknown = cli("remove", "nots", *where)
+    assert "Installed notes" in cli_main("install", source, *where, "--runtime=process").stdout
+    unknown = cli_main("remove", "nots", *where)
     assert (unknown.returncode, "It has notes." in unknown.stderr) == (1, True)
-    advice = cli("remove", "notes", *where, "--runtime=process").stdout
-    assert "(removed, data kept)" in cli("list", *where).stdout
-    assert cli(*advice.splitlines()[-1].partition("selu-bridge ")[2].split()).returncode == 0
+    advice = cli_main("remove", "notes", *where, "--runtime=process").stdout
+    assert "(removed, data kept)" in cli_main("list", *where).stdout
+    assert cli_main(*advice.splitlines()[-1].partition("selu-bridge ")[2].split()).returncode == 0
     assert state.packages() == []
 
 

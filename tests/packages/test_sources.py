@@ -1,3 +1,5 @@
+"""Reading a package from a folder, an archive or an address."""
+
 import gzip
 import os
 import random
@@ -7,11 +9,11 @@ from tarfile import CHRTYPE, FIFOTYPE, LNKTYPE, SYMTYPE
 import httpx
 import pytest
 
-from selu_bridge.errors import BridgeError
+from selu_bridge.core.errors import BridgeError
 from selu_bridge.packages import tree
 from selu_bridge.packages.sources import PackageSource
 from support import FIXTURES
-from support.packages import MANIFEST, serving, sha256, tar, tar_gz, zipped
+from support.inputs.packages import MANIFEST, serving, sha256, tar, tar_gz, zipped
 
 GOOD = ("manifest.yaml", MANIFEST)
 

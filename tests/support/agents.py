@@ -1,4 +1,4 @@
-"""The official MCP client, for tests that are not asynchronous."""
+"""A synchronous wrapper around the official MCP client."""
 
 import json
 import sys
@@ -9,6 +9,9 @@ import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+
+from selu_bridge.agent.stdio_server import create_server
+from selu_bridge.agent.wordpress import WordPress
 
 
 class Agent:
@@ -38,6 +41,16 @@ class Agent:
 def connected(connection):
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(connection) as client:
         yield Agent(portal, client)
+
+
+@asynccontextmanager
+async def in_process(site, user):
+    """Connects to the server of `selu-bridge mcp` without starting the command."""
+    async with (
+        WordPress(site.url, user.login, user.app_password) as wordpress,
+        Client(await create_server(wordpress)) as client,
+    ):
+        yield client
 
 
 @asynccontextmanager

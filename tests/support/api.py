@@ -1,23 +1,28 @@
-"""A real sidecar and a client of its API."""
+"""Starts a real sidecar for a test, with shortcuts for its HTTP API."""
 
 import json
+import re
 import signal
-from contextlib import contextmanager
+from collections import defaultdict
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 
-from selu_bridge.demo.sidecar import Sidecar
+from selu_bridge.local.sidecar import Sidecar
 from selu_bridge.runtimes.docker import engine
-from support.capabilities import PROBE, QUIRKY, build
-from support.on_cluster import THEIRS, on_the_node, pods
+from support.capabilities import build_images
+from support.on_cluster import CAPABILITY_NAMESPACE, on_the_node, pods
 
-WATCHED = Path(__file__).with_name("watched")
+WATCHDOG = Path(__file__).with_name("watchdog")
 
 
 class Api(Sidecar):
+    """A sidecar process, with shortcuts for its routes and a view of its containers."""
+
     def __init__(self, *arguments, **options):
         super().__init__(*arguments, **options)
+        self._seen = defaultdict(set)
         self.http = httpx.Client(
             base_url=self.url,
             headers={"Authorization": f"Bearer {self.token}"},
@@ -48,21 +53,38 @@ class Api(Sidecar):
         self.daemon.stop()
 
     def take_stalls(self):
-        """What has blocked its event loop."""
+        """Returns and clears the watchdog's notes of what blocked the event loop."""
         file = self.state.folder / "stalls"
         text = file.read_text() if file.exists() else ""
         file.unlink(missing_ok=True)
         return text
 
     def starts(self, capability):
-        return self.log.read_text().count(f" Started {capability}\n")
+        """How many different containers the capability has had, now and when last asked.
+
+        It misses a container that came and went between two questions.
+        """
+        for one in self.containers(capability):
+            self._seen[capability].add(one.get("Id") or one["metadata"]["uid"])
+        return len(self._seen[capability])
+
+    def forget_starts(self):
+        self._seen.clear()
 
     def json_log(self):
         return [json.loads(line) for line in self.log.read_text().splitlines()]
 
     def containers(self, capability=None):
+        """Asks the runtime rather than the sidecar: Docker, the cluster, or the process table."""
+        if self.runtime == "process":
+            own = _capability_processes(self.daemon.process.pid)
+            return [one for one in own if capability in (None, one["capability"])]
         if self.runtime == "kubernetes":
-            own = pods(*THEIRS, "--selector", f"selu-bridge.sidecar={self.state.sidecar_id()}")
+            own = pods(
+                *CAPABILITY_NAMESPACE,
+                "--selector",
+                f"selu-bridge.sidecar={self.state.sidecar_id()}",
+            )
             of = lambda pod: pod["metadata"].get("annotations", {}).get("selu-bridge.capability")
             return [pod for pod in own if capability in (None, of(pod))]
         with engine.connect() as docker:
@@ -77,15 +99,25 @@ class Api(Sidecar):
         return {"label": labels + ([f"selu-bridge.capability={capability}"] if capability else [])}
 
 
+def _capability_processes(parent):
+    for process in Path("/proc").glob("[0-9]*"):
+        # A process can end while it is read.
+        with suppress(OSError):
+            if int((process / "stat").read_bytes().rpartition(b")")[2].split()[1]) == parent:
+                variables = (process / "environ").read_bytes()
+                if found := re.search(rb"SELU_CAPABILITY_ID=([^\0]+)", variables):
+                    yield {"Id": process.name, "capability": found[1].decode()}
+
+
 @contextmanager
 def running_sidecar(state, folders, runtime, **variables):
+    """Yields an `Api`. At the end it fails if the sidecar's event loop was ever blocked."""
     if runtime == "docker":
-        build(PROBE)
-        build(QUIRKY)
-    if runtime == "kubernetes":
+        build_images(folders)
+    elif runtime == "kubernetes":
         variables = on_the_node(folders) | variables
-    # Without spares unless a test asks, as each costs a start and most tests count containers.
-    variables = {"PYTHONPATH": WATCHED, "SELU_BRIDGE_MAX_SPARES": 0, **variables}
+    # No spares unless a test asks for them: each costs a start, and many tests count containers.
+    variables = {"PYTHONPATH": WATCHDOG, "SELU_BRIDGE_MAX_SPARES": 0, **variables}
     sidecar = Api(state, folders, runtime, {name: str(value) for name, value in variables.items()})
     try:
         with sidecar:

@@ -1,4 +1,4 @@
-"""Chromium from the system's packages; Playwright's own builds come from elsewhere."""
+"""Finds or installs Chromium from the system's packages, and launches it for Playwright."""
 
 import os
 import re
@@ -33,7 +33,7 @@ def is_fault(message):
 
 
 def chromium():
-    """The headless shell if it can be had: the whole browser draws its own window for each test."""
+    """Prefers the headless shell, which is faster because it draws no browser window."""
     if installed := shutil.which("chromium-headless-shell") or shutil.which("chromium"):
         return Program([installed])
     packages = ["chromium-headless-shell", "chromium-common", "fonts-dejavu-core"]

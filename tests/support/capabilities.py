@@ -1,19 +1,34 @@
-"""Capability folders for tests."""
+"""Capability folders for tests, and their Docker images."""
 
 import datetime as dt
+import fcntl
+import json
+import os
+import secrets
+import tempfile
 from functools import cache
+from pathlib import Path
 
 import yaml
 
-from selu_bridge.catalog.loader import load_catalog
-from selu_bridge.limits import Limits
-from selu_bridge.runtimes.docker.images import Builder, own_tag
-from support import FIXTURES
+from selu_bridge.core.jsontext import digest
+from selu_bridge.core.limits import Limits
+from selu_bridge.images.builder import Builder
+from selu_bridge.manifests.loader import load_catalog
+from selu_bridge.runtimes.docker.images import own_tag
+from support import FIXTURES, ROOT
 
 PROBE = FIXTURES / "probe"
 QUIRKY = FIXTURES / "quirky"
 ENVIRONMENT = {"class": "environment", "filesystem": "workspace"}
+HOOKS = {"hooks": {"start": "on_start", "stop": "on_stop"}}
 SHARED = {"mode": "shared", "max_concurrent": 8}
+
+# All of a run's xdist workers have the same id.
+_RUN = os.environ.get("PYTEST_XDIST_TESTRUNUID") or secrets.token_hex(16)
+_BUILT = Path(
+    tempfile.gettempdir(), f"selu-bridge-test-images-{os.getuid()}-{digest(str(ROOT))[:8]}"
+)
 
 
 def load(folder):
@@ -23,25 +38,53 @@ def load(folder):
 
 @cache
 def build(folder):
-    return Builder(print).build(load(folder))
+    """Returns the name of the folder's image, which the first worker that needs it builds.
+
+    A second build in the same run could replace the image under another worker's test.
+    """
+    with _BUILT.open("a+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.seek(0)
+        built = json.loads(file.read() or "{}").get(_RUN, {})
+        if str(folder) not in built:
+            built[str(folder)] = Builder(print).build(load(folder))
+            file.truncate(0)
+            json.dump({_RUN: built}, file)
+    return built[str(folder)]
+
+
+def build_images(folders):
+    """Builds the images of the examples, fixtures and copies of fixtures that the folders hold."""
+    for capability in load_catalog(folders, Limits()).capabilities.values():
+        if capability.build_context and ROOT in capability.folder.parents:
+            build(capability.folder)
+        for fixture in (PROBE, QUIRKY):
+            if capability.manifest.image == _image_of(fixture):
+                build(fixture)
+
+
+@cache
+def _image_of(fixture):
+    return own_tag(load(fixture))
 
 
 def write_probe(parent, name, fixture=PROBE, **changes):
-    """A fixture under another id and manifest. All such copies run from one image."""
+    """Writes a fixture's manifest with another id and some changes. It keeps the fixture's code."""
     manifest = yaml.safe_load((fixture / "manifest.yaml").read_text())
     bridge = {"command": ["python", str(fixture / "main.py")], **changes.pop("bridge", {})}
-    manifest |= {"id": name, "image": own_tag(load(fixture)), "bridge": bridge, **changes}
+    manifest |= {"id": name, "image": _image_of(fixture), "bridge": bridge, **changes}
     (parent / name).mkdir(parents=True, exist_ok=True)
     (parent / name / "manifest.yaml").write_text(yaml.safe_dump(manifest, sort_keys=False))
     return parent / name
 
 
 def config_in(about):
+    """The config that the probe received. Its `about` reverses each value to get past masking."""
     return {name: value[::-1] for name, value in about["config"].items()}
 
 
-def coming(weekday, weeks=0):
-    """A day of a week that lies wholly ahead and holds none of the default holidays."""
+def future_date(weekday, weeks=0):
+    """The date of a weekday in a future week that has none of the workshop's default holidays."""
     monday = dt.datetime.now(dt.UTC).date() + dt.timedelta(days=2)
     monday += dt.timedelta(days=-monday.weekday() % 7)
     mondays = (monday + dt.timedelta(weeks=week) for week in range(60))

@@ -1,10 +1,10 @@
-"""The examples' own functions, called without a host, and small WordPress exports."""
+"""Calls the example capabilities as plain functions, and builds small WordPress exports."""
 
 import csv
 import importlib.util
 import io
 import sys
-from functools import cache
+from functools import cache, partial
 
 from selu_kit import Call, File
 from support import ROOT
@@ -40,7 +40,7 @@ class Inspector:
         self.workspace = workspace
 
     def __getattr__(self, tool):
-        return lambda *a, **k: getattr(tools(INSPECTOR), tool)(Call({}), *a, **k)
+        return partial(getattr(tools(INSPECTOR), tool), Call({}))
 
     def open(self, data):
         (self.workspace / "attached").write_bytes(data)

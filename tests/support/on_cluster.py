@@ -10,9 +10,9 @@ from pathlib import Path
 
 import httpx
 
-from selu_bridge.catalog.loader import load_catalog
-from selu_bridge.children import free_port
-from selu_bridge.limits import Limits
+from selu_bridge.core.limits import Limits
+from selu_bridge.core.processes import free_port
+from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.runtimes.docker.images import BASE_IMAGE
 from support import ROOT, eventually
 from support.capabilities import PROBE, build
@@ -21,19 +21,22 @@ from support.cluster.layout import FOLDER_VARIABLE
 
 IS_IN_CLUSTER = FOLDER_VARIABLE in os.environ
 BASE = ROOT / "deploy/kubernetes"
-OWN, THEIRS = ("--namespace", "selu-bridge"), ("--namespace", "selu-bridge-capabilities")
+SIDECAR_NAMESPACE = ("--namespace", "selu-bridge")
+CAPABILITY_NAMESPACE = ("--namespace", "selu-bridge-capabilities")
 TOKEN = "the-token-of-the-replicas"
 
 
 def pods(*where):
-    return json.loads(kubectl("get", "pods", "--output=json", *(where or THEIRS)))["items"]
+    return json.loads(kubectl("get", "pods", "--output=json", *(where or CAPABILITY_NAMESPACE)))[
+        "items"
+    ]
 
 
 @cache
 def _prepare():
     for name in ("namespaces", "network-policy"):
         kubectl("apply", "--filename", str(BASE / f"{name}.yaml"))
-    eventually(lambda: "default" in kubectl("get", "serviceaccounts", *THEIRS))
+    eventually(lambda: "default" in kubectl("get", "serviceaccounts", *CAPABILITY_NAMESPACE))
     load_image(build(PROBE))
     load_image(BASE_IMAGE)
 
@@ -79,7 +82,9 @@ class Deployment:
     token = TOKEN
 
     def __init__(self):
-        address = kubectl("get", "service/sidecar", "--output=jsonpath={.spec.clusterIP}", *OWN)
+        address = kubectl(
+            "get", "service/sidecar", "--output=jsonpath={.spec.clusterIP}", *SIDECAR_NAMESPACE
+        )
         self.url = f"http://{address}:8790"
 
     def allow_on(self, site):
@@ -88,9 +93,11 @@ class Deployment:
 
     def settled(self):
         """Its replicas by name, once there are two and both are ready."""
-        kubectl("rollout", "status", "deployment/sidecar", "--timeout=180s", *OWN)
+        kubectl("rollout", "status", "deployment/sidecar", "--timeout=180s", *SIDECAR_NAMESPACE)
         is_ready = lambda pod: all(c["ready"] for c in pod["status"]["containerStatuses"])
-        both = lambda: len(found := pods(*OWN)) == 2 and all(map(is_ready, found)) and found
+        both = lambda: (
+            len(found := pods(*SIDECAR_NAMESPACE)) == 2 and all(map(is_ready, found)) and found
+        )
         return {
             pod["metadata"]["name"]: f"http://{pod['status']['podIP']}:8790"
             for pod in eventually(both, seconds=180)
@@ -102,7 +109,7 @@ class Deployment:
         options = {"headers": login, "timeout": 120, "trust_env": False, "limits": limits}
         return httpx.Client(base_url=url or self.url, **options)
 
-    def keeper_of(self, site):
+    def replica_of(self, site):
         """Only it answers a request that claims to have been forwarded."""
         for name, url in self.settled().items():
             forwarded = {"Selu-Bridge-Forwarded": "1"}
@@ -153,7 +160,13 @@ def deployed(folders, **variables):
     finally:
         print(
             kubectl(
-                "logs", "--selector=app.kubernetes.io/name", "--tail=40", "--ignore-errors", *OWN
+                "logs",
+                "--selector=app.kubernetes.io/name",
+                "--tail=40",
+                "--ignore-errors",
+                *SIDECAR_NAMESPACE,
             )
         )
-        kubectl("delete", "deployment/sidecar", "pvc/state", "--cascade=foreground", *OWN)
+        kubectl(
+            "delete", "deployment/sidecar", "pvc/state", "--cascade=foreground", *SIDECAR_NAMESPACE
+        )

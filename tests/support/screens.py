@@ -1,4 +1,4 @@
-"""Addresses in wp-admin, and moves that several journeys share."""
+"""Addresses of the plugin's screens in wp-admin, and helpers that submit their forms."""
 
 import re
 from urllib.parse import urlencode
@@ -19,12 +19,12 @@ def press(page, button):
         page.get_by_role("button", name=button, exact=True).first.click()
 
 
-def is_told(page, text):
+def expect_notice(page, text):
     expect(page.locator(".selu-bridge").get_by_role("alert")).to_contain_text(text)
 
 
 def send_form(site, user, address, task, **fields):
-    """As the user's browser would, with a nonce that is good for them."""
+    """Posts a form as the user's browser would, with a valid nonce."""
     nonce = site.php("return wp_create_nonce( $values['name'] );", user, name=f"selu-bridge-{task}")
     form = {"selu_bridge_task": task, "_wpnonce": nonce, **fields}
     return site.logged_in(user).post(address, data=form, follow_redirects=True)

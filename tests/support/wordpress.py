@@ -1,4 +1,4 @@
-"""The demo site, with the handles that tests need."""
+"""The demo's WordPress site, with shortcuts for calling its routes and running PHP in it."""
 
 import json
 import secrets
@@ -36,11 +36,12 @@ class WordPress(Site):
         return self._anonymous.get(path, **options)
 
     def rest(self, user, method, route, body=None, **options):
-        """As an agent would: with the user's application password, or anonymously."""
+        """Sends a REST request with the user's application password, or anonymously."""
         login = (user, self.users[user].app_password) if user else None
         return self._anonymous.request(method, f"/wp-json{route}", json=body, auth=login, **options)
 
     def ours(self, user, method, route, body=None, **options):
+        """Like `rest`, for a route in the plugin's own namespace."""
         return self.rest(user, method, f"/selu-bridge/v1{route}", body, **options)
 
     def admin(self, method, route, body=None):
@@ -85,13 +86,14 @@ class WordPress(Site):
         return self._browsers[user]
 
     def php(self, code, user=None, **values):
-        """Runs code in a web request, as a logged-in user's or as nobody's."""
+        """Runs PHP in a web request, logged in as `user` if given. `$values` holds the rest."""
         client = self.logged_in(user) if user else self._anonymous
         response = client.post(self._runner, json={"code": code, "values": values})
         assert response.is_success, self.debug_log.read_text()
         return response.json()
 
     def cli(self, code, **values):
+        """Like `php`, but on PHP's command line."""
         job = json.dumps({"code": code, "values": values})
         return json.loads(self.run_php(PHP / "run.php", given=job))
 
@@ -102,15 +104,17 @@ class WordPress(Site):
         self.php(code, url=url, token=token)
 
     def reset(self, sidecar):
+        """Clears the plugin's options and ledger, connects it to the sidecar and syncs."""
         self.php(RESET, url=sidecar.url, token=sidecar.token)
         self.admin("POST", "/sync")
 
     def become_a_new_site(self):
-        """The sidecar then gives it empty storage and new containers."""
+        """Drops the site's id, so that the sidecar gives it empty storage and new containers."""
         self.php("delete_option( 'selu_bridge_site' );")
 
     @contextmanager
     def plugin(self, code):
+        """Installs the code as a must-use plugin for the length of the block."""
         file = self.root / f"wp-content/mu-plugins/test-{secrets.token_hex(4)}.php"
         file.write_text(code if code.startswith("<?php") else f"<?php\n{code}")
         try:
@@ -136,8 +140,8 @@ class WordPress(Site):
         self.users[login] = User(login, "", issued["password"])
         return login
 
-    def ending(self, user, answer):
-        """How a call ends, whether or not its answer was pending."""
+    def wait_for_outcome(self, user, answer):
+        """Returns the answer, or if it is pending, polls get-call until the call has ended."""
         if "pending" not in answer:
             return answer
         ask = lambda: self.call(

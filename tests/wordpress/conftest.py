@@ -1,50 +1,56 @@
+"""The site, sidecar, agents and browser of the WordPress tests.
+
+Each pytest worker starts one site and one sidecar, which all subfolders share. Tools run as plain
+processes, because PHP cannot tell the difference. A test that needs containers asks for
+`best_runtime` or has the marker `docker`.
+"""
+
 import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from selu_bridge.demo.agents import over_adapter, over_stdio
-from support import WORKSHOP
-from support.agents import connected
+from selu_bridge.demo.mcp_clients import over_adapter, over_stdio
+from support import WORKSHOP, eventually
+from support.agents import connected, in_process
 from support.api import running_sidecar
 from support.browser import is_fault, launch
-from support.capabilities import build, write_probe
+from support.capabilities import write_probe
 from support.wordpress import PHP, WordPress
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def capabilities(tmp_path_factory):
     return write_probe(tmp_path_factory.mktemp("capabilities"), "probe").parent
 
 
-@pytest.fixture(scope="package")
-def sidecar(best_runtime, capabilities, tmp_path_factory):
-    if best_runtime == "docker":
-        build(WORKSHOP)
+@pytest.fixture(scope="session")
+def sidecar(capabilities, tmp_path_factory):
+    """Serves the workshop and the probe. A module that needs others, or Docker, overrides it."""
     state = tmp_path_factory.mktemp("state")
-    with running_sidecar(state, [WORKSHOP, capabilities], best_runtime) as api:
+    with running_sidecar(state, [WORKSHOP, capabilities], "process") as api:
         yield api
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def running_site(tmp_path_factory):
     with WordPress(tmp_path_factory.mktemp("site"), print) as site:
-        for name in ("settled.php", "no-palette.php"):
+        for name in ("wait-for-earlier-requests.php", "no-palette.php"):
             shutil.copy(PHP / name, site.root / "wp-content/mu-plugins")
         yield site
 
 
 @pytest.fixture(scope="module")
-def afresh(running_site):
-    """A module meets no container, data or mail of whichever one its worker ran before."""
+def new_site_id(running_site):
+    """Keeps the containers, data and mail of earlier modules away from this one."""
     running_site.become_a_new_site()
     running_site.take_mail()
 
 
 @pytest.fixture
-def site(running_site, sidecar, afresh):
-    """Connected and synced, with no choices made. No test may leave a PHP notice."""
+def site(running_site, sidecar, new_site_id):
+    """Connected and synced, with default rules for all tools. A PHP notice fails the test."""
     running_site.reset(sidecar)
     yield running_site
     assert running_site.take_debug_log() == ""
@@ -56,12 +62,44 @@ def adapter(site):
         pytest.skip("needs the MCP Adapter, from wordpress.org or ~/.cache/selu-bridge/mcp-adapter")
 
 
-@pytest.fixture
-def serve(site, start_sidecar, best_runtime, tmp_path):
-    """Connects the site to a new sidecar for the capabilities in tmp_path."""
+@pytest.fixture(scope="session")
+def linked_sidecar(tmp_path_factory):
+    """A second shared sidecar. Its capability folder is a link, which a test redirects."""
+    link = tmp_path_factory.mktemp("linked") / "capabilities"
+    link.symlink_to(tmp_path_factory.mktemp("empty"))
+    with running_sidecar(tmp_path_factory.mktemp("state"), [link], "process") as api:
+        yield api, link
 
-    def serve(*released, **variables):
-        api = start_sidecar(best_runtime, tmp_path, **variables)
+
+@pytest.fixture
+def reused_sidecar(linked_sidecar, site, tmp_path):
+    """The linked sidecar, serving `tmp_path`, with no data or container of an earlier test."""
+    api, link = linked_sidecar
+    empty = link.readlink()
+    link.unlink()
+    link.symlink_to(tmp_path)
+    site.become_a_new_site()
+    yield api
+    link.unlink()
+    link.symlink_to(empty)
+    api.catalog()
+    eventually(lambda: not api.containers())
+    api.forget_starts()
+
+
+@pytest.fixture
+def serve(site, start_sidecar, tmp_path, request):
+    """Serves the capabilities in `tmp_path` to the site, releases some tools, returns the sidecar.
+
+    It starts a sidecar only for another runtime or for environment variables. A test that changes
+    a sidecar's state folder uses `start_sidecar` instead.
+    """
+
+    def serve(*released, runtime="process", **variables):
+        if variables or runtime != "process":
+            api = start_sidecar(runtime, tmp_path, **variables)
+        else:
+            api = request.getfixturevalue("reused_sidecar")
         site.reset(api)
         site.release(*released)
         return api
@@ -69,17 +107,21 @@ def serve(site, start_sidecar, best_runtime, tmp_path):
     return serve
 
 
-@pytest.fixture(params=["adapter", "stdio"])
+@pytest.fixture(params=["adapter", "in-process", pytest.param("stdio", marks=pytest.mark.slow)])
 def agent(request, site):
+    """Connects an MCP client as a user. A test is repeated for each way to connect.
+
+    "stdio" starts `selu-bridge mcp`, and "in-process" runs that command's server in this process.
+    """
     if request.param == "adapter":
         request.getfixturevalue("adapter")
-    route = over_adapter if request.param == "adapter" else over_stdio
+    route = {"adapter": over_adapter, "in-process": in_process, "stdio": over_stdio}[request.param]
     return lambda user: connected(route(site, site.users[user]))
 
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    """For no longer than a module: while it lives, no other test can run an event loop."""
+    """Scoped to a module, because no test can run an event loop while Playwright is open."""
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield launch(playwright, tmp_path_factory.mktemp("browser"))
@@ -87,7 +129,7 @@ def browser(tmp_path_factory):
 
 @pytest.fixture
 def tab(browser, site):
-    """Opens a tab, logged in as a user or not. It must show no console error and ask no other host."""
+    """Opens a tab as a user, or anonymously. A console error or outside request fails the test."""
     faults = []
     own = (site.url, "data:", "blob:")
     with ExitStack() as stack:
@@ -98,7 +140,7 @@ def tab(browser, site):
                 context.add_cookies([{"name": cookie.name, "value": cookie.value, "url": site.url}])
             page = context.new_page()
             page.on("pageerror", faults.append)
-            page.on("console", lambda said: is_fault(said) and faults.append(said.text))
+            page.on("console", lambda line: is_fault(line) and faults.append(line.text))
             page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
             return page
 

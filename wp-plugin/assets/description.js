@@ -13,7 +13,7 @@
 		const { lines } = await wp
 			.apiFetch( { path: field.dataset.advice, method: 'POST', data: { description } } )
 			.catch( ( error ) => ( { lines: [ error.message ] } ) );
-		// Answers can overtake each other.
+		// Ignore an answer to an older request.
 		if ( description === field.value ) {
 			const paragraphs = lines.map( ( textContent ) => Object.assign( document.createElement( 'p' ), { textContent } ) );
 			document.getElementById( 'selu-bridge-advice' ).replaceChildren( ...paragraphs );

@@ -8,7 +8,7 @@
 	}
 
 	async function look() {
-		// After a fault the form's own answer says what is wrong.
+		// An error also submits the form, and the next page then says what is wrong.
 		const job = await wp.apiFetch( { path: form.dataset.job } ).catch( () => ( {} ) );
 		if ( job.state !== 'running' ) {
 			form.submit();

@@ -10,7 +10,7 @@ use SeluBridge\Json\Reader;
 use stdClass;
 
 /**
- * JSON through PHP without loss. PHP's own functions confuse {} with [] and round numbers.
+ * Encodes and decodes JSON without loss. PHP's own functions confuse {} with [] and round numbers.
  */
 final class Json {
 	public const READABLE = JSON_UNESCAPED_SLASHES | JSON_UNESCAPED_UNICODE;

@@ -1,1 +1,1 @@
-"""Clients of WordPress. They never talk to the sidecar."""
+"""Clients of WordPress and of a language model. They never talk to the sidecar."""

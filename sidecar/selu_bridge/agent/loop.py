@@ -8,14 +8,16 @@ from mcp import Client, MCPError
 from mcp.types import TextContent, Tool
 
 from selu_bridge.agent.model import Function, Model
-from selu_bridge.errors import BridgeError
-from selu_bridge.jsontext import JsonObject
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.jsontext import JsonObject
 
 _SHOWN_CHARACTERS = 400
 
 
 @dataclass
 class Agent:
+    """Alternates between asking a model and running the tool calls that it returns."""
+
     model: Model
     max_steps: int
     show: Callable[[str], None]
@@ -23,32 +25,32 @@ class Agent:
     may_write: Callable[[], bool]
     was_refused: bool = False
 
-    async def answer(self, site: Client, wish: str) -> str:
+    async def answer(self, site: Client, task: str) -> str:
+        """Returns the model's final text. Raises BridgeError after `max_steps` without one."""
         tools = {tool.name: tool for tool in (await site.list_tools()).tools}
         if not tools:
             raise BridgeError("This user sees no tool. Release one for their role in wp-admin.")
-        offered = [_for_model(tool) for tool in tools.values()]
+        definitions = [_for_model(tool) for tool in tools.values()]
         messages: list[JsonObject] = [
             {"role": "system", "content": _instructions(site.instructions)},
-            {"role": "user", "content": wish},
+            {"role": "user", "content": task},
         ]
         for _ in range(self.max_steps):
-            reply = await self.model.reply(messages, offered)
+            reply = await self.model.reply(messages, definitions)
             if not reply.tool_calls:
                 return reply.content or ""
             messages.append(reply.as_message())
-            for call in reply.tool_calls[: self.max_steps]:
-                self.show(f"→ {call.function.name} {' '.join(call.function.text.splitlines())}")
-                text = await self._call(site, tools, call.function)
-                self.show(f"  {' '.join(text.split())[:_SHOWN_CHARACTERS]}")
-                messages.append({"role": "tool", "tool_call_id": call.id, "content": text})
-            for call in reply.tool_calls[self.max_steps :]:
+            for index, call in enumerate(reply.tool_calls):
                 text = "Too many calls at once. This one did not run."
+                if index < self.max_steps:
+                    self.show(f"→ {call.function.name} {' '.join(call.function.text.splitlines())}")
+                    text = await self._call(site, tools, call.function)
+                    self.show(f"  {' '.join(text.split())[:_SHOWN_CHARACTERS]}")
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": text})
         raise BridgeError(f"The model had no answer after {self.max_steps} steps (--max-steps).")
 
     async def _call(self, site: Client, tools: dict[str, Tool], function: Function) -> str:
-        """A slip goes back to the model, which can often mend it."""
+        """Runs one call. A mistake is returned as text, so that the model can correct it."""
         if (tool := tools.get(function.name)) is None:
             return f"There is no such tool. Use one of: {', '.join(tools)}."
         if (arguments := function.parsed) is None:
@@ -68,12 +70,12 @@ def _for_model(tool: Tool) -> JsonObject:
     return {"type": "function", "function": function}
 
 
-def _instructions(of_site: str | None) -> str:
-    # Spelled out, because models count days badly.
+def _instructions(site_instructions: str | None) -> str:
+    # The next seven dates are listed because models count days badly.
     today = dt.datetime.now().astimezone().date()
     days = "\n".join(f"{today + dt.timedelta(days=n):Next %A is %Y-%m-%d.}" for n in range(1, 8))
     return (
         "You act for the user on a WordPress site, through its tools. Say that something is done "
         f"only if a tool has said so. Today is {today:%A, %Y-%m-%d}.\n{days}"
-        f"\n\n{of_site or ''}"
+        f"\n\n{site_instructions or ''}"
     ).strip()

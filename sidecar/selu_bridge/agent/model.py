@@ -1,4 +1,4 @@
-"""A language model behind an OpenAI-compatible endpoint."""
+"""A client for OpenAI-compatible chat completion endpoints."""
 
 import json
 import secrets
@@ -8,14 +8,16 @@ from dataclasses import dataclass
 import httpx
 from pydantic import BaseModel, Field, JsonValue, ValidationError
 
-from selu_bridge.errors import BridgeError
-from selu_bridge.jsontext import JsonObject
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.jsontext import JsonObject
 
-# A small model on a CPU takes its time.
+# A local model on a CPU can take minutes.
 _TIMEOUT = httpx.Timeout(600, connect=10)
 
 
 class Function(BaseModel):
+    """The name and arguments of a tool that the model wants to call."""
+
     name: str
     # JSON as text, though some servers send the object.
     arguments: JsonValue = "{}"
@@ -33,27 +35,27 @@ class Function(BaseModel):
             return None
         return arguments if isinstance(arguments, dict) else None
 
-    def as_sent_back(self) -> JsonObject:
-        """Some servers refuse a conversation that holds broken JSON, even their own."""
+    def for_history(self) -> JsonObject:
+        """Replaces invalid arguments with {}: some servers refuse broken JSON, even their own."""
         return {"name": self.name, "arguments": "{}" if self.parsed is None else self.text}
 
 
 class ToolCall(BaseModel):
+    """One tool call in a reply. It gets a random id if the server sent none."""
+
     id: str = Field(default_factory=lambda: secrets.token_hex(5)[:9])
     function: Function
 
 
 class Reply(BaseModel):
+    """The model's message: text, tool calls or both."""
+
     content: str | None = None
     tool_calls: list[ToolCall] | None = None
 
     def as_message(self) -> JsonObject:
         calls = [
-            {
-                "id": call.id,
-                "type": "function",
-                "function": call.function.as_sent_back(),
-            }
+            {"id": call.id, "type": "function", "function": call.function.for_history()}
             for call in self.tool_calls or []
         ]
         return {"role": "assistant", "content": self.content or "", "tool_calls": calls}
@@ -61,6 +63,8 @@ class Reply(BaseModel):
 
 @dataclass(frozen=True)
 class Model:
+    """A language model at an endpoint."""
+
     name: str
     base_url: str
     key: str | None
@@ -79,13 +83,13 @@ class Model:
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = str(error) or type(error).__name__
             raise BridgeError(f"Cannot reach the model at {url}: {cause}") from error
-        said = response.text[:300].replace(self.key or "\0", "[hidden]")
+        excerpt = response.text[:300].replace(self.key or "\0", "[hidden]")
         if not response.is_success:
             advice = " Check SELU_BRIDGE_MODEL_KEY." if response.status_code in (401, 403) else ""
             raise BridgeError(
-                f"The model's endpoint answered {response.status_code}: {said}{advice}"
+                f"The model's endpoint answered {response.status_code}: {excerpt}{advice}"
             )
         try:
             return Reply.model_validate(response.json()["choices"][0]["message"])
         except (ValueError, LookupError, TypeError, ValidationError):
-            raise BridgeError(f"{url} gave no chat completion: {said}") from None
+            raise BridgeError(f"{url} gave no chat completion: {excerpt}") from None

@@ -1,15 +1,16 @@
-"""What a site offers to agents, in a form that is the same on every copy of the site."""
+"""Reads a site's surface: the tools and abilities that it exposes to agents."""
 
 import re
 from typing import Any
 
 from selu_bridge.agent.wordpress import SiteError, WordPress
-from selu_bridge.jsontext import JsonObject
+from selu_bridge.core.jsontext import JsonObject
 
 VERSION = 1
 
 
 async def read_surface(site: str, user: str, password: str) -> JsonObject:
+    """Returns the surface with the site's address as {site}, so that copies compare equal."""
     async with WordPress(site, user, password) as wordpress:
         try:
             live = await wordpress.request("GET", "/surface")
@@ -17,10 +18,10 @@ async def read_surface(site: str, user: str, password: str) -> JsonObject:
             if error.code == "rest_forbidden" and "login" not in str(error):
                 raise SiteError(f"Log in as an administrator: {user} is not one.") from error
             raise
-        chosen = (await wordpress.request("GET", "/abilities"))["abilities"]
-    # Whatever is registered as ours and is not in the catalog is the plugin's own.
+        abilities = (await wordpress.request("GET", "/abilities"))["abilities"]
+    # A tool of ours that is not in the catalog is built into the plugin.
     tools = {name: {"exposure": "built-in"} for name in live["ours"]}
-    tools |= {tool["name"]: _choices(tool) for tool in chosen}
+    tools |= {tool["name"]: _rules(tool) for tool in abilities}
     surface = {
         "version": VERSION,
         "tools": {
@@ -31,19 +32,19 @@ async def read_surface(site: str, user: str, password: str) -> JsonObject:
     }
     hosts = sorted({url.partition("://")[2].rstrip("/") for url in live["addresses"]}, key=len)
     own_address = re.compile(rf"https?://({'|'.join(map(re.escape, hosts[::-1]))})(?![\w-])")
-    return dict(_without(own_address, surface))
+    return dict(_replace_address(own_address, surface))
 
 
-def _choices(tool: JsonObject) -> JsonObject:
-    choices = {key: tool[key] for key in ("mcp_name", "exposure", "confirm", "held", "withheld")}
-    return choices | {"roles": sorted(tool["roles"])}
+def _rules(tool: JsonObject) -> JsonObject:
+    rules = {key: tool[key] for key in ("mcp_name", "exposure", "confirm", "held", "withheld")}
+    return rules | {"roles": sorted(tool["roles"])}
 
 
-def _without(address: re.Pattern[str], value: Any) -> Any:
+def _replace_address(address: re.Pattern[str], value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without(address, item) for key, item in value.items()}
+        return {key: _replace_address(address, item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_without(address, item) for item in value]
+        return [_replace_address(address, item) for item in value]
     return address.sub("{site}", value) if isinstance(value, str) else value
 
 

@@ -1,4 +1,4 @@
-"""A surface on disk, and how a live one differs from it."""
+"""Reads and writes a surface file, and compares it with a site's live surface."""
 
 import json
 import os
@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from selu_bridge.agent.surface import VERSION
-from selu_bridge.errors import BridgeError
-from selu_bridge.jsontext import JsonObject, preview
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.jsontext import JsonObject, preview
 
 _GROUPS = {"tools": "tool", "others": "ability of another plugin"}
 _SHOWN = 200
@@ -20,39 +20,40 @@ def write(file: Path, surface: JsonObject) -> None:
 
 
 def read(file: Path) -> JsonObject:
-    def refusal(fault: str) -> BridgeError:
+    def invalid(fault: str) -> BridgeError:
         return BridgeError(f"{file} {fault}. Mend it, or make it anew with --write.")
 
     def without_duplicates(pairs: list[tuple[str, Any]]) -> JsonObject:
         members: JsonObject = {}
         for key, value in pairs:
             if key in members:
-                raise refusal(f"has the key {preview(key)} twice")
+                raise invalid(f"has the key {preview(key)} twice")
             members[key] = value
         return members
 
     try:
-        # Given bytes, json knows byte order marks and UTF-16.
+        # Given bytes, json also reads byte order marks and UTF-16.
         surface = json.loads(file.read_bytes(), object_pairs_hook=without_duplicates)
         json.dumps(surface, ensure_ascii=False).encode()
     except FileNotFoundError as error:
         raise BridgeError(f"{file} does not exist. Make it with --write.") from error
     except json.JSONDecodeError as error:
-        raise refusal(f"is not JSON: {error.msg} in line {error.lineno}") from error
+        raise invalid(f"is not JSON: {error.msg} in line {error.lineno}") from error
     except (ValueError, RecursionError) as error:
-        raise refusal(f"is not readable as JSON: {error}") from error
+        raise invalid(f"is not readable as JSON: {error}") from error
     if not isinstance(surface, dict) or "version" not in surface:
-        raise refusal("is not a surface file: it has no version")
+        raise invalid("is not a surface file: it has no version")
     if surface["version"] != VERSION:
-        raise refusal(f"has version {preview(surface['version'])}, and this reads {VERSION}")
+        raise invalid(f"has version {preview(surface['version'])}, and this reads {VERSION}")
     for group in _GROUPS:
         entries = surface.get(group)
         if not isinstance(entries, dict) or any(type(e) is not dict for e in entries.values()):
-            raise refusal(f"needs {preview(group)}, an object with an object for each name")
+            raise invalid(f"needs {preview(group)}, an object with an object for each name")
     return surface
 
 
 def drift(written: JsonObject, live: JsonObject) -> Iterator[str]:
+    """Yields one line for each difference between the recorded and the live surface."""
     for group, kind in _GROUPS.items():
         before, now = written[group], live[group]
         for name in sorted(before.keys() | now.keys()):
@@ -80,7 +81,7 @@ def _changes(before: JsonObject, now: JsonObject, path: str) -> Iterator[str]:
 
 
 def _same(old: Any, new: Any) -> bool:
-    """As JSON sees it: 1.0 is 1, but true is not."""
+    """Compares as JSON does: 1.0 equals 1, but true does not."""
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_same, old, new))
     if isinstance(old, dict) and isinstance(new, dict):
@@ -89,9 +90,9 @@ def _same(old: Any, new: Any) -> bool:
 
 
 def _excerpts(*values: object) -> list[str]:
-    """Long values are shown from shortly before their first difference."""
+    """Returns each value as JSON. Long values start shortly before their first difference."""
     texts = [json.dumps(value, ensure_ascii=False, sort_keys=True) for value in values]
-    alike = len(os.path.commonprefix(texts))  # noqa: RUF071
-    start = max(alike - 40, 0) if max(map(len, texts)) > _SHOWN else 0
+    common = len(os.path.commonprefix(texts))  # noqa: RUF071
+    start = max(common - 40, 0) if max(map(len, texts)) > _SHOWN else 0
     end = start + _SHOWN
     return ["…" * (start > 0) + text[start:end] + "…" * (len(text) > end) for text in texts]

@@ -1,4 +1,4 @@
-"""The plugin's REST routes, as one user."""
+"""An HTTP client for the plugin's REST routes."""
 
 import json
 import re
@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import httpx
 
-from selu_bridge import jsontext
-from selu_bridge.errors import BridgeError
+from selu_bridge.core import jsontext
+from selu_bridge.core.errors import BridgeError
 
 # PHP gives up on the sidecar well before this.
 _TIMEOUT = httpx.Timeout(60, connect=10)
@@ -21,12 +21,16 @@ _LOGIN_ADVICE = (
 
 
 class SiteError(BridgeError):
+    """A failed request to the site, with WordPress's error code if it gave one."""
+
     def __init__(self, message: str, code: str = "") -> None:
         super().__init__(message)
         self.code = code
 
 
 class WordPress:
+    """A connection to one site, logged in as one user."""
+
     def __init__(self, site: str, user: str, password: str) -> None:
         try:
             self._site = httpx.URL(site.strip().rstrip("/") + "/")
@@ -38,7 +42,7 @@ class WordPress:
             auth=(user, password),
             timeout=_TIMEOUT,
             verify=ssl.create_default_context(),
-            # A proxy has no way back to this machine's loopback.
+            # Bypass any proxy for the loopback, which a proxy cannot reach.
             trust_env=self._site.host not in ("127.0.0.1", "localhost", "::1"),
         )
 
@@ -48,20 +52,10 @@ class WordPress:
     async def __aexit__(self, *_error: object) -> None:
         await self._http.aclose()
 
-    async def tools(self) -> list[jsontext.JsonObject]:
-        return list((await self.request("GET", "/tools"))["tools"])
-
     async def call(self, name: str, arguments: jsontext.JsonObject) -> tuple[Any, str]:
-        """The answer, and its text, in which no number is rounded."""
+        """Runs a tool. Returns the decoded answer, and its text, in which no number is rounded."""
         response = await self._send("POST", f"/tools/{quote(name, safe='')}", arguments)
-        return self._read(response), _readable(response.text)
-
-    async def guidance(self) -> jsontext.JsonObject:
-        """The server's `instructions`, and its `prompts`."""
-        return dict(await self.request("GET", "/prompts"))
-
-    async def prompt(self, name: str, arguments: dict[str, str]) -> Any:
-        return await self.request("POST", f"/prompts/{quote(name, safe='')}", arguments)
+        return self._read(response), _unescaped(response.text)
 
     async def request(self, method: str, route: str, body: object = None) -> Any:
         return self._read(await self._send(method, route, body))
@@ -110,6 +104,6 @@ class WordPress:
         raise SiteError(answer["message"] if code else f"HTTP {response.status_code}.", code)
 
 
-def _readable(text: str) -> str:
-    """Without WordPress's escapes for slashes and non-ASCII letters, which cost a model tokens."""
+def _unescaped(text: str) -> str:
+    """Removes WordPress's escapes of slashes and non-ASCII letters, which cost a model tokens."""
     return _STRING.sub(lambda found: json.dumps(json.loads(found[0]), ensure_ascii=False), text)

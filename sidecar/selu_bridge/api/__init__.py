@@ -1,1 +1,1 @@
-"""The HTTP API."""
+"""The sidecar's HTTP API, which the plugin and the commands call."""

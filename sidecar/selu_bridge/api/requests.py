@@ -1,21 +1,32 @@
-"""Reads requests into typed bodies, within the limits."""
+"""Reads requests within the sidecar's limits."""
 
-from collections.abc import AsyncIterator
-from typing import TypeVar
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from typing import Annotated, Any, TypeVar
 
-from pydantic import ValidationError
-from starlette.requests import ClientDisconnect, Request
-from starlette.types import Receive
+from fastapi import Depends, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ValidationError
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect
 
 from selu_bridge.calls.checks import arguments_too_large
-from selu_bridge.calls.effort import sized
-from selu_bridge.calls.request import Body
-from selu_bridge.catalog.problems import dotted
-from selu_bridge.errors import CallError
-from selu_bridge.limits import MIB, Limits
+from selu_bridge.core.errors import CallError
+from selu_bridge.core.limits import MIB, Limits
+from selu_bridge.core.threads import offload_if_large
+from selu_bridge.schemas.errors import dotted
 
-B = TypeVar("B", bound=Body)
-_ENDED_EARLY = "The request ended early."
+M = TypeVar("M", bound=BaseModel)
+
+# For the OpenAPI description of a route that streams its body with `chunks`.
+FILE_BODY: dict[str, Any] = {"requestBody": {"content": {"application/octet-stream": {}}}}
+
+
+async def _tenant(request: Request) -> str:
+    return str(request.scope["tenant"])
+
+
+# A route's parameter for the tenant whose token the request has.
+Tenant = Annotated[str, Depends(_tenant)]
 
 
 async def chunks(request: Request) -> AsyncIterator[bytes]:
@@ -23,46 +34,71 @@ async def chunks(request: Request) -> AsyncIterator[bytes]:
         async for chunk in request.stream():
             yield chunk
     except ClientDisconnect:
-        raise CallError("invalid_request", _ENDED_EARLY) from None
+        raise CallError("invalid_request", "The request ended early.") from None
 
 
-async def read_body(model: type[B], request: Request, limits: Limits) -> B:
-    return await parse(model, await read_bytes(request.receive, limits), limits)
+async def read_json(request: Request, model: type[M], limits: Limits) -> tuple[bytes, M]:
+    """The body, raw and validated. It is read only once for each request."""
+    if "json_body" not in request.scope:
+        # A sender may write each two-byte character as a six-byte escape.
+        most_bytes, body = 3 * limits.max_json_bytes + MIB, bytearray()
+        async for chunk in chunks(request):
+            body += chunk
+            if len(body) > most_bytes:
+                raise arguments_too_large(limits)
+        raw = bytes(body) or b"{}"
+        parsed = await offload_if_large(len(raw), lambda: _validate(raw, model, limits))
+        request.scope["json_body"] = (raw, parsed)
+    found: tuple[bytes, M] = request.scope["json_body"]
+    return found
 
 
-async def read_bytes(receive: Receive, limits: Limits) -> bytearray:
-    # A sender may write each two-byte character as a six-byte escape.
-    allowance = 3 * limits.max_json_bytes + MIB
-    body, has_more = bytearray(), True
-    while has_more:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            raise CallError("invalid_request", _ENDED_EARLY)
-        body += message.get("body", b"")
-        has_more = message.get("more_body", False)
-        if len(body) > allowance:
-            raise arguments_too_large(limits)
-    return body
-
-
-async def parse(model: type[B], body: bytearray, limits: Limits) -> B:
+def _validate(raw: bytes, model: type[M], limits: Limits) -> M:
     try:
-        return await sized(len(body), lambda: model.model_validate_json(body or b"{}"))
+        return model.model_validate_json(raw)
     except ValidationError as error:
-        if "recursion limit" in error.errors()[0]["msg"]:
+        first = error.errors()[0]
+        if "recursion limit" in first["msg"]:
             message = f"The arguments are nested deeper than {limits.max_json_depth} levels."
             raise CallError("too_large", message) from None
-        raise _invalid(error) from None
+        raise invalid_request(first["loc"], first["msg"]) from None
 
 
-def read_query(model: type[B], request: Request) -> B:
-    try:
-        return model.model_validate(dict(request.query_params))
-    except ValidationError as error:
-        raise _invalid(error) from None
+def invalid_request(field: Sequence[str | int], fault: str) -> CallError:
+    cause = fault.removeprefix("Value error, ")
+    return CallError("invalid_request", f"{dotted(tuple(field)) or 'The body'}: {cause}.")
 
 
-def _invalid(error: ValidationError) -> CallError:
-    first = error.errors()[0]
-    cause = first["msg"].removeprefix("Value error, ")
-    return CallError("invalid_request", f"{dotted(first['loc']) or 'The body'}: {cause}.")
+class JsonRoute(APIRoute):
+    """A route whose typed body is read by `read_json`.
+
+    FastAPI alone would read a body of any size, parse it on the event loop, and refuse one that
+    is empty or not labelled as JSON.
+    """
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+        model: Any = self.body_field and self.body_field.field_info.annotation
+        if not model:
+            return handle
+
+        async def handle_json(request: Request) -> Response:
+            raw, parsed = await read_json(request, model, request.app.state.application.limits)
+            return await handle(_ParsedRequest(request, raw, parsed))
+
+        return handle_json
+
+
+class _ParsedRequest(Request):
+    """Gives FastAPI a body that is validated already, so that it does not parse it again."""
+
+    def __init__(self, request: Request, raw: bytes, parsed: BaseModel) -> None:
+        MutableHeaders(scope=request.scope)["content-type"] = "application/json"
+        super().__init__(request.scope)
+        self._raw, self._parsed = raw, parsed
+
+    async def body(self) -> bytes:
+        return self._raw
+
+    async def json(self) -> BaseModel:
+        return self._parsed

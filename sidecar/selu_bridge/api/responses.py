@@ -1,23 +1,55 @@
-"""Outcomes as HTTP responses."""
+"""Turns outcomes and errors into HTTP responses, and describes their JSON for OpenAPI."""
 
-from starlette.responses import Response
+from typing import Any, Literal
+
+from fastapi import Response
+from pydantic import BaseModel, Field
 
 from selu_bridge.calls.outcome import Outcome
-from selu_bridge.errors import CallError
+from selu_bridge.core.errors import HTTP_STATUS, CallError, Ran
+from selu_bridge.core.jsontext import JsonObject
 
 
-class Reply(Response):
-    def __init__(self, outcome: Outcome) -> None:
-        self.status_code, self.body, self.background = outcome.status, outcome.body, None
-        self.raw_headers = [
-            (b"content-type", b"application/json"),
-            (b"content-length", b"%d" % len(outcome.body)),
-        ]
-        if outcome.retry_after:
-            self.raw_headers.append((b"retry-after", b"%d" % outcome.retry_after))
-        if outcome.status == 401:
-            self.raw_headers.append((b"www-authenticate", b"Bearer"))
+class Fault(BaseModel):
+    """What went wrong, and whether the tool ran."""
+
+    code: str = Field(examples=list(HTTP_STATUS))
+    message: str
+    ran: Ran
+
+
+class Failure(BaseModel):
+    """The answer to a request that was refused or has failed."""
+
+    error: Fault
+    meta: JsonObject = Field(default_factory=dict)
+
+
+class Success(BaseModel):
+    """The answer to a call that has succeeded."""
+
+    result: Any
+    meta: JsonObject
+
+
+class Pending(BaseModel):
+    """The answer to a call that is still running."""
+
+    pending: dict[Literal["id", "reason", "message"], str]
+
+
+def respond(outcome: Outcome) -> Response:
+    """Sends the outcome's bytes as they are, so that no number in a result is rewritten."""
+    headers = {"Retry-After": str(outcome.retry_after)} if outcome.retry_after else {}
+    if outcome.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    return Response(outcome.body, outcome.status, headers, "application/json")
 
 
 def refusal(error: CallError) -> Response:
-    return Reply(Outcome.failure(error))
+    return respond(Outcome.failure(error))
+
+
+def other_content(media_type: str) -> dict[str, Any]:
+    """The arguments that describe a route whose success is not JSON."""
+    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}

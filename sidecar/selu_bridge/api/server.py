@@ -7,30 +7,25 @@ import logging
 import signal
 import socket
 import ssl
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
 import uvicorn
 
-from selu_bridge.api.app import create_app
-from selu_bridge.calls.service import Service
-from selu_bridge.errors import BridgeError
-from selu_bridge.keyring import Keyring
-from selu_bridge.replicas import Replicas
-from selu_bridge.serving import Serving
+from selu_bridge.api.authentication import Authentication
+from selu_bridge.application import Application
+from selu_bridge.core.errors import BridgeError
 
 log = logging.getLogger(__name__)
 
-_FIRST = asyncio.FIRST_COMPLETED
-_ANSWER_SECONDS = 2
-# A cluster goes on sending requests to a replica for a moment after it has told it to stop.
-_LINGER_SECONDS = 5
+_LAST_ANSWERS_SECONDS = 2
 
 
 class _Server(uvicorn.Server):
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Uvicorn would raise the signal again at its end, before containers are removed."""
+        """Leaves signals to us. Uvicorn would re-raise one before the containers are removed."""
         yield
 
 
@@ -44,24 +39,21 @@ def listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def configure(
-    service: Service, keyring: Keyring, serving: Serving, key: Path | None
-) -> uvicorn.Config:
-    certificate = serving.certificate
+def configure(api: Authentication, certificate: Path | None, key: Path | None) -> uvicorn.Config:
     config = uvicorn.Config(
-        create_app(service, keyring, serving),
+        api,
         http="httptools",
         ws="none",
         lifespan="off",
         log_config=None,
         log_level="warning",
         access_log=False,
-        # The guard judges by the peer's address, so no header may change it.
+        # Authentication looks at the peer's address, so no header may change it.
         proxy_headers=False,
         server_header=False,
         ssl_certfile=certificate,
         ssl_keyfile=key,
-        # Or a key that has one would make OpenSSL wait at a prompt.
+        # Without any password, an encrypted key would make OpenSSL wait at a prompt.
         ssl_keyfile_password="none",  # noqa: S106
     )
     try:
@@ -74,55 +66,41 @@ def configure(
 
 
 async def serve(
-    service: Service,
+    app: Application,
     config: uvicorn.Config,
     listener: socket.socket,
-    chore: Callable[[], Coroutine[None, None, None]] | None = None,
+    while_serving: AbstractAsyncContextManager[None],
 ) -> None:
+    """`while_serving` is entered before the first request, and left when a signal arrives."""
     signals: asyncio.Queue[None] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, None)
-    server = _Server(config)
+    server, entered = _Server(config), contextlib.AsyncExitStack()
+
+    async def until_signal(task: asyncio.Task[None], timeout: float | None = None) -> None:
+        either = [task, asyncio.create_task(signals.get())]
+        await asyncio.wait(either, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+
+    async def finish() -> None:
+        await entered.aclose()
+        server.should_exit = True
+        await asyncio.wait([serving])
+        await app.finish_calls()
+
     try:
-        await service.open()
-        if service.replicas:
-            await asyncio.to_thread(service.replicas.arrive)
-        # The collector would visit every imported object again and again, and each call's too.
+        await app.open()
+        await entered.enter_async_context(while_serving)
+        # Keeps the garbage collector from scanning the imported objects at each collection.
         gc.freeze()
         gc.set_threshold(10_000)
-        chores = [asyncio.create_task(chore())] if chore else []
         serving = asyncio.create_task(server.serve([listener]))
-        await asyncio.wait([serving, asyncio.create_task(signals.get())], return_when=_FIRST)
-        for task in chores:
-            task.cancel()
+        await until_signal(serving)
         log.info("Stopping once the calls have ended. Another signal cuts them short.")
-
-        async def finish() -> None:
-            if service.replicas:
-                await _hand_over(service, service.replicas)
-            server.should_exit = True
-            await asyncio.wait([serving])
-            await service.finish_calls()
-
-        endings = [asyncio.create_task(finish()), asyncio.create_task(signals.get())]
-        await asyncio.wait(endings, timeout=service.limits.stop_seconds, return_when=_FIRST)
+        await until_signal(asyncio.create_task(finish()), app.limits.stop_seconds)
     finally:
         server.should_exit = True
-        await service.close()
+        await app.close()
     # Calls that were cut short still have their answers to send.
-    await asyncio.wait([serving], timeout=_ANSWER_SECONDS)
+    await asyncio.wait([serving], timeout=_LAST_ANSWERS_SECONDS)
     if serving.done():
         serving.result()
-
-
-async def _hand_over(service: Service, replicas: Replicas) -> None:
-    """It listens meanwhile, to pass new calls on and to answer for its own."""
-    await service.storage.finish()
-    calls = asyncio.create_task(service.finish_calls())
-    # With nobody to take its sites, it looks for a newcomer for as long as it has calls.
-    while not await asyncio.to_thread(replicas.leave):
-        if (await asyncio.wait([calls], timeout=0.5))[0]:
-            return
-    await asyncio.sleep(_LINGER_SECONDS)
-    await service.finish_calls()
-    await service.runtime.drain()

@@ -1,1 +1,1 @@
-"""What a capability's author uses."""
+"""Tools for a capability's author: `new`, `build`, `call`, `check --run` and `--reload`."""

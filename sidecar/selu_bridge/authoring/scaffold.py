@@ -1,4 +1,4 @@
-"""Writes a new capability."""
+"""`selu-bridge new`: writes a working capability from the templates."""
 
 import json
 import re
@@ -6,9 +6,10 @@ import shutil
 from pathlib import Path
 from string import Template
 
-from selu_bridge.authoring.preparing import MARKER, load_one, prepare
-from selu_bridge.authoring.schema import manifest_schema
-from selu_bridge.errors import BridgeError
+from selu_bridge.authoring.build import MARKER, load_one, prepare
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.images.builder import Builder
+from selu_bridge.manifests.models import manifest_schema
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
@@ -30,7 +31,7 @@ def write_capability(folder: Path, kind: str) -> None:
             text = Template(template.read_text()).safe_substitute(name=name, marker=MARKER.strip())
             (folder / template.stem).write_text(text)
         (folder / "manifest.schema.json").write_text(json.dumps(manifest_schema(), indent=2) + "\n")
-        prepare(load_one(folder), "process", lambda _: None)
+        prepare(load_one(folder), "process", Builder(lambda _: None))
     except BaseException:
         shutil.rmtree(folder)
         raise

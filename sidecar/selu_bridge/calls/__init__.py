@@ -1,1 +1,1 @@
-"""One call from start to end: checks, the pool and the record of how it went."""
+"""Checks a call, runs it in a container at most once, and remembers its outcome."""

@@ -1,21 +1,22 @@
-"""What a container may reach: what is requested, granted, and allowed by the operator."""
+"""Works out which hosts a container may reach."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from selu_bridge.calls.request import Grants
-from selu_bridge.catalog.hosts import HostRule, canonical_host
-from selu_bridge.catalog.records import Capability
+from selu_bridge.core.errors import BridgeError, CallError
+from selu_bridge.core.jsontext import preview
+from selu_bridge.egress.hosts import HostRule, canonical_host
 from selu_bridge.egress.policy import Policy
-from selu_bridge.errors import BridgeError, CallError
-from selu_bridge.jsontext import preview
-from selu_bridge.tenants import DEFAULT
+from selu_bridge.manifests.capability import Capability
+from selu_bridge.state.tenants import DEFAULT
 
 _PORTS = {"http": 80, "https": 443}
 
 
 def read_sites(entries: Sequence[str]) -> dict[str, str]:
-    """Each site's own address, with the one that the sidecar reaches it at: URL or URL=URL."""
+    """Parses `URL[=URL]` entries: a site's own address, and where the sidecar reaches it."""
     pairs = [[url.strip().rstrip("/") for url in entry.split("=", 1)] for entry in entries]
     try:
         for pair in pairs:
@@ -25,9 +26,15 @@ def read_sites(entries: Sequence[str]) -> dict[str, str]:
     return {pair[0]: pair[-1] for pair in pairs}
 
 
+# For calls, which would otherwise parse the same list each time.
+_read_sites_cached = lru_cache(256)(read_sites)
+
+
 class Access:
+    """Combines what a manifest requests, a site has granted and the operator allows."""
+
     def __init__(self, sites_of: Callable[[str], Sequence[str]], private: Sequence[str]) -> None:
-        """`sites_of` gives what the operator has allowed for a tenant."""
+        """`sites_of` gives the site addresses that the operator has allowed for a tenant."""
         self._sites_of = sites_of
         try:
             self.private_hosts = tuple(map(HostRule.parse, private))
@@ -35,10 +42,10 @@ class Access:
             raise BridgeError(f"Check --private-host: {error}.") from error
 
     def site_url(self, tenant: str, capability: Capability, claimed: str | None) -> str | None:
-        """A site's word alone is not enough: the address may lie inside the operator's network."""
+        """Where a capability reaches its site. It may be private, so the operator must list it."""
         if not capability.manifest.bridge.site_access:
             return None
-        sites = read_sites(self._sites_of(tenant))
+        sites = _read_sites_cached(tuple(self._sites_of(tenant)))
         if claimed is None and len(sites) == 1:
             return next(iter(sites.values()))
         url = (claimed or "").rstrip("/")

@@ -1,13 +1,13 @@
-"""All that can refuse a call before a container is touched."""
+"""The checks that can refuse a call before it reaches a container."""
 
-from selu_bridge import jsontext
-from selu_bridge.calls.installed import Installed
 from selu_bridge.calls.request import CallRequest, Grants
-from selu_bridge.catalog.records import Capability, Tool
-from selu_bridge.catalog.tools import BACKGROUND
-from selu_bridge.errors import CallError
-from selu_bridge.jsontext import JsonObject
-from selu_bridge.limits import Limits, variable
+from selu_bridge.catalog.installed import Installed
+from selu_bridge.core import jsontext
+from selu_bridge.core.errors import CallError
+from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.core.limits import Limits
+from selu_bridge.manifests.capability import Capability, Tool
+from selu_bridge.manifests.tools import BACKGROUND
 
 _REQUESTS_IN_WORDS = {
     "storage": "keep data",
@@ -21,15 +21,13 @@ _WHERE_TO_SET = {
 
 
 def encoded_arguments(arguments: object, limits: Limits) -> bytes:
+    """The arguments as JSON, if they are an object within the limits."""
     if not isinstance(arguments, dict):
         got = jsontext.preview(arguments)
         raise CallError("invalid_arguments", f"The arguments must be a JSON object; got {got}.")
     if jsontext.depth(arguments) > limits.max_json_depth:
-        raise CallError(
-            "too_large",
-            f"The arguments are nested deeper than {limits.max_json_depth} levels "
-            f"({variable('max_json_depth')}).",
-        )
+        most = limits.describe("max_json_depth", "levels")
+        raise CallError("too_large", f"The arguments are nested deeper than {most}.")
     try:
         encoded = jsontext.encode(arguments)
     except ValueError:
@@ -40,32 +38,25 @@ def encoded_arguments(arguments: object, limits: Limits) -> bytes:
 
 
 def arguments_too_large(limits: Limits) -> CallError:
-    return CallError(
-        "too_large",
-        f"The arguments are over {limits.max_json_bytes:,} bytes ({variable('max_json_bytes')}).",
-    )
+    most = limits.describe("max_json_bytes", "bytes")
+    return CallError("too_large", f"The arguments are over {most}.")
 
 
 def check_arguments(tool: Tool, arguments: object) -> None:
     if complaints := tool.arguments.complaints(arguments, "arguments"):
-        message = f"Invalid arguments. {' '.join(complaints)}"
-        raise CallError("invalid_arguments", message)
+        raise CallError("invalid_arguments", f"Invalid arguments. {' '.join(complaints)}")
 
 
 def check_identity(request: CallRequest, installed: Installed, tool: Tool) -> None:
-    """The caller's credentials and grants are for what it last synced, and for nothing else."""
+    """Refuses a tool that has changed since the site's sync, as its grants were for the old one."""
     if request.installation not in (None, installed.installation):
         raise CallError("stale_pin", f"{tool.ability} now comes from another package.")
     if request.pin not in (None, installed.pins[tool.spec.name]):
         raise CallError("stale_pin", f"{tool.ability} has changed since it was last synced.")
 
 
-def image_changed(capability_id: str) -> CallError:
-    return CallError("stale_pin", f"The image of {capability_id} has just changed.")
-
-
 def split_background(tool: Tool, arguments: JsonObject) -> tuple[JsonObject, bool]:
-    """The tool's own arguments, and whether the caller wants no wait."""
+    """Returns the arguments without `background`, and whether that was true."""
     if not tool.spec.bridge.background or BACKGROUND not in arguments:
         return arguments, False
     if not isinstance(wanted := arguments[BACKGROUND], bool):
@@ -75,7 +66,7 @@ def split_background(tool: Tool, arguments: JsonObject) -> tuple[JsonObject, boo
 
 
 def check_grants(capability: Capability, grants: Grants) -> None:
-    """Hosts are not among these: a tool runs, and reaches only the granted ones."""
+    """Refuses if a request is not granted. Hosts are checked later, by the proxy."""
     requested = capability.manifest.requests
     lacking = [
         words
@@ -93,19 +84,15 @@ def check_grants(capability: Capability, grants: Grants) -> None:
 def credentials_for(
     capability: Capability, request: CallRequest, is_listing: bool
 ) -> dict[str, str]:
-    """Only those that the manifest declares; for listing tools, only the site's own."""
+    """The declared credentials from the request. Listing tools gets only the site's own."""
     declared = [c for c in capability.manifest.credentials if c.scope == "system" or not is_listing]
     given = {name: value for name, value in request.config.items() if value.strip()}
-    advice = [
-        f"{capability.label} needs the {'credentials' if len(names) > 1 else 'credential'} "
-        f"{', '.join(names)}. {where}"
-        for scope, where in _WHERE_TO_SET.items()
-        if (
-            names := [
-                c.name for c in declared if c.scope == scope and c.required and c.name not in given
-            ]
-        )
-    ]
+    advice = []
+    for scope, where in _WHERE_TO_SET.items():
+        required = (c.name for c in declared if c.scope == scope and c.required)
+        if missing := [name for name in required if name not in given]:
+            noun = "credentials" if len(missing) > 1 else "credential"
+            advice.append(f"{capability.label} needs the {noun} {', '.join(missing)}. {where}")
     if advice:
         raise CallError("missing_credential", " ".join(advice))
     return {c.name: given[c.name] for c in declared if c.name in given}
@@ -114,7 +101,7 @@ def credentials_for(
 def other_config(
     capability: Capability, request: CallRequest, site_url: str | None
 ) -> dict[str, str]:
-    """The declared settings, and the names that only we set."""
+    """The declared settings, and the WP_ values that only the sidecar may set."""
     config = capability.settings.resolve(request.config)
     if capability.manifest.bridge.caller:
         config |= {

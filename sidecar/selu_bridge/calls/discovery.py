@@ -1,50 +1,45 @@
-"""Asks dynamic capabilities for their tools, and keeps each site's last good list."""
+"""Asks dynamic capabilities for their tools when a site syncs."""
 
 import asyncio
 import secrets
 from collections.abc import Awaitable
 
-from selu_bridge.calls.installed import Installed
-from selu_bridge.calls.offer import Offer
 from selu_bridge.calls.request import CallRequest, SyncRequest
 from selu_bridge.calls.runner import Call, Runner
-from selu_bridge.catalog.problems import Problem
-from selu_bridge.errors import BridgeError, CallError
-from selu_bridge.wire.results import Result
+from selu_bridge.catalog.installed import Installed
+from selu_bridge.catalog.registry import Registry
+from selu_bridge.core.errors import BridgeError, CallError
+from selu_bridge.manifests.parsing.problems import Problem
+from selu_bridge.protocols.results import Result
 
 # Less than the plugin waits for a sync.
 WAIT_SECONDS = 20
 
 
 class Discovery:
-    def __init__(self, offer: Offer, runner: Runner) -> None:
-        self._offer = offer
+    """Runs one listing at a time for each site and capability, and stores its answer."""
+
+    def __init__(self, registry: Registry, runner: Runner) -> None:
+        self._registry = registry
         self._runner = runner
         self._running: dict[tuple[str, str, str], asyncio.Task[str | None]] = {}
 
     async def refresh(self, tenant: str, sync: SyncRequest) -> list[Problem]:
-        """Returns a problem for each list that could not be refreshed."""
+        """Refreshes the site's lists, and returns a problem for each that kept its old one."""
         tasks = [
             (installed, self._task(tenant, installed, sync))
-            for installed in self._offer.of(tenant).values()
+            for installed in self._registry.of(tenant).values()
             if installed.is_dynamic and installed.image_id
         ]
         if tasks:
             await asyncio.wait([task for _, task in tasks], timeout=WAIT_SECONDS)
-        faults = [
-            (installed.capability, task.result() if task.done() else "It is slow; sync again soon.")
-            for installed, task in tasks
-        ]
-        return [
-            Problem(
-                "warning",
-                str(capability.file),
-                1,
-                f"{capability.id} did not list its tools, so those of its last list stay. {fault}",
-            )
-            for capability, fault in faults
-            if fault
-        ]
+        problems = []
+        for installed, task in tasks:
+            if fault := task.result() if task.done() else "It is slow; sync again soon.":
+                name, file = installed.capability.id, str(installed.capability.file)
+                message = f"{name} did not list its tools, so those of its last list stay. {fault}"
+                problems.append(Problem("warning", file, 1, message))
+        return problems
 
     def _task(
         self, tenant: str, installed: Installed, sync: SyncRequest
@@ -56,28 +51,29 @@ class Discovery:
         return self._running[key]
 
     async def _discover(self, tenant: str, installed: Installed, sync: SyncRequest) -> str | None:
-        terms = sync.terms_for(installed.installation)
+        """Returns why it failed, or None."""
+        site_config = sync.config_for(installed.installation)
 
-        def ask() -> Awaitable[Result]:
+        def list_tools() -> Awaitable[Result]:
             request = CallRequest(
                 site=sync.site,
                 site_url=sync.site_url,
                 session=f"discovery-{installed.capability.id}-{secrets.token_hex(4)}",
                 thread="tool-discovery",
-                config=terms.config,
-                grants=terms.grants,
+                config=site_config.config,
+                grants=site_config.grants,
             )
             return self._runner.run(Call(tenant, installed, request, b"{}", tool=None))
 
         try:
             try:
-                answer = await ask()
+                answer = await list_tools()
             except CallError as error:
                 # Listing changes nothing, so unlike a call it may be tried twice.
                 if error.code not in ("tool_error", "container_failed"):
                     raise
-                answer = await ask()
-            await self._offer.keep_list(tenant, sync.site, installed, answer.value)
+                answer = await list_tools()
+            await self._registry.save_discovered(tenant, sync.site, installed, answer.value)
         except BridgeError as error:
             return str(error)
         return None

@@ -7,166 +7,164 @@ from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-from selu_bridge.calls.archive import Archive, Key
+from selu_bridge.calls.journal_store import JournalStore, Key, Record
 from selu_bridge.calls.outcome import Outcome
-from selu_bridge.calls.shared_archive import SharedArchive
-from selu_bridge.errors import CallError
-from selu_bridge.limits import MIB
+from selu_bridge.core.errors import CallError
+from selu_bridge.core.limits import MIB
 
 log = logging.getLogger(__name__)
 
 KEEP_CALLS = 5000
 KEEP_BYTES = 16 * MIB
-# Even when too many are waiting, a call gets this long before it turns into a job.
+# Every request may wait this long for its call, however many of its site's are waiting.
 GRACE_SECONDS = 2
 
 _INTERRUPTED = Outcome.failure(
     CallError("interrupted", "The sidecar stopped while this call was under way.", "maybe")
 )
 
+Work = Callable[[], Awaitable[Outcome]]
+
 
 @dataclass(slots=True)
-class _Entry:
+class _RunningCall:
     fingerprint: bytes
     outcome: Outcome | None = None
     ended: asyncio.Event = field(default_factory=asyncio.Event)
-    # Someone was told that it is pending, and will come back for its answer.
+    # A job is a call whose client was told "pending", and will ask for its answer later.
     is_job: bool = False
 
 
 class Journal:
-    """Recent answers are in memory. Only a job's goes to disk; of a write, only how it ended."""
+    """Keeps recent answers in memory. On disk go a job's answer, and how a write ended."""
 
-    def __init__(self, archive: Archive | SharedArchive, max_waiting: int) -> None:
-        self._archive = archive
+    def __init__(self, store: JournalStore, max_waiting: int) -> None:
+        self._store = store
         self._max_waiting = max_waiting
-        self._running: dict[Key, _Entry] = {}
-        self._recent: OrderedDict[Key, tuple[bytes, Outcome]] = OrderedDict()
-        self._bytes = 0
+        self._running: dict[Key, _RunningCall] = {}
+        self._recent: OrderedDict[Key, Record] = OrderedDict()
+        self._recent_bytes = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self._waiting: Counter[tuple[str, str]] = Counter()
 
     def knows(self, key: Key, fingerprint: bytes) -> bool:
-        """False for a new id, and for one whose call is known not to have run."""
-        if entry := self._running.get(key):
-            _check_same(key, entry.fingerprint, fingerprint)
-        elif (ended := self._recent.get(key)) and ended[1].ran != "no":
-            _check_same(key, ended[0], fingerprint)
+        """Whether this call runs or may have run. Raises if its id belongs to another call."""
+        if call := self._running.get(key):
+            _require_same_call(key, call.fingerprint, fingerprint)
+        elif (record := self._recent.get(key)) and record.may_have_run:
+            _require_same_call(key, record.fingerprint, fingerprint)
         else:
             return False
         return True
 
-    def remembers(self, key: Key) -> bool:
+    def has_in_memory(self, key: Key) -> bool:
         return key in self._running or key in self._recent
 
-    def begin(
-        self, key: Key, fingerprint: bytes, work: Callable[[], Awaitable[Outcome]], writes: bool
-    ) -> None:
-        """A task of its own, so that a client who hangs up cancels nothing half-way."""
+    def begin(self, key: Key, fingerprint: bytes, work: Work, writes: bool) -> None:
+        """Starts a new call in a task of its own, which a client's disconnect cannot cancel."""
         if not self.knows(key, fingerprint):
             self._forget(key)
-            entry = self._running[key] = _Entry(fingerprint)
-            task = asyncio.create_task(self._run(key, entry, work, writes))
+            call = self._running[key] = _RunningCall(fingerprint)
+            task = asyncio.create_task(self._run(key, call, work, writes))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
-    async def outcome(self, key: Key, site: str, wait_seconds: float | None) -> Outcome:
-        entry = self._running.get(key)
-        if entry is None:
-            if ended := self._recent.get(key) or await self._archive.read(key):
-                return ended[1]
+    async def outcome(self, key: Key, site: str = "", wait_seconds: float | None = 0) -> Outcome:
+        """How the call ended, or "pending" if it outlasts the wait. None waits without limit."""
+        call = self._running.get(key)
+        if call is None:
+            if record := self._recent.get(key) or await self._store.read(key):
+                return record.outcome
             raise CallError("unknown_call", f"The sidecar knows no call {key[1]}.", "maybe")
         if wait_seconds is None:
-            await entry.ended.wait()
+            await call.ended.wait()
         elif wait_seconds > 0:
-            await self._wait(entry, (key[0], site), wait_seconds)
-        entry.is_job = entry.is_job or entry.outcome is None
-        return entry.outcome or Outcome.pending(key[1])
+            await self._wait(call, (key[0], site), wait_seconds)
+        call.is_job = call.is_job or call.outcome is None
+        return call.outcome or Outcome.pending(key[1])
 
     async def drain(self, seconds: float) -> None:
+        """Waits until no call runs, for at most this long."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while self._tasks:
                     await asyncio.wait(self._tasks)
 
-    async def _wait(self, entry: _Entry, site: tuple[str, str], seconds: float) -> None:
-        """Each waiter is one of the site's PHP workers, so only a few may wait for long."""
-        if await _has_ended(entry, min(seconds, GRACE_SECONDS)):
+    async def _wait(self, call: _RunningCall, site: tuple[str, str], seconds: float) -> None:
+        # Each waiting request occupies one of the site's PHP workers, so only a few may wait long.
+        if await _ends_within(call, min(seconds, GRACE_SECONDS)):
             return
         if seconds > GRACE_SECONDS and self._waiting[site] < self._max_waiting:
             self._waiting[site] += 1
             try:
-                await _has_ended(entry, seconds - GRACE_SECONDS)
+                await _ends_within(call, seconds - GRACE_SECONDS)
             finally:
                 self._waiting[site] -= 1
 
-    async def _run(
-        self, key: Key, entry: _Entry, work: Callable[[], Awaitable[Outcome]], writes: bool
-    ) -> None:
+    async def _run(self, key: Key, call: _RunningCall, work: Work, writes: bool) -> None:
+        # A write is stored as interrupted first, which is the truth if the sidecar dies in it.
+        claim, earlier = Record(call.fingerprint, _INTERRUPTED), None
         try:
-            earlier = await self._claim(key, entry.fingerprint) if writes else None
+            if writes and (earlier := await self._store.write_unless_run(key, claim)):
+                _require_same_call(key, earlier.fingerprint, call.fingerprint)
+            known = earlier.outcome if earlier else None
         except CallError as error:
-            self._finish(key, entry, Outcome.failure(error))
-            return
+            known = Outcome.failure(error)
+        if known:
+            self._finish(key, call, known)
+        else:
+            await self._run_claimed(key, call, work, writes)
         if earlier:
-            self._finish(key, entry, earlier)
-            # The archive has the last word on that call, and another replica may yet change it.
+            # Not kept in memory, because another replica may still change the stored outcome.
             self._forget(key)
-            return
+
+    async def _run_claimed(self, key: Key, call: _RunningCall, work: Work, writes: bool) -> None:
         try:
             outcome = await work()
         except asyncio.CancelledError:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
-            # gRPC reports a fault in reading a request as a cancellation.
+            # Nobody cancelled this task: gRPC raises this for a fault in a request's stream.
             log.exception("Call %s broke", key[1])
             outcome = Outcome.broken()
-        if entry.is_job:
-            await self._keep(key, entry, outcome)
-            self._finish(key, entry, outcome)
+        # A write that did not run may be sent again at once, and must not then find its claim.
+        if call.is_job or (writes and outcome.ran == "no"):
+            await self._save(key, call, outcome)
+            self._finish(key, call, outcome)
         else:
-            self._finish(key, entry, outcome)
+            self._finish(key, call, outcome)
             if writes:
-                await self._keep(key, entry, outcome.without_content())
+                await self._save(key, call, outcome)
 
-    async def _claim(self, key: Key, fingerprint: bytes) -> Outcome | None:
-        """How it ended before, if it ran. If not, notes what is true should we die from now on."""
-        if archived := await self._archive.write_unless_run(key, fingerprint, _INTERRUPTED):
-            return archived[1] if archived[0] == fingerprint else Outcome.failure(_reused(key))
-        return None
-
-    async def _keep(self, key: Key, entry: _Entry, outcome: Outcome) -> None:
+    async def _save(self, key: Key, call: _RunningCall, outcome: Outcome) -> None:
+        stored = outcome if call.is_job else outcome.without_content()
         try:
-            await self._archive.write(key, entry.fingerprint, outcome)
+            await self._store.write(key, Record(call.fingerprint, stored))
         except CallError as error:
             log.warning("%s", error)
 
-    def _finish(self, key: Key, entry: _Entry, outcome: Outcome) -> None:
-        entry.outcome = outcome
-        entry.ended.set()
+    def _finish(self, key: Key, call: _RunningCall, outcome: Outcome) -> None:
+        call.outcome = outcome
+        call.ended.set()
         del self._running[key]
-        self._recent[key] = (entry.fingerprint, outcome)
-        self._bytes += len(outcome.body)
-        while len(self._recent) > KEEP_CALLS or self._bytes > KEEP_BYTES:
+        self._recent[key] = Record(call.fingerprint, outcome)
+        self._recent_bytes += len(outcome.body)
+        while len(self._recent) > KEEP_CALLS or self._recent_bytes > KEEP_BYTES:
             self._forget(next(iter(self._recent)))
 
     def _forget(self, key: Key) -> None:
-        if ended := self._recent.pop(key, None):
-            self._bytes -= len(ended[1].body)
+        if record := self._recent.pop(key, None):
+            self._recent_bytes -= len(record.outcome.body)
 
 
-def _check_same(key: Key, earlier: bytes, fingerprint: bytes) -> None:
+def _require_same_call(key: Key, earlier: bytes, fingerprint: bytes) -> None:
     if earlier != fingerprint:
-        raise _reused(key)
+        raise CallError("call_id_reused", f"The call id {key[1]} belongs to another call.")
 
 
-def _reused(key: Key) -> CallError:
-    return CallError("call_id_reused", f"The call id {key[1]} belongs to another call.")
-
-
-async def _has_ended(entry: _Entry, seconds: float) -> bool:
+async def _ends_within(call: _RunningCall, seconds: float) -> bool:
     try:
         async with asyncio.timeout(seconds):
-            return await entry.ended.wait()
+            return await call.ended.wait()
     except TimeoutError:
         return False

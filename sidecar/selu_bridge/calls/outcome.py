@@ -1,14 +1,16 @@
-"""How a call stands, ready to send."""
+"""A call's outcome, in the form in which it is sent and stored."""
 
 from dataclasses import dataclass
 from typing import Self
 
-from selu_bridge import jsontext
-from selu_bridge.errors import CallError, Ran
+from selu_bridge.core import jsontext
+from selu_bridge.core.errors import CallError, Ran
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """The HTTP status and body for a success, a failure or a call that is still running."""
+
     status: int
     body: bytes
     ran: Ran
@@ -20,6 +22,7 @@ class Outcome:
         return cls(200, body, "yes")
 
     def without_content(self) -> "Outcome":
+        """What is stored for a write: how it ended, but not its answer, which may be private."""
         how = "succeeded" if self.status == 200 else "failed"
         error = CallError("result_expired", f"The call {how}, but its answer is gone.", self.ran)
         return Outcome.failure(error, {"status": self.status})
@@ -32,6 +35,7 @@ class Outcome:
 
     @classmethod
     def broken(cls, meta: jsontext.JsonObject | None = None) -> Self:
+        """The outcome of a call in which the sidecar itself had a bug."""
         error = CallError("internal_error", "The sidecar broke. See its log.", "maybe")
         return cls.failure(error, meta)
 

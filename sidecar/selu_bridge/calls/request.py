@@ -1,11 +1,11 @@
-"""The bodies of the API's requests."""
+"""What a site sends with a call or a sync."""
 
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, StringConstraints
 
-from selu_bridge.catalog.hosts import HostRule
-from selu_bridge.catalog.manifest import Manifest
+from selu_bridge.egress.hosts import HostRule
+from selu_bridge.manifests.models import Manifest
 
 # These end up in labels and in containers' environments.
 Name = Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f\x7f]{1,200}$")]
@@ -13,22 +13,34 @@ Host = Annotated[HostRule, PlainValidator(lambda text: HostRule.parse(str(text))
 
 
 class Body(BaseModel):
+    """The base of every request's body."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
 
+class SiteBody(Body):
+    """A request that concerns one site."""
+
+    site: Name = "default"
+
+
 class Caller(Body):
+    """The WordPress user who makes a call."""
+
     id: int | Name = 0
     roles: list[str] = Field(default_factory=list)
     staff: bool = False
 
 
 class Grants(Body):
+    """What an administrator has allowed a capability to do."""
+
     storage: bool = False
     caller: bool = False
     site_access: bool = False
     any_host: bool = False
     hosts: tuple[Host, ...] = ()
-    # An administrator's own, whatever the manifest requests.
+    # An administrator's own rules, which need no request in the manifest.
     added_hosts: tuple[Host, ...] = ()
     denied_hosts: tuple[Host, ...] = ()
 
@@ -37,27 +49,28 @@ class Grants(Body):
         return cls.model_validate(manifest.requests)
 
 
-class Terms(Body):
-    """What a site has decided for one installation."""
+class InstallationConfig(Body):
+    """A site's settings, credentials and grants for one capability."""
 
     config: dict[str, str] = Field(default_factory=dict, repr=False)
-    # Without any, the token's holder accepts what the manifest requests.
+    # None grants everything that the manifest requests.
     grants: Grants | None = None
 
     def grants_for(self, manifest: Manifest) -> Grants:
         return self.grants or Grants.all_for(manifest)
 
 
-class CallRequest(Terms):
+class CallRequest(InstallationConfig, SiteBody):
+    """One call of a tool."""
+
     arguments: Any = Field(default_factory=dict)
-    site: Name = "default"
     site_url: str | None = None
     installation: str | None = None
     user: Name | None = None
     session: Name = "default"
     thread: Name | None = None
     caller: Caller = Field(default_factory=Caller)
-    # For attachments that the caller knows under other ids: our id for each.
+    # Maps the ids that the caller uses for attachments to those of stored files.
     files: dict[str, str] = Field(default_factory=dict)
     pin: str | None = None
     call_id: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._:-]{1,128}$")] | None = None
@@ -70,29 +83,15 @@ class CallRequest(Terms):
         return self.user or self.session
 
 
-class SyncRequest(Body):
-    site: Name = "default"
+class SyncRequest(SiteBody):
+    """A site's request for the catalog."""
+
     site_url: str | None = None
     locale: Name = "en"
-    # For listing dynamic tools. None accepts every manifest's requests; an omitted one gets none.
-    installations: dict[str, Terms] | None = None
+    # For listing dynamic tools. None grants all requests; an installation not named gets no grant.
+    installations: dict[str, InstallationConfig] | None = None
 
-    def terms_for(self, installation: str) -> Terms:
+    def config_for(self, installation: str) -> InstallationConfig:
         if self.installations is None:
-            return Terms()
-        return self.installations.get(installation) or Terms(grants=Grants())
-
-
-class SiteQuery(Body):
-    site: Name = "default"
-
-
-class FileQuery(SiteQuery):
-    user: Name = "default"
-    filename: str = ""
-    mime_type: str = ""
-
-
-class LintRequest(Body):
-    name: Name
-    description: str
+            return InstallationConfig()
+        return self.installations.get(installation) or InstallationConfig(grants=Grants())

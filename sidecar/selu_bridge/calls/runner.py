@@ -1,29 +1,30 @@
-"""One call, from its checks to its result."""
+"""Runs one call: checks it, leases a container, invokes the tool and masks the result."""
 
 import asyncio
 import logging
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 
-from selu_bridge import jsontext
 from selu_bridge.calls import artifacts, checks
 from selu_bridge.calls.access import Access
-from selu_bridge.calls.effort import sized
-from selu_bridge.calls.files import Files
-from selu_bridge.calls.installed import Installed
-from selu_bridge.calls.masking import MASK, Mask
-from selu_bridge.calls.pool import Pool
-from selu_bridge.calls.recent import Recent
 from selu_bridge.calls.request import CallRequest, Grants
-from selu_bridge.calls.worker import Worker
-from selu_bridge.catalog.records import Tool
+from selu_bridge.catalog.installed import Installed
+from selu_bridge.core import jsontext
+from selu_bridge.core.errors import CallError
+from selu_bridge.core.limits import Limits
+from selu_bridge.core.masking import MASK, Mask
+from selu_bridge.core.threads import offload_if_large
 from selu_bridge.egress.traffic import Traffic
-from selu_bridge.errors import CallError
-from selu_bridge.limits import Limits
+from selu_bridge.manifests.capability import Tool
+from selu_bridge.pool.history import History
+from selu_bridge.pool.lifecycle import image_changed
+from selu_bridge.pool.pool import Pool
+from selu_bridge.pool.worker import Worker
+from selu_bridge.protocols.base import Invocation
+from selu_bridge.protocols.results import Result
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.launch import Launch, Owner
-from selu_bridge.wire.results import Result
-from selu_bridge.wire.variants import Invocation
+from selu_bridge.storage.user_files import Files
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,8 @@ _MASKED = f"A credential's value was replaced by {MASK}, so do not write that te
 
 @dataclass
 class Call:
+    """A call in progress. `meta` and `notices` collect what is returned beside its result."""
+
     tenant: str
     installed: Installed
     request: CallRequest
@@ -49,44 +52,48 @@ class Call:
 
 
 class Runner:
+    """Takes a call through the pool to its container."""
+
     def __init__(
-        self, pool: Pool, access: Access, files: Files, limits: Limits, recent: Recent
+        self, pool: Pool, access: Access, files: Files, limits: Limits, history: History
     ) -> None:
-        self._recent = recent
+        self._history = history
         self._pool = pool
         self._access = access
         self._files = files
         self._limits = limits
 
     async def run(self, call: Call) -> Result:
-        """Nothing leaves here unmasked."""
+        """Returns the result or raises CallError, either one with credentials masked."""
         try:
             result = await self._run(call)
         except CallError as error:
             text = await asyncio.to_thread(call.mask.text, str(error))
             cut = "…" if len(text) > MAX_ERROR_CHARACTERS else ""
             message = " ".join([text[:MAX_ERROR_CHARACTERS] + cut, *call.notices])
-            raise error.anew(message) from None
-        return await sized(call.mask.effort(len(result.json)), lambda: _finished(call, result))
+            raise error.copy(message) from None
+        return await offload_if_large(
+            call.mask.effort(len(result.json)), lambda: _mask_and_check(call, result)
+        )
 
     def check(self, call: Call) -> None:
-        """Raises what the call would be refused with before it reached a container."""
-        self._plan(call, self._vet(call))
+        """Raises any error that the call would get before it reached a container."""
+        self._prepare(call, self._validate(call))
 
     async def start(self, call: Call) -> None:
         """Starts the container that the call would get, and calls nothing."""
-        request, capability = call.request, call.installed.capability
+        capability = call.installed.capability
         if call.tool:
-            checks.check_identity(request, call.installed, call.tool)
+            checks.check_identity(call.request, call.installed, call.tool)
         checks.check_grants(capability, call.grants)
-        launch, _ = self._plan(call, checks.credentials_for(capability, request, is_listing=True))
-        # Long enough for a start that fails to say why.
-        async with self._pool.lease(launch, 2 * self._limits.start_seconds):
+        credentials = checks.credentials_for(capability, call.request, is_listing=True)
+        launch, _ = self._prepare(call, credentials)
+        async with self._pool.lease(launch, self._limits.start_seconds):
             pass
 
     @staticmethod
-    def _vet(call: Call) -> dict[str, str]:
-        """Returns the credentials that the call carries."""
+    def _validate(call: Call) -> dict[str, str]:
+        """Checks the call, and returns its credentials."""
         request, capability = call.request, call.installed.capability
         if call.tool:
             checks.check_identity(request, call.installed, call.tool)
@@ -96,22 +103,22 @@ class Runner:
 
     async def _run(self, call: Call) -> Result:
         request, capability = call.request, call.installed.capability
-        credentials = await sized(len(call.arguments), lambda: self._vet(call))
+        credentials = await offload_if_large(len(call.arguments), lambda: self._validate(call))
         call.mask = Mask(credentials.values())
-        launch, invocation = self._plan(call, credentials)
+        launch, invocation = self._prepare(call, credentials)
         files = partial(self._files.of, call.tenant, request.site, request.person)
         attachments = {}
         if "attachments" in request.arguments:
             attachments = await artifacts.find_attachments(
                 request.arguments, request.files, files()
             )
-        seconds = capability.manifest.bridge.timeout_seconds or self._limits.call_seconds
+        seconds = capability.call_seconds(self._limits)
 
         async with self._pool.lease(launch, seconds) as worker:
-            await self._admit(call, worker, launch, credentials)
+            await self._assign(call, worker, launch, credentials)
             with worker.instance.gateway.watch() as traffic:
                 try:
-                    await worker.prepare(invocation, seconds)
+                    await worker.run_start_hook(invocation, seconds)
                     if attachments:
                         sent = await artifacts.send_attachments(
                             request.arguments, attachments, worker, seconds
@@ -119,8 +126,8 @@ class Runner:
                         invocation = replace(invocation, arguments=jsontext.encode(sent))
                     result = await worker.invoke(invocation, seconds)
                 finally:
-                    self._recent.note_refusals(launch.owner, *_report(call, traffic))
-            # Within the lease: a capability's file ids live in its memory.
+                    self._history.add_refusals(launch.owner, *_record_hosts(call, traffic))
+            # Within the lease, because only this container knows the files' ids.
             if found := artifacts.artifacts_in(result.value):
                 call.meta["files"] = await artifacts.collect_artifacts(
                     found, worker, files(), call.mask, seconds
@@ -128,7 +135,8 @@ class Runner:
                 result = await asyncio.to_thread(Result.of, result.value)
         return result
 
-    def _plan(self, call: Call, credentials: dict[str, str]) -> tuple[Launch, Invocation]:
+    def _prepare(self, call: Call, credentials: dict[str, str]) -> tuple[Launch, Invocation]:
+        """Works out which container the call needs, and what it is sent."""
         request, capability = call.request, call.installed.capability
         if call.installed.unmet or call.installed.image_id is None:
             raise CallError("container_failed", " ".join(call.installed.unmet))
@@ -146,7 +154,7 @@ class Runner:
             call.installed.image_id,
             self._access.policy(capability, grants, site_url),
             secrets=credentials if capability.credentials_in_environment else {},
-            is_throwaway=call.tool is None,
+            is_discovery=call.tool is None,
         )
         invocation = Invocation(
             capability_id=capability.id,
@@ -160,11 +168,12 @@ class Runner:
         return launch, invocation
 
     @staticmethod
-    async def _admit(
+    async def _assign(
         call: Call, worker: Worker, launch: Launch, credentials: dict[str, str]
     ) -> None:
+        """Sets the leased worker up for this call: its mask, its notice and its egress policy."""
         if worker.instance.image_id != launch.image_id:
-            raise checks.image_changed(launch.capability.id)
+            raise image_changed(launch.capability.id)
         call.mask = worker.credentials.add(call.request.person, credentials.values())
         if worker.notice:
             call.notices.append(worker.notice)
@@ -180,8 +189,8 @@ def _pseudonym(site: str, installation: str, person: str) -> str:
     return jsontext.digest(site, installation, person)[:16]
 
 
-def _report(call: Call, traffic: Traffic) -> tuple[list[str], list[str]]:
-    """Returns the refused hosts and the private ones among them, masked."""
+def _record_hosts(call: Call, traffic: Traffic) -> tuple[list[str], list[str]]:
+    """Adds the hosts to the call's answer. Returns the refused and the private ones."""
     contacted, refused, private = (
         [call.mask.text(host) for host in hosts]
         for hosts in (traffic.contacted, traffic.refused, traffic.private)
@@ -201,8 +210,8 @@ def _report(call: Call, traffic: Traffic) -> tuple[list[str], list[str]]:
     return refused, private
 
 
-def _finished(call: Call, result: Result) -> Result:
-    """Masked, and checked against the tool's output schema."""
+def _mask_and_check(call: Call, result: Result) -> Result:
+    """Masks the result, and warns if it does not fit the tool's output schema."""
     if call.mask.may_be_in(result.json):
         masked = call.mask.value(result.value)
         if masked != result.value:

@@ -1,1 +1,1 @@
-"""From manifests to typed records, with names and portable schemas."""
+"""The capabilities that this sidecar serves now, with their installations and pins."""

@@ -1,1 +1,1 @@
-"""The selu-bridge command. Each command imports what it needs when it runs."""
+"""The selu-bridge command."""

@@ -1,22 +1,19 @@
-"""The sidecar's log, for a person or for a collector."""
+"""Formats the sidecar's log as text or as JSON lines."""
 
 import datetime as dt
 import json
 import logging
 import sys
-from enum import StrEnum
+from typing import Literal
 
 from selu_bridge.cli.terminal import printable
 
-
-class LogFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
+LogFormat = Literal["text", "json"]
 
 
 class _Text(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        # Indented, so that a container's output cannot pass for a line of our own.
+        # Further lines are indented, so that a container's output cannot imitate a log line.
         return printable(super().format(record)).replace("\n", "\n    ")
 
 
@@ -28,10 +25,10 @@ class _Json(logging.Formatter):
 
 
 def start_logging(wanted: LogFormat | None) -> None:
-    is_text = wanted is LogFormat.TEXT if wanted else sys.stderr.isatty()
+    is_text = wanted == "text" if wanted else sys.stderr.isatty()
     handler = logging.StreamHandler()
     handler.setFormatter(_Text("%(asctime)s %(levelname)s %(message)s") if is_text else _Json())
-    # No line shows these, and each call's line would look them up.
+    # Neither format shows these fields, and collecting them would slow down every call.
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     logging.basicConfig(level=logging.INFO, handlers=[handler])
     logging.getLogger("watchfiles").setLevel(logging.WARNING)

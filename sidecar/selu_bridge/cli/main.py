@@ -1,25 +1,18 @@
-"""The entry point."""
+"""The entry point, which registers the commands and turns errors into exit codes."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from selu_bridge.cli import (
-    access,
-    agent,
-    author,
-    capabilities,
-    doctor,
-    operate,
-    packages,
-    serve,
-    site,
-    surface,
-)
+from selu_bridge.cli.commands import authoring, operations, packages, site, tenants
+from selu_bridge.cli.commands.doctor import doctor
+from selu_bridge.cli.commands.serve import serve
+from selu_bridge.cli.commands.surface import surface
 from selu_bridge.cli.terminal import complain
-from selu_bridge.environment import VERSION, trim_variables
-from selu_bridge.errors import BridgeError
+from selu_bridge.core.environment import VERSION, trim_variables
+from selu_bridge.core.errors import BridgeError
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -28,18 +21,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_GROUPS = (site, serve, access, operate, doctor, author, capabilities, packages, agent, surface)
-for module in _GROUPS:
-    for name, command in module.COMMANDS.items():
-        app.command(name)(command)
-
+# In the order of --help. Each is named after its function.
+_COMMANDS: list[Callable[..., None]] = [
+    site.demo, site.plugin_zip, site.mcp, serve, tenants.pair,
+    operations.status, operations.backup, operations.restore, doctor,
+    authoring.new, authoring.call, authoring.schema, authoring.check, authoring.build,
+    packages.install, packages.update, packages.remove, packages.list_, site.agent, surface,
+]  # fmt: skip
 _tenant = typer.Typer(
     no_args_is_help=True,
     help="Keep several customers apart on one sidecar.\n\nExample: selu-bridge tenant add bakery",
 )
 app.add_typer(_tenant, name="tenant")
-for name, command in access.TENANT_COMMANDS.items():
-    _tenant.command(name)(command)
+
+
+def _register(group: typer.Typer, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        group.command(command.__name__.strip("_").replace("_", "-"))(command)
+
+
+_register(app, *_COMMANDS)
+_register(_tenant, tenants.add, tenants.list_, tenants.remove, tenants.revoke)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,29 +1,17 @@
-"""Options that several commands have."""
+"""Options that several commands share."""
 
 import os
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from selu_bridge.environment import default_state_folder
-from selu_bridge.errors import BridgeError
-from selu_bridge.state import State
+from selu_bridge.core.environment import default_state_folder
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.state.folder import State
 
-
-class RuntimeName(StrEnum):
-    DOCKER = "docker"
-    PROCESS = "process"
-
-
-class AnyRuntimeName(StrEnum):
-    """For the commands that serve, or look after what is served."""
-
-    DOCKER = "docker"
-    PROCESS = "process"
-    KUBERNETES = "kubernetes"
-
+LocalRuntimeName = Literal["docker", "process"]
+RuntimeName = Literal["docker", "process", "kubernetes"]
 
 StateFolder = Annotated[
     Path | None,
@@ -33,12 +21,9 @@ StateFolder = Annotated[
         help="The sidecar's state folder. [default: ~/.local/state/selu-bridge]",
     ),
 ]
-RuntimeOption = Annotated[
-    RuntimeName, typer.Option(envvar="SELU_BRIDGE_RUNTIME", help="process isolates nothing.")
-]
-AnyRuntime = Annotated[
-    AnyRuntimeName, typer.Option(envvar="SELU_BRIDGE_RUNTIME", help="process isolates nothing.")
-]
+_RUNTIME = typer.Option(envvar="SELU_BRIDGE_RUNTIME", help="process isolates nothing.")
+LocalRuntime = Annotated[LocalRuntimeName, _RUNTIME]
+AnyRuntime = Annotated[RuntimeName, _RUNTIME]
 Subnet = Annotated[
     str, typer.Option(envvar="SELU_BRIDGE_SUBNET", help="Unused addresses for containers.")
 ]

@@ -1,13 +1,11 @@
-"""Output for people. Text from manifests and containers is shown, never interpreted."""
+"""Prints to the terminal, without interpreting markup or control characters in the text."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from rich.console import Console
 
-from selu_bridge.findings import Finding
-
-Commands = dict[str, Callable[..., None]]
+from selu_bridge.core.findings import Finding
 
 _GRADES = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "fault": ("✗", "red")}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -28,12 +26,12 @@ def complain(text: str) -> None:
 
 
 def note(text: str) -> None:
-    """Beside the output that a script would read."""
+    """Prints to standard error, apart from the output that a script would read."""
     _err.print(printable(text))
 
 
 def report(findings: Iterable[Finding]) -> bool:
-    """Shows each as it comes, and returns whether one is a fault."""
+    """Prints each finding as it arrives, and returns whether any is a fault."""
     has_fault = False
     for finding in findings:
         sign, style = _GRADES[finding.grade]

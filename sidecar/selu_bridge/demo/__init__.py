@@ -1,1 +1,1 @@
-"""A throw-away WordPress site with the plugin and a sidecar. The tests use it too."""
+"""A temporary WordPress site with the plugin and a sidecar, for the demo and the tests."""

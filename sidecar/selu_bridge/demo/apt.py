@@ -1,7 +1,4 @@
-"""Unpacks the system's packages into a folder of ours.
-
-Nothing is installed on the system, so it takes no root and can enable no service.
-"""
+"""Downloads and unpacks Debian packages without installing them, which needs no root."""
 
 import os
 import re
@@ -12,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from selu_bridge.errors import BridgeError
+from selu_bridge.core.errors import BridgeError
 
 
 def has_apt() -> bool:
@@ -20,7 +17,7 @@ def has_apt() -> bool:
 
 
 class Apt:
-    """apt with package lists of its own, and the system's mirrors, keys and proxies."""
+    """Runs apt with private package lists, but the system's mirrors, keys and proxies."""
 
     def __init__(self, scratch: Path, suite: str | None) -> None:
         self._debs = scratch / "cache/archives"
@@ -34,11 +31,11 @@ class Apt:
             "Acquire::Retries": "3",
             "APT::Sandbox::User": "root",
         }
-        # The system's hooks are about its own lists and packages.
+        # Disable the system's hooks, which would act on the system's own lists and packages.
         self._config = scratch / "apt.conf"
         hooks = ("APT::Update::Post-Invoke", "APT::Update::Post-Invoke-Success")
         self._config.write_text("".join(f"#clear {hook};\n" for hook in hooks))
-        # Not checked: a third party's source that is down doesn't matter here.
+        # Errors are ignored, as an unrelated third-party source may be down.
         self._run("apt-get", "update", check=False)
         if suite:
             self._switch_to(suite, scratch)
@@ -58,11 +55,11 @@ class Apt:
         self._options["Dir::State::status"] = "/dev/null"
 
     def describe(self, package: str) -> str:
-        """The package's record, or nothing if there is no such package."""
+        """Returns the package's record, or an empty string if there is no such package."""
         return self._run("apt-cache", "show", "--no-all-versions", package, check=False)
 
     def unpack(self, packages: Sequence[str], root: Path, *, with_dependencies: bool) -> None:
-        """Dependencies come along only if the system lacks them."""
+        """Unpacks packages into `root`, optionally with the dependencies that the system lacks."""
         if with_dependencies:
             options = ("--yes", "--download-only", "--reinstall", "--no-install-recommends")
             self._run("apt-get", "install", *options, *packages)

@@ -1,17 +1,17 @@
-"""Folders that are made once and then reused."""
+"""Keeps downloads in the user's cache folder, so that each is fetched once."""
 
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from selu_bridge.environment import cache_folder
-from selu_bridge.state import locked
+from selu_bridge.core.environment import cache_folder
+from selu_bridge.core.files import locked
 
 Say = Callable[[str], None]
 
 
 def cached(name: str, make: Callable[[Path], None]) -> Path:
-    """`make` fills a draft, which gets the real name only when it is complete."""
+    """Returns a cached folder. If it is missing, `make` fills a draft that is then renamed."""
     folder = cache_folder() / name
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)

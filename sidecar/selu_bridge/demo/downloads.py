@@ -1,4 +1,4 @@
-"""Gets WordPress and the MCP Adapter, once."""
+"""Downloads WordPress and the MCP Adapter into the cache."""
 
 import hashlib
 import io
@@ -11,10 +11,10 @@ from pathlib import Path
 
 import httpx
 
+from selu_bridge.core.environment import cache_folder, is_offline
+from selu_bridge.core.errors import BridgeError
 from selu_bridge.demo.apt import has_apt, private_apt
 from selu_bridge.demo.cache import Say, cached
-from selu_bridge.environment import cache_folder, is_offline
-from selu_bridge.errors import BridgeError
 
 WORDPRESS_URL = "https://wordpress.org/wordpress-7.1.3.zip"
 ADAPTER_URL = "https://downloads.wordpress.org/plugin/mcp-adapter.latest-stable.zip"
@@ -27,7 +27,7 @@ _DEBIAN_PACKAGES = (
 
 
 class UnavailableError(BridgeError):
-    """wordpress.org may not or cannot be used."""
+    """wordpress.org cannot be used, or SELU_BRIDGE_OFFLINE forbids it."""
 
 
 def wordpress(say: Say, url: str = WORDPRESS_URL) -> Path:
@@ -95,7 +95,7 @@ def _from_debian(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch, private_apt(DEBIAN_SUITE) as apt:
         apt.unpack(_DEBIAN_PACKAGES, Path(scratch), with_dependencies=False)
         source = Path(scratch, "usr/share/wordpress")
-        # Both lead to Debian's configuration in /etc.
+        # Both point to Debian's configuration in /etc.
         (source / ".htaccess").unlink(missing_ok=True)
         (source / "wp-config.php").unlink(missing_ok=True)
         shutil.copytree(source, folder, dirs_exist_ok=True)

@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from selu_bridge.core.environment import cache_folder
+from selu_bridge.core.errors import BridgeError
 from selu_bridge.demo.apt import Apt, has_apt, private_apt
 from selu_bridge.demo.cache import Say, cached
-from selu_bridge.environment import cache_folder
-from selu_bridge.errors import BridgeError
 
 _SEARCH_PATH = os.pathsep.join([os.environ.get("PATH", ""), "/usr/local/sbin", "/usr/sbin"])
 _PHP_PACKAGES = ("cli", "fpm", "common", "opcache", "mysql", "curl", "xml", "mbstring")
@@ -28,6 +28,8 @@ PHP_EXTENSIONS = (
 
 @dataclass(frozen=True)
 class Program:
+    """A command, with the environment variables that it needs."""
+
     command: list[str]
     variables: Mapping[str, str] = field(default_factory=dict)
 
@@ -52,6 +54,8 @@ class Program:
 
 @dataclass(frozen=True)
 class Programs:
+    """The programs that a site runs on."""
+
     php: Program
     php_fpm: Program
     mariadb: Program

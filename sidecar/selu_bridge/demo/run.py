@@ -1,26 +1,27 @@
-"""The demo command, from an empty machine to the booking and back."""
+"""`selu-bridge demo`: starts a site and a sidecar, plays the scenario, and stops them."""
 
 import asyncio
 import json
 import signal
-import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from selu_bridge.agent.loop import Agent
 from selu_bridge.agent.wordpress import WordPress
-from selu_bridge.catalog.loader import load_catalog
-from selu_bridge.demo.sidecar import Sidecar
+from selu_bridge.core.environment import EXAMPLES
+from selu_bridge.core.errors import BridgeError, first_of
+from selu_bridge.core.files import write_privately
+from selu_bridge.core.limits import Limits
+from selu_bridge.demo.scenario import EVERYONE, Narrator, Scenario, expose
 from selu_bridge.demo.site import Site
-from selu_bridge.demo.story import EVERYONE, Narrator, Story, expose
-from selu_bridge.environment import EXAMPLES
-from selu_bridge.errors import BridgeError, first_of
-from selu_bridge.limits import Limits
+from selu_bridge.images.builder import Builder
+from selu_bridge.local.sidecar import Sidecar
+from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.runtimes.docker import engine
-from selu_bridge.runtimes.docker.images import Builder
-from selu_bridge.state import State, write_privately
+from selu_bridge.state.folder import State
 
 
 def run_demo(
@@ -31,19 +32,17 @@ def run_demo(
     agent: Agent | None,
     say: Narrator,
 ) -> None:
-    # So that being told to stop unwinds everything, as Ctrl-C does.
+    # Treat every stop signal as Ctrl-C, so that the clean-up runs.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     runtime = runtime or _choose_runtime(added, say)
     if runtime == "process":
         say("The process runtime isolates nothing: the tools run as plain programs.", "yellow")
     folders = [EXAMPLES, *added]
-    _prepare(folders, runtime, say)
+    _build_images(folders, runtime, say)
 
     with ExitStack() as stack:
-        folder = state or Path(
-            stack.enter_context(tempfile.TemporaryDirectory(prefix="selu-demo-"))
-        )
+        folder = state or Path(stack.enter_context(TemporaryDirectory(prefix="selu-demo-")))
         stack.enter_context(State(folder).in_use(is_shared=False))
         site = stack.enter_context(Site(folder / "site", say))
         say(f"Starting the sidecar on the {runtime} runtime")
@@ -77,7 +76,7 @@ def _choose_runtime(added: Sequence[Path], say: Narrator) -> str:
     return "process"
 
 
-def _prepare(folders: Sequence[Path], runtime: str, say: Narrator) -> None:
+def _build_images(folders: Sequence[Path], runtime: str, say: Narrator) -> None:
     catalog = load_catalog(folders, Limits.from_environment())
     for problem in catalog.problems:
         say(str(problem), "yellow")
@@ -93,11 +92,10 @@ async def _play(site: Site, agent: Agent | None, say: Narrator) -> None:
         # Saving an exposure is what grants a capability's requests.
         for ability in (await admin.request("POST", "/sync"))["abilities"]:
             if ability["exposure"] == "internal" and not ability["granted"]:
-                await admin.request(
-                    "POST", f"/abilities/{ability['name']}", {"exposure": "internal"}
-                )
-        story = Story(site, admin, say)
-        await (story.play_with(agent) if agent else story.play())
+                route = f"/abilities/{ability['name']}"
+                await admin.request("POST", route, {"exposure": "internal"})
+        scenario = Scenario(site, admin, say)
+        await (scenario.play_with(agent) if agent else scenario.play())
         await expose(admin, "released", EVERYONE, "list-appointments")
 
 

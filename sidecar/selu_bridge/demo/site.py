@@ -11,12 +11,12 @@ from pathlib import Path
 from string import Template
 from typing import Self
 
-from selu_bridge.children import free_port
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.processes import free_port
 from selu_bridge.demo import downloads
 from selu_bridge.demo.cache import Say
-from selu_bridge.demo.daemon import Daemon, accepts
 from selu_bridge.demo.programs import Program, find_programs
-from selu_bridge.errors import BridgeError
+from selu_bridge.local.daemon import Daemon, accepts
 from selu_bridge.plugin_zip import write_plugin_zip
 
 _FILES = Path(__file__).with_name("files")
@@ -24,19 +24,26 @@ _FILES = Path(__file__).with_name("files")
 
 @dataclass(frozen=True)
 class User:
+    """A WordPress user of the site, with their passwords."""
+
     login: str
     password: str
     app_password: str
 
 
 class Site:
-    def __init__(self, folder: Path, say: Say, *, with_adapter: bool = True) -> None:
+    """A WordPress site with the plugin. It runs for as long as its `with` block lasts."""
+
+    def __init__(
+        self, folder: Path, say: Say, *, with_adapter: bool = True, plugin_zip: Path | None = None
+    ) -> None:
         self.folder = folder.absolute()
         self.root = self.folder / "wordpress"
         self.debug_log = self.folder / "debug.log"
         self.users: dict[str, User] = {}
         self.daemons: dict[str, Daemon] = {}
         self._say = say
+        self._plugin_zip = plugin_zip
         self._programs = find_programs(say)
         self._wordpress = downloads.wordpress(say)
         self._adapter = downloads.mcp_adapter(say) if with_adapter else None
@@ -76,7 +83,7 @@ class Site:
         )
         version = downloads.wordpress_version(self._wordpress)
         self._say(f"Starting WordPress {version} with MariaDB, PHP and nginx")
-        # Neither MariaDB's installer nor the servers' configuration copes with every path.
+        # A plain path, as MariaDB's installer and the servers' configuration fail on odd ones.
         (run / "site").symlink_to(self.folder)
         database = self._start_database(run)
         self._lay_out_files(run)
@@ -88,9 +95,9 @@ class Site:
             self._daemon("nginx", self._programs.nginx, nginx, self._port),
         ):
             daemon.wait_until_ready()
-        plugin = write_plugin_zip(run / "selu-bridge.zip")
+        plugin = self._plugin_zip or write_plugin_zip(run / "selu-bridge.zip")
         self.run_php(_FILES / "install.php")
-        users = self.run_php(_FILES / "furnish.php", plugin)
+        users = self.run_php(_FILES / "seed.php", plugin)
         self.users = {name: User(**user) for name, user in json.loads(users).items()}
 
     def _start_database(self, run: Path) -> Daemon:
@@ -115,7 +122,9 @@ class Site:
             plugins = self.root / "wp-content/plugins"
             shutil.copytree(self._adapter, plugins / "mcp-adapter", dirs_exist_ok=True)
         (self.root / "wp-content/mu-plugins").mkdir(exist_ok=True)
-        shutil.copy(_FILES / "stay-home.php", self.root / "wp-content/mu-plugins")
+        # The name must stay, or a site that was kept with --state would get a second copy.
+        installed = self.root / "wp-content/mu-plugins/stay-home.php"
+        shutil.copy(_FILES / "no-outside-requests.php", installed)
         shutil.copy(_FILES / "wp-config.php", self.root)
         salt = self.folder / "salt"
         if not salt.exists():

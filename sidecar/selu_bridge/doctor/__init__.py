@@ -1,1 +1,1 @@
-"""Checks an installation, and says how to mend each fault."""
+"""`selu-bridge doctor`: checks an installation, and says how to fix each fault."""

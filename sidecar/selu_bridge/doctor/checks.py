@@ -1,19 +1,19 @@
-"""The engine, the sidecar with its images, and the site."""
+"""The doctor's checks of the Docker engine, the running sidecar and the site."""
 
 import asyncio
 from collections.abc import Iterator
 from ipaddress import IPv4Network
 from typing import Literal
 
-from selu_bridge import local_api
 from selu_bridge.agent.wordpress import WordPress
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.findings import Finding
 from selu_bridge.doctor.isolation import check_isolation
-from selu_bridge.errors import BridgeError
-from selu_bridge.findings import Finding
+from selu_bridge.local import api_client
 from selu_bridge.runtimes.docker import engine
 from selu_bridge.runtimes.docker.images import BASE_IMAGE
-from selu_bridge.state import State
-from selu_bridge.tenants import DEFAULT
+from selu_bridge.state.folder import State
+from selu_bridge.state.tenants import DEFAULT
 
 _GRADES: dict[str, Literal["ok", "warning"]] = {"good": "ok", "recommended": "warning"}
 
@@ -37,7 +37,7 @@ def check_engine(subnet: IPv4Network) -> Iterator[Finding]:
 
 def check_sidecar(state: State, site: str | None) -> Iterator[Finding]:
     try:
-        with local_api.connect(state, DEFAULT) as api:
+        with api_client.connect(state, DEFAULT) as api:
             catalog = api.post("/v1/catalog", json={"site_url": site}).json()
             runtime = api.get("/v1/status").json()["runtime"]
     except BridgeError as error:
@@ -45,7 +45,7 @@ def check_sidecar(state: State, site: str | None) -> Iterator[Finding]:
         return
     yield Finding("ok", f"The sidecar answers at {api.base_url}")
     if runtime["name"] == "kubernetes":
-        yield _cluster(runtime["fault"], runtime["warning"])
+        yield _cluster_finding(runtime["fault"], runtime["warning"])
     elif warning := runtime["warning"]:
         yield Finding("warning", warning, "Start it without --runtime process.")
     for problem in catalog["problems"]:
@@ -62,7 +62,7 @@ def check_sidecar(state: State, site: str | None) -> Iterator[Finding]:
             yield Finding("ok", f"{capability['id']} has what it needs to run")
 
 
-def _cluster(fault: str | None, warning: str | None) -> Finding:
+def _cluster_finding(fault: str | None, warning: str | None) -> Finding:
     if fault:
         return Finding("fault", "The cluster cannot be used", fault)
     if warning:

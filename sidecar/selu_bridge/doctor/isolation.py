@@ -1,4 +1,4 @@
-"""Sees from inside a container whether its restrictions take effect."""
+"""Runs `probe` in a restricted container, and reports which restrictions take effect."""
 
 import json
 import secrets
@@ -9,53 +9,52 @@ from pathlib import Path
 
 import docker
 
-from selu_bridge.catalog.manifest import Resources
+from selu_bridge.core.findings import Finding, verdict
+from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.core.limits import MIB
 from selu_bridge.doctor import probe
-from selu_bridge.findings import Finding, verdict
-from selu_bridge.jsontext import JsonObject
-from selu_bridge.limits import MIB
+from selu_bridge.manifests.models import Resources
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.conventions import PROXY_PORT, UID
 from selu_bridge.runtimes.docker import spec
 from selu_bridge.runtimes.docker.container import remove
+from selu_bridge.runtimes.docker.engine import own_container, run_to_end
 from selu_bridge.runtimes.docker.images import BASE_IMAGE
 from selu_bridge.runtimes.docker.networks import create_network
-from selu_bridge.runtimes.docker.own_container import own_container
 
 _RESOURCES = Resources()
-_ENGINE = "Check the engine's configuration, and any authorization plugin that it has."
-_CGROUPS = "The kernel lacks that cgroup controller. `docker info` warns of it; enable it at boot."
+_ENGINE_REMEDY = "Check the engine's configuration, and any authorization plugin that it has."
+_CGROUP_REMEDY = (
+    "The kernel lacks that cgroup controller. `docker info` warns of it; enable it at boot."
+)
 
 
 def check_isolation(api: docker.APIClient, subnet: IPv4Network) -> list[Finding]:
-    return judge(_look(api, subnet), in_container=own_container(api) is not None)
+    return judge(_run_probe(api, subnet), in_container=own_container(api) is not None)
 
 
-def _look(api: docker.APIClient, subnet: IPv4Network) -> JsonObject:
+def _run_probe(api: docker.APIClient, subnet: IPv4Network) -> JsonObject:
     name = f"selu-bridge-doctor-{secrets.token_hex(4)}"
     with ExitStack() as stack:
         stack.callback(remove, api, name)
         block = create_network(api, name, subnet, {})
-        ours = str(block[1])
+        address = str(block[1])
         try:
-            stack.enter_context(socket.create_server((ours, PROXY_PORT)))
+            stack.enter_context(socket.create_server((address, PROXY_PORT)))
         except OSError as error:
             raise RuntimeFault(
-                f"The proxy cannot listen on {ours}:{PROXY_PORT}: {error.strerror}."
+                f"The proxy cannot listen on {address}:{PROXY_PORT}: {error.strerror}."
             ) from error
-        # Stands for any other service of this machine.
-        other = stack.enter_context(socket.create_server((ours, 0))).getsockname()[1]
+        # A second listener represents any other service of this machine.
+        other = stack.enter_context(socket.create_server((address, 0))).getsockname()[1]
         code = Path(probe.__file__).read_text()
         config = {
             "Image": BASE_IMAGE,
             "User": f"{UID}:{UID}",
-            "Cmd": ["python", "-c", code, ours, str(PROXY_PORT), str(other)],
+            "Cmd": ["python", "-c", code, address, str(PROXY_PORT), str(other)],
             "HostConfig": spec.restrictions(_RESOURCES, name),
         }
-        api.create_container_from_config(config, name)
-        api.start(name)
-        has_failed = api.wait(name, timeout=60)["StatusCode"]
-        output = api.logs(name).decode(errors="replace")
+        has_failed, output = run_to_end(api, config, 60, name)
         if has_failed:
             raise RuntimeFault(f"The throw-away container failed: {output.strip()[-500:]}")
         return dict(json.loads(output)) | {"internal": api.inspect_network(name)["Internal"]}
@@ -73,9 +72,11 @@ def judge(seen: JsonObject, *, in_container: bool) -> list[Finding]:
             seen["uid"] == UID and not seen["capabilities"] and seen["no_new_privileges"],
             "Containers have no privileges",
             "Containers keep privileges",
-            _ENGINE,
+            _ENGINE_REMEDY,
         ),
-        verdict(seen["read_only"], "Their root is read-only", "Their root is writable", _ENGINE),
+        verdict(
+            seen["read_only"], "Their root is read-only", "Their root is writable", _ENGINE_REMEDY
+        ),
         verdict(
             seen["seccomp"],
             "Their system calls are filtered",
@@ -86,13 +87,13 @@ def judge(seen: JsonObject, *, in_container: bool) -> list[Finding]:
             not lacking,
             "Their memory, processes and CPU are limited",
             f"These limits have no effect: {lacking}",
-            _CGROUPS,
+            _CGROUP_REMEDY,
         ),
         verdict(
             seen["internal"],
             "Their network is internal",
             "Their network is not internal",
-            _ENGINE,
+            _ENGINE_REMEDY,
         ),
         verdict(
             seen["proxy"],
@@ -100,7 +101,7 @@ def judge(seen: JsonObject, *, in_container: bool) -> list[Finding]:
             "They cannot reach their proxy, so no capability has network access",
             f"As root: iptables -I INPUT -i selu-+ -p tcp --dport {PROXY_PORT} -j ACCEPT",
         ),
-        # In a container, what the probe has dialled is the sidecar's own address.
+        # If the sidecar is in a container, the probe has dialled that container and not the host.
         Finding("ok", "They cannot reach this machine's other services")
         if in_container or not seen["host"]
         else Finding(

@@ -1,4 +1,4 @@
-"""Runs inside a throw-away container, and prints what restrictions it finds there."""
+"""A script that runs in a temporary container and prints the restrictions that it finds."""
 
 import json
 import os
@@ -7,14 +7,13 @@ import sys
 from pathlib import Path
 
 
-def first_of(*names: str) -> str:
-    """The files of cgroup v2, and then of v1."""
+def cgroup_value(*names: str) -> str:
+    """Reads the first of these cgroup files that exists. Versions 2 and 1 name them differently."""
     files = (Path("/sys/fs/cgroup", name) for name in names)
     return next((file.read_text().split()[0] for file in files if file.exists()), "")
 
 
 def reaches(port: str) -> bool:
-    """Only the doctor's own listeners are dialled."""
     try:
         socket.create_connection((sys.argv[1], int(port)), timeout=2).close()
     except OSError:
@@ -31,9 +30,9 @@ def facts() -> dict[str, object]:
         "no_new_privileges": status.get("NoNewPrivs") == "1",
         "seccomp": status.get("Seccomp") == "2",
         "read_only": bool(os.statvfs("/").f_flag & os.ST_RDONLY),
-        "memory": first_of("memory.max", "memory/memory.limit_in_bytes"),
-        "processes": first_of("pids.max", "pids/pids.max"),
-        "cpu": first_of("cpu.max", "cpu/cpu.cfs_quota_us"),
+        "memory": cgroup_value("memory.max", "memory/memory.limit_in_bytes"),
+        "processes": cgroup_value("pids.max", "pids/pids.max"),
+        "cpu": cgroup_value("cpu.max", "cpu/cpu.cfs_quota_us"),
         "proxy": reaches(sys.argv[2]),
         "host": reaches(sys.argv[3]),
     }

@@ -1,1 +1,1 @@
-"""What a capability may reach, and the proxy that holds it to that."""
+"""Outbound network access of capabilities: the host rules and the proxy that enforces them."""

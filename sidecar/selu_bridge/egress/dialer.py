@@ -1,23 +1,23 @@
-"""Judges, resolves and dials for one container, and keeps track of what is open."""
+"""Opens a container's outbound connections, after checking them against its policy."""
 
 import asyncio
 import contextlib
-import socket
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from ipaddress import ip_address
 
-from selu_bridge.catalog.hosts import HostRule, canonical_host
-from selu_bridge.egress.addresses import Address, is_public
+from selu_bridge.egress.addresses import Address, is_public, resolve
+from selu_bridge.egress.hosts import HostRule
 from selu_bridge.egress.policy import Policy
 from selu_bridge.egress.traffic import Traffic
 
 RESOLVE_SECONDS = 10.0
 DIAL_SECONDS = 20.0
-# For each address but the last, so that one dead address leaves time for the others.
+# The time allowed for each address but the last, so that a dead one leaves time for the rest.
 _ATTEMPT_SECONDS = 4
 _RESOLVER_THREADS = 4
+Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 _DENIED = "An administrator has denied it."
 _UNLISTED = "To allow it, add {0} to the capability's hosts."
@@ -28,7 +28,7 @@ _PRIVATE = (
 
 
 class ProxyError(Exception):
-    """The status and the text that the client gets."""
+    """A failed request, with the HTTP status and the text to send to the client."""
 
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
@@ -37,24 +37,26 @@ class ProxyError(Exception):
 
 @dataclass(eq=False)
 class Upstream:
+    """An open connection from the proxy to a server."""
+
     host: str
     port: int
+    label: str  # "host:port"
     address: Address
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
-    # Cuts the client off.
-    cut: Callable[[], object]
-
-    def __post_init__(self) -> None:
-        self.label = str(HostRule(self.host, self.port))
+    # Ends the client's side of the connection.
+    abort: Callable[[], object]
 
 
 class Dialer:
+    """Checks, resolves and dials hosts for one container, and records its traffic."""
+
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
         self._watches: set[Traffic] = set()
         self._open: set[Upstream] = set()
-        # Its own, so that one container's slow names hold up nobody else.
+        # A pool per container, so that its slow look-ups delay no other container.
         self._resolver = ThreadPoolExecutor(_RESOLVER_THREADS, "resolver")
 
     def close(self) -> None:
@@ -64,8 +66,8 @@ class Dialer:
         if policy != self.policy:
             self.policy = policy
             for upstream in self._open:
-                if not self._permits(upstream.host, upstream.port, upstream.address):
-                    upstream.cut()
+                if self._objection(upstream.host, upstream.port, [upstream.address]):
+                    upstream.abort()
 
     @contextlib.contextmanager
     def watch(self) -> Iterator[Traffic]:
@@ -81,15 +83,16 @@ class Dialer:
 
     @contextlib.asynccontextmanager
     async def connect(
-        self, host: str, port: int, cut: Callable[[], object]
+        self, host: str, port: int, abort: Callable[[], object]
     ) -> AsyncIterator[Upstream]:
-        """`host` must be canonical. `cut` is called if a later policy forbids the connection."""
-        # Before resolving: a query alone carries data to whoever owns the name.
+        """Connects to a canonical `host`. Calls `abort` if a later policy forbids that."""
+        # Check before resolving, as a DNS query alone can carry data to the name's owner.
         self._check(host, port, [])
         addresses = await self._resolve(host)
         self._check(host, port, addresses)
-        upstream = await self._dial(host, port, addresses, cut)
-        self._open.add(upstream)
+        label = str(HostRule(host, port))
+        address, streams = await _dial_any(addresses, port, label)
+        self._open.add(upstream := Upstream(host, port, label, address, *streams, abort))
         try:
             # The policy may have changed during the dial.
             self._check(host, port, [upstream.address])
@@ -100,35 +103,32 @@ class Dialer:
             upstream.writer.transport.abort()
 
     async def look_up(self, host: str) -> list[Address]:
-        """The real addresses of a name that is not listed, if any public host may be reached."""
+        """Resolves an unlisted name for the relay, if the policy allows any public host."""
         if self.policy.denies_name(host):
             raise self._refuse(host, _DENIED)
         if not self.policy.allows_any:
             raise self._refuse(host, _UNLISTED)
         addresses = await self._resolve(host)
         if not all(map(is_public, addresses)):
-            raise self._refuse(host, _PRIVATE, is_private=True)
+            raise self._refuse(host, _PRIVATE)
         return addresses
 
-    def _permits(self, host: str, port: int, address: Address) -> bool:
-        return (
-            self.policy.permits(host, port)
-            and not self.policy.denies(str(address), port)
-            and (is_public(address) or self.policy.permits_private_address(host, port))
-        )
+    def _objection(self, host: str, port: int, addresses: list[Address]) -> str | None:
+        """Returns why the policy forbids this connection, or None if it allows it."""
+        if any(self.policy.denies(str(name), port) for name in (host, *addresses)):
+            return _DENIED
+        if not self.policy.permits(host, port):
+            return _UNLISTED
+        is_fine = all(map(is_public, addresses)) or self.policy.permits_private_address(host, port)
+        return None if is_fine else _PRIVATE
 
     def _check(self, host: str, port: int, addresses: list[Address]) -> None:
-        target = str(HostRule(host, port))
-        if any(self.policy.denies(str(name), port) for name in (host, *addresses)):
-            raise self._refuse(target, _DENIED)
-        if not self.policy.permits(host, port):
-            raise self._refuse(target, _UNLISTED)
-        if not all(self._permits(host, port, address) for address in addresses):
-            raise self._refuse(target, _PRIVATE, is_private=True)
+        if advice := self._objection(host, port, addresses):
+            raise self._refuse(str(HostRule(host, port)), advice)
 
-    def _refuse(self, target: str, advice: str, is_private: bool = False) -> ProxyError:
+    def _refuse(self, target: str, advice: str) -> ProxyError:
         for traffic in self._watches:
-            traffic.note_refusal(target, is_private)
+            traffic.note_refusal(target, is_private=advice == _PRIVATE)
         return ProxyError(403, f"Selu Bridge refused {target}. {advice.format(target)}")
 
     async def _resolve(self, host: str) -> list[Address]:
@@ -137,33 +137,28 @@ class Dialer:
         loop = asyncio.get_running_loop()
         try:
             async with asyncio.timeout(RESOLVE_SECONDS):
-                found = await loop.run_in_executor(
-                    self._resolver, socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM
-                )
+                return await loop.run_in_executor(self._resolver, resolve, host)
         except TimeoutError:
             raise ProxyError(504, f"Looking up {host} took too long.") from None
         except OSError as error:
             raise ProxyError(502, f"Could not look up {host}: {error.strerror}.") from None
-        texts = dict.fromkeys(str(entry[4][0]).partition("%")[0] for entry in found)
-        return [ip_address(canonical_host(text)) for text in texts]
-
-    async def _dial(
-        self, host: str, port: int, addresses: list[Address], cut: Callable[[], object]
-    ) -> Upstream:
-        target = HostRule(host, port)
-        try:
-            async with asyncio.timeout(DIAL_SECONDS):
-                for address in addresses[:-1]:
-                    with contextlib.suppress(OSError):
-                        async with asyncio.timeout(_ATTEMPT_SECONDS):
-                            return Upstream(host, port, address, *await dial(address, port), cut)
-                return Upstream(host, port, addresses[-1], *await dial(addresses[-1], port), cut)
-        except TimeoutError:
-            raise ProxyError(504, f"{target} did not answer in time.") from None
-        except OSError as error:
-            raise ProxyError(502, f"Could not connect to {target}: {error}.") from None
 
 
-async def dial(address: Address, port: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-    """Takes an address and not a name, so that what was checked is what is dialled."""
+async def _dial_any(addresses: list[Address], port: int, target: str) -> tuple[Address, Streams]:
+    """Connects to the first address that answers."""
+    try:
+        async with asyncio.timeout(DIAL_SECONDS):
+            for address in addresses[:-1]:
+                with contextlib.suppress(OSError):
+                    async with asyncio.timeout(_ATTEMPT_SECONDS):
+                        return address, await dial(address, port)
+            return addresses[-1], await dial(addresses[-1], port)
+    except TimeoutError:
+        raise ProxyError(504, f"{target} did not answer in time.") from None
+    except OSError as error:
+        raise ProxyError(502, f"Could not connect to {target}: {error}.") from None
+
+
+async def dial(address: Address, port: int) -> Streams:
+    """Connects to an address. Never to a name, which could resolve to an unchecked address."""
     return await asyncio.open_connection(str(address), port)

@@ -1,4 +1,4 @@
-"""HTTP messages as a proxy reads, rewrites and sends them."""
+"""Reads, rewrites and writes the HTTP messages that pass through the proxy."""
 
 import asyncio
 import base64
@@ -9,8 +9,8 @@ from http import HTTPStatus
 
 import h11
 
-from selu_bridge.catalog.hosts import HostRule
 from selu_bridge.egress.dialer import ProxyError
+from selu_bridge.egress.hosts import HostRule
 from selu_bridge.egress.streams import CHUNK_BYTES, write
 
 MAX_HEADER_BYTES = 64 * 1024
@@ -22,22 +22,20 @@ _HOP_BY_HOP = {b"connection", b"keep-alive", b"te", b"trailer", b"upgrade"}
 _FRAMING = {b"content-length", b"transfer-encoding"}
 
 
+@dataclass
 class Peer:
-    """One end of an HTTP conversation."""
+    """One side of a proxied exchange, the client or the server, with its HTTP parser."""
 
-    def __init__(
-        self,
-        role: type[h11.CLIENT] | type[h11.SERVER],
-        reader: asyncio.StreamReader,
-        writer: asyncio.StreamWriter,
-    ) -> None:
-        self.http = h11.Connection(role, MAX_HEADER_BYTES)
-        self.reader = reader
-        self.writer = writer
+    role: type[h11.CLIENT] | type[h11.SERVER]
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+
+    def __post_init__(self) -> None:
+        self.http = h11.Connection(self.role, MAX_HEADER_BYTES)
 
     async def receive(self) -> object:
         while (event := self.http.next_event()) is h11.NEED_DATA:
-            # In small steps, as h11 applies its limit only to a head that is still incomplete.
+            # Read a head in small pieces: h11 checks its size only while it is incomplete.
             is_head = self.http.their_state in (h11.IDLE, h11.SEND_RESPONSE)
             self.http.receive_data(await self.reader.read(4096 if is_head else CHUNK_BYTES))
         return event
@@ -45,7 +43,7 @@ class Peer:
     async def send(self, event: h11.Event) -> None:
         await write(self.writer, self.http.send(event) or b"")
 
-    async def pass_body(self, target: "Peer", on_data: Callable[[], None]) -> None:
+    async def forward_body(self, target: "Peer", on_data: Callable[[], None]) -> None:
         while isinstance(event := await self.receive(), h11.Data):
             on_data()
             await target.send(event)
@@ -54,6 +52,8 @@ class Peer:
 
 @dataclass(frozen=True)
 class Target:
+    """The host, port and path that a proxy request asks for."""
+
     host: str
     port: int
     path: str = ""
@@ -64,7 +64,7 @@ class Target:
         if request.method == b"CONNECT":
             return cls.parse(text, 443)
         if not (url := _URL.match(text)):
-            # A lenient server could read another host out of anything else.
+            # Refuse any other form, from which a lenient server could read a different host.
             if text != "*" and not text.startswith("/"):
                 raise ProxyError(400, "The request names neither an http:// URL nor a path.")
             return cls.parse(header(request, b"host").decode("latin-1"), 80, text)
@@ -97,13 +97,13 @@ def proxy_password(request: h11.Request) -> bytes | None:
         return None
 
 
-def end_to_end(message: h11.Request | h11.Response | h11.InformationalResponse) -> Headers:
+def end_to_end_headers(message: h11.Request | h11.Response | h11.InformationalResponse) -> Headers:
     dropped = set(_HOP_BY_HOP)
     for name, value in message.headers:
         if name == b"connection":
             dropped |= {token.strip() for token in value.lower().split(b",")} - _FRAMING
         elif name == b"transfer-encoding":
-            # With both, the two ends could disagree on where the next request starts.
+            # With both headers, the two ends could disagree on where the next request starts.
             dropped.add(b"content-length")
         elif name.startswith(b"proxy-"):
             dropped.add(name)
@@ -111,15 +111,15 @@ def end_to_end(message: h11.Request | h11.Response | h11.InformationalResponse) 
 
 
 def for_upstream(request: h11.Request, target: Target) -> h11.Request:
-    # The checked host, or a shared server could be asked for a site that is not allowed.
+    # Force Host to the checked host, so that a shared server cannot be asked for another site.
     host = HostRule(target.host, None if target.port == 80 else target.port)
     headers = [(b"Host", str(host).encode()), (b"Connection", b"close")]
-    headers += [pair for pair in end_to_end(request) if pair[0].lower() != b"host"]
+    headers += [pair for pair in end_to_end_headers(request) if pair[0].lower() != b"host"]
     return h11.Request(method=request.method, target=target.path.encode("latin-1"), headers=headers)
 
 
-def own_answer(status: int, text: str) -> bytes:
-    """A whole response, after which the connection ends."""
+def text_response(status: int, text: str) -> bytes:
+    """Builds a complete plain-text response that closes the connection."""
     body = f"{text}\n".encode()
     challenge = 'Proxy-Authenticate: Basic realm="selu-bridge"\r\n' if status == 407 else ""
     head = (

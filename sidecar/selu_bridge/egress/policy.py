@@ -1,22 +1,22 @@
-"""The hosts that one container may reach."""
+"""Decides which hosts a container may reach."""
 
 from dataclasses import dataclass
 
-from selu_bridge.catalog.hosts import HostRule
+from selu_bridge.egress.hosts import HostRule
 
-# SSH, HTTP, and mail with and without TLS. None that a capability's own server is likely to want.
+# SSH, HTTP, and mail with and without TLS. A capability is unlikely to listen on these itself.
 COMMON_PORTS = frozenset({22, 25, 80, 110, 143, 443, 465, 587, 993, 995})
 
 
 @dataclass(frozen=True)
 class Policy:
-    """The default allows nothing."""
+    """One container's allow and deny rules. The default allows nothing."""
 
     allowed: tuple[HostRule, ...] = ()
     allows_any: bool = False
-    # These win over all else.
+    # A denial overrides every other rule.
     denied: tuple[HostRule, ...] = ()
-    # The operator's: names that may lead to a loopback, private or link-local address.
+    # From --private-host: names that may lead to a loopback, private or link-local address.
     private: tuple[HostRule, ...] = ()
 
     @property
@@ -30,17 +30,17 @@ class Policy:
         return any(rule.matches(host, port) for rule in self.denied)
 
     def permits_private_address(self, host: str, port: int) -> bool:
-        """Only for a host that is listed: leave to reach any host means any public one."""
+        """True only for a host that is both listed and private. `allows_any` is not enough."""
         return self._lists(host, port) and any(rule.matches(host, port) for rule in self.private)
 
     def denies_name(self, host: str) -> bool:
-        """On every port."""
+        """Whether the host is denied on every port."""
         return any(rule.covers(host) and rule.port is None for rule in self.denied)
 
     def relayed_ports(self, host: str) -> set[int]:
-        """Where the relay listens for a name; nowhere unless it is listed.
+        """Returns the ports on which the relay listens for a name: none, unless it is listed.
 
-        The common ports are always among them, so that a refusal there is seen and reported.
+        The common ports are always included, so that a refusal on one of them is reported.
         """
         listed = {rule.port for rule in self.allowed if rule.covers(host)}
         if self.denies_name(host) or all(port and self.denies(host, port) for port in listed):

@@ -1,8 +1,8 @@
-"""Serves clients that ignore the proxy variables. It runs in a capability's network namespace.
+"""The relay: routes clients that ignore the proxy variables through the proxy anyway.
 
-It answers DNS for a listed name with a loopback address of that name's own, listens there, and
-hands each connection to the proxy. It holds no rules: the gateway judges every name and connection.
-This file is run as text by a bare Python, so it may import only the standard library.
+It runs in a capability's network namespace. It answers DNS for each listed name with a loopback
+address, listens there, and tunnels each connection to the proxy, which alone applies the rules.
+The file's source is passed to `python -c`, so it may import only the standard library.
 """
 
 import asyncio
@@ -24,7 +24,7 @@ MAX_NAMES = 128
 MAX_TASKS = 512
 _FIRST_ADDRESS = IPv4Address("127.128.0.0")
 _ADDRESS_COUNT = 2**22
-# With more, an answer might not fit in a datagram.
+# More records than this might not fit in one datagram.
 _MAX_ANSWERS = 8
 _HEADER = struct.Struct("!6H")
 _VERSION_BY_TYPE = {1: 4, 28: 6}
@@ -33,7 +33,7 @@ _NO_ERROR, _SERVER_FAILURE, _NO_SUCH_NAME = 0, 2, 3
 Reader = asyncio.StreamReader
 Writer = asyncio.StreamWriter
 
-# The loop holds tasks only weakly, and would lose one whose client has finished sending.
+# The event loop holds tasks weakly, and could collect one whose client has finished sending.
 _tasks: set[asyncio.Task[None]] = set()
 
 
@@ -67,10 +67,10 @@ def accept(name: str, port: int, reader: Reader, writer: Writer) -> None:
 
 async def forward(name: str, port: int, reader: Reader, writer: Writer) -> None:
     with contextlib.closing(writer), contextlib.suppress(OSError, EOFError):
-        status, far_reader, far_writer = await ask_gateway("CONNECT", f"{name}:{port}")
-        with contextlib.closing(far_writer):
+        status, proxy_reader, proxy_writer = await ask_gateway("CONNECT", f"{name}:{port}")
+        with contextlib.closing(proxy_writer):
             if status == 200:
-                await asyncio.gather(copy(reader, far_writer), copy(far_reader, writer))
+                await asyncio.gather(copy(reader, proxy_writer), copy(proxy_reader, writer))
 
 
 async def copy(source: Reader, target: Writer) -> None:
@@ -81,13 +81,15 @@ async def copy(source: Reader, target: Writer) -> None:
 
 
 class Listeners:
+    """Gives each name a loopback address, and listens on that address for connections."""
+
     def __init__(self) -> None:
-        # The name that was asked for longest ago comes first.
+        # The address and servers of each name, least recently used first.
         self._names: dict[str, tuple[str, dict[int, asyncio.Server]]] = {}
         self._lock = asyncio.Lock()
 
     async def open(self, name: str, ports: Iterable[int]) -> str:
-        """Returns the address that now stands for the name."""
+        """Listens on these ports for the name, and returns its loopback address."""
         async with self._lock:
             known = self._names.pop(name, None)
             address, servers = known or (self._free_address(name), {})
@@ -103,7 +105,7 @@ class Listeners:
             return address
 
     def _free_address(self, name: str) -> str:
-        # From the name, so that an address that a client remembers keeps its meaning.
+        # Derived from the name, so that an address that a client has cached stays valid.
         offset = zlib.crc32(name.encode()) % _ADDRESS_COUNT
         taken = {address for address, _ in self._names.values()}
         while (address := str(_FIRST_ADDRESS + offset)) in taken:
@@ -112,7 +114,7 @@ class Listeners:
 
 
 def read_question(query: bytes) -> tuple[str, int, bytes]:
-    """The name, the record type and the question as it was sent."""
+    """Returns a DNS query's name, its record type and its raw question section."""
     labels, at = [], _HEADER.size
     while length := query[at]:
         label = query[at + 1 : at + 1 + length].decode("ascii")
@@ -125,18 +127,20 @@ def read_question(query: bytes) -> tuple[str, int, bytes]:
 
 
 def write_reply(query: bytes, code: int, question: bytes, records: list[bytes]) -> bytes:
-    # A response, with recursion available, and desired if the query says so.
+    # The flags for "response" and "recursion available", and the query's "recursion desired".
     flags = 0x8080 | (query[2] & 1) << 8 | code
     header = _HEADER.pack(int.from_bytes(query[:2]), flags, bool(question), len(records), 0, 0)
     return header + question + b"".join(records)
 
 
 def write_record(kind: int, address: bytes) -> bytes:
-    # It points to the question's name, and lives for 0 seconds as the rules may change.
+    # 0xC00C points to the question's name. The TTL is 0, as the rules may change.
     return struct.pack("!3HIH", 0xC00C, kind, 1, 0, len(address)) + address
 
 
 class NameServer(asyncio.DatagramProtocol):
+    """A DNS server that asks the proxy about every name."""
+
     def __init__(self) -> None:
         self._listeners = Listeners()
 
@@ -175,19 +179,19 @@ class NameServer(asyncio.DatagramProtocol):
 
 async def main() -> None:
     await asyncio.get_running_loop().create_datagram_endpoint(NameServer, ("127.0.0.1", 53))
-    if "--stay" not in sys.argv:
-        await attend()
+    if "--reconnect" not in sys.argv:
+        await keep_alive()
         return
-    # In a pod, whose next gateway may be on another replica.
+    # A pod outlives its gateway when another replica takes it over.
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     while True:
         with contextlib.suppress(OSError, EOFError, SystemExit):
-            await attend()
+            await keep_alive()
         await asyncio.sleep(0.5)
 
 
-async def attend() -> None:
-    """While this connection lasts, each side knows that the other is alive."""
+async def keep_alive() -> None:
+    """Holds a connection to the proxy open, so that each side knows that the other is alive."""
     status, reader, writer = await ask_gateway("ATTEND", "*")
     with contextlib.closing(writer):
         if status != 200:

@@ -1,4 +1,4 @@
-"""What a container contacted, and what it was refused, during one call."""
+"""The record of which hosts a container contacted, or was refused, during one call."""
 
 from dataclasses import dataclass, field
 
@@ -7,11 +7,11 @@ MAX_ENTRIES = 100
 
 @dataclass(eq=False)
 class Traffic:
-    """Each entry is "host:port", or "host" for a name that was only looked up."""
+    """Lists hosts as "host:port", or as "host" for a name that was only looked up."""
 
     contacted: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
-    # Those of the refused that were allowed by name, but led to an address that is not public.
+    # The refused hosts that were allowed by name but resolved to an address that is not public.
     private: list[str] = field(default_factory=list)
 
     def note_contact(self, target: str) -> None:

@@ -1,4 +1,4 @@
-"""Unpacks tar.gz and zip files. No entry is trusted, nor any size that one declares."""
+"""Unpacks tar.gz and zip files, trusting neither their entries nor the sizes they declare."""
 
 import io
 import stat
@@ -6,17 +6,18 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from selu_bridge.catalog import tarballs
-from selu_bridge.errors import BridgeError
-from selu_bridge.limits import MIB, Limits
+from selu_bridge.core import tarballs
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.limits import MIB, Limits
 from selu_bridge.packages import tree
-from selu_bridge.packages.tree import TreeWriter, refusal
+from selu_bridge.packages.tree import IS_SPECIAL, TreeWriter, refusal
 
-_SPECIAL = "is a device, a pipe or a socket"
-# What a header and padding, or a line of a zip's index, may take on average.
+# The average allowance per entry for a tar's header and padding, or for a zip's index record.
 _BYTES_PER_ENTRY = 2048
 _DAMAGE = (*tarballs.DAMAGE, zipfile.BadZipFile, NotImplementedError)
 _UTF8_FLAG = 0x800
+# For the other methods, zipfile does not limit how much one read may decompress.
+_BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def unpack(archive: Path, writer: TreeWriter, limits: Limits) -> None:
@@ -34,22 +35,22 @@ def unpack(archive: Path, writer: TreeWriter, limits: Limits) -> None:
 
 
 def _unpack_tar(archive: Path, writer: TreeWriter, limits: Limits) -> None:
-    most = limits.max_package_mb * MIB + tree.MAX_ENTRIES * _BYTES_PER_ENTRY
-    for entry, content in tarballs.entries(archive, most, tree.too_large(limits)):
+    max_bytes = limits.max_package_mb * MIB + tree.MAX_ENTRIES * _BYTES_PER_ENTRY
+    for entry, content in tarballs.entries(archive, max_bytes, tree.too_large(limits)):
         if entry.isdir():
             writer.add_folder(entry.name)
         elif entry.issym():
             writer.add_link(entry.name, entry.linkname)
         elif entry.islnk():
-            writer.add_copy(entry.name, entry.linkname, entry.mode)
+            writer.add_hard_link(entry.name, entry.linkname, entry.mode)
         elif content:
             writer.add_file(entry.name, content, entry.mode)
         else:
-            raise refusal(entry.name, _SPECIAL)
+            raise refusal(entry.name, IS_SPECIAL)
 
 
 class _BoundedZip(io.FileIO):
-    """zipfile reads its whole index at once, before anyone can count the entries."""
+    """Refuses an oversized index, which zipfile reads whole before entries can be counted."""
 
     def read(self, size: int | None = -1) -> bytes:
         if (size or 0) > tree.MAX_ENTRIES * _BYTES_PER_ENTRY // 4:
@@ -58,7 +59,7 @@ class _BoundedZip(io.FileIO):
 
 
 def _name_of(entry: zipfile.ZipInfo) -> str:
-    """Some Windows tools write backslashes, and macOS writes UTF-8 without saying so."""
+    """Repairs a name: some Windows tools write backslashes, and macOS omits the UTF-8 flag."""
     name = entry.filename.replace("\\", "/")
     with suppress(UnicodeError):
         return name if entry.flag_bits & _UTF8_FLAG else name.encode("cp437").decode()
@@ -70,11 +71,7 @@ def _unpack_zip(archive: Path, writer: TreeWriter) -> None:
         for entry in zipped.infolist():
             name, mode = _name_of(entry), entry.external_attr >> 16
             is_encrypted = entry.flag_bits & 1
-            # zipfile puts no bound on one step of any other method.
-            if is_encrypted or entry.compress_type not in (
-                zipfile.ZIP_STORED,
-                zipfile.ZIP_DEFLATED,
-            ):
+            if is_encrypted or entry.compress_type not in _BOUNDED_METHODS:
                 raise refusal(name, "is encrypted, or compressed by another method than deflate")
             if entry.header_offset < 0:
                 raise zipfile.BadZipFile("its index points outside the file")
@@ -87,4 +84,4 @@ def _unpack_zip(archive: Path, writer: TreeWriter) -> None:
                 elif stat.S_IFMT(mode) in (0, stat.S_IFREG):
                     writer.add_file(name, content, mode)
                 else:
-                    raise refusal(name, _SPECIAL)
+                    raise refusal(name, IS_SPECIAL)

@@ -1,25 +1,27 @@
-"""What a package's folder holds, and whether it may be installed."""
+"""Reads the capabilities in a package's folder, and rejects a package that has errors."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from selu_bridge.catalog import names
-from selu_bridge.catalog.agent import read_agent
-from selu_bridge.catalog.loader import find_manifests, in_package, load_catalog
-from selu_bridge.catalog.records import Capability
-from selu_bridge.errors import BridgeError
-from selu_bridge.limits import Limits
+from selu_bridge.core import names
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.limits import Limits
+from selu_bridge.manifests.agent_file import read_agent
+from selu_bridge.manifests.capability import Capability
+from selu_bridge.manifests.loader import find_manifests, in_package, load_catalog
 
 
 @dataclass(frozen=True)
 class Contents:
+    """A valid package's name and capabilities, with the warnings about its manifests."""
+
     name: str
     capabilities: list[Capability]
     warnings: list[str]
 
 
 def read_contents(folder: Path, source: str, limits: Limits) -> Contents:
-    """Messages name the files as they are in `source`, since `folder` is only our copy."""
+    """Loads the package in `folder`, our copy. Messages name its files as they are in `source`."""
     if not in_package(folder):
         inner = sorted({file.relative_to(folder).parts[0] for file in find_manifests(folder)})
         raise BridgeError(

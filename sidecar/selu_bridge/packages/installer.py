@@ -1,4 +1,4 @@
-"""Installs, updates and removes packages. It blocks, so a server calls it on a thread.
+"""Installs, updates and removes packages, each as one atomic change.
 
 Each revision of a package gets a folder and image tags of its own, which nothing uses until
 packages.json names them. Replacing that file is the only step that changes what is served.
@@ -8,130 +8,119 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from selu_bridge.catalog import names
-from selu_bridge.catalog.hosts import HostRule
-from selu_bridge.errors import BridgeError
-from selu_bridge.limits import Limits
+from selu_bridge.core import names
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.limits import Limits
+from selu_bridge.egress.hosts import HostRule
+from selu_bridge.images.builder import Builder, Say
+from selu_bridge.images.pulling import pull_for_site
 from selu_bridge.packages import cleanup
 from selu_bridge.packages.contents import Contents, read_contents
-from selu_bridge.packages.pulling import pull_for_site
 from selu_bridge.packages.sources import PackageSource
 from selu_bridge.packages.tree import fingerprint, require_links_inside
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.docker.images import Builder, Say
-from selu_bridge.state import Origin, Package, State
+from selu_bridge.state.folder import State
+from selu_bridge.state.packages import Origin, Package
 
 
 @contextmanager
-def _noting(outcome: str) -> Iterator[None]:
+def _on_error_append(outcome: str) -> Iterator[None]:
     try:
         yield
     except BridgeError as error:
         raise BridgeError(f"{error}\n{outcome}") from error
 
 
-@dataclass(frozen=True)
-class SiteTerms:
-    origin: Origin
-    # The operator's --private-host.
-    private_hosts: Sequence[HostRule]
-
-
+@dataclass
 class Installer:
-    def __init__(
-        self,
-        state: State,
-        limits: Limits,
-        say: Say,
-        *,
-        with_images: bool,
-        site: SiteTerms | None = None,
-    ) -> None:
-        """A site reaches only its tenant's packages, and gets no image built."""
-        self._site = site
-        self._state = state
-        self._limits = limits
-        self._say = say
-        self._with_images = with_images
+    """Changes a state folder's packages, for the operator or for a site. Its methods block."""
+
+    state: State
+    limits: Limits
+    say: Say
+    with_images: bool
+    # Set if a site installs. It sees only its tenant's packages, and can only pull images.
+    site: Origin | None = None
+    private_hosts: Sequence[HostRule] = ()
 
     @property
     def _tenant(self) -> str | None:
-        return self._site.origin.tenant if self._site else None
+        return self.site.tenant if self.site else None
 
     def install(self, source: PackageSource) -> Package:
-        with self._transaction(), _noting("Nothing was installed."):
-            return self._put(source, None)
+        with self._transaction(), _on_error_append("Nothing was installed."):
+            return self._add_revision(source, None)
 
     def update(self, name: str, source: PackageSource) -> Package:
-        """Also brings back a removed package, with its data."""
+        """Replaces a package's files, or brings back a removed package with its data."""
         with self._transaction():
             earlier = self._find(name)
-            with _noting(f"{earlier.name} is as it was."):
-                return self._put(source, earlier)
+            with _on_error_append(f"{earlier.name} is as it was."):
+                return self._add_revision(source, earlier)
 
     def remove(self, name: str, *, delete_data: bool) -> Package:
         with self._transaction():
             found = self._find(name)
-            # Or a repeated command would go on to the kept data of an earlier namesake.
+            # Otherwise repeating the command would delete an earlier package's data of that name.
             if delete_data and not found.revision and name != found.handle:
                 raise BridgeError(
                     f"No package {name} is installed. To delete the kept data of the one from "
                     f"{found.source}, run `selu-bridge remove {found.handle} --delete-data`."
                 )
             package = found.model_copy(update={"revision": None})
-            # First, so that a running sidecar starts nothing more on this data.
+            # Save first, so that a running sidecar starts no more containers on this data.
             self._save(package)
             if delete_data:
                 self._delete_data(package)
-                self._state.save_packages(self._others(package.key))
+                self.state.save_packages(self._others(package.key))
             return package
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        if (owner := self._state.folder.stat().st_uid) != os.geteuid():
+        if (owner := self.state.folder.stat().st_uid) != os.geteuid():
             raise BridgeError(
-                f"{self._state.folder} belongs to the user with id {owner}, whose sidecar could "
+                f"{self.state.folder} belongs to the user with id {owner}, whose sidecar could "
                 "not read what you write there. Run this command as that user."
             )
-        with self._state.locked("packages"):
-            if not self._state.packages_file.exists():
-                self._begin_list()
-            has_images = any(package.has_images for package in self._state.packages())
+        with self.state.locked("packages"):
+            if not self.state.packages_file.exists():
+                self._create_package_list()
+            has_images = any(package.has_images for package in self.state.packages())
             try:
                 yield
             finally:
                 try:
-                    cleanup.sweep(self._state, with_images=self._with_images or has_images)
+                    cleanup.remove_unused(self.state, with_images=self.with_images or has_images)
                 except OSError as error:
-                    self._say(f"Could not delete {error.filename}: {error.strerror}.")
+                    self.say(f"Could not delete {error.filename}: {error.strerror}.")
 
-    def _begin_list(self) -> None:
-        folder = self._state.packages_folder
-        # Without the list, the sweep would take all of them for leftovers.
+    def _create_package_list(self) -> None:
+        folder = self.state.packages_folder
+        # With an empty list, the clean-up would delete every package as unused.
         if folder.exists() and any(folder.iterdir()):
             raise BridgeError(
-                f"{self._state.packages_file} is missing, but {folder} is not empty. Restore the "
+                f"{self.state.packages_file} is missing, but {folder} is not empty. Restore the "
                 "file from a backup, or move the folder away."
             )
-        self._state.save_packages([])
+        self.state.save_packages([])
 
-    def _put(self, source: PackageSource, earlier: Package | None) -> Package:
-        self._state.packages_folder.mkdir(exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=".", dir=self._state.packages_folder))
-        files = source.fetch(scratch, self._limits, self._state.folder)
+    def _add_revision(self, source: PackageSource, earlier: Package | None) -> Package:
+        self.state.packages_folder.mkdir(exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=".", dir=self.state.packages_folder))
+        files = source.fetch(scratch, self.limits, self.state.folder)
         signature = fingerprint(files)
-        earlier = earlier or self._removed_twin(str(source), signature)
+        earlier = earlier or self._identical_removed(str(source), signature)
         key, revision = earlier.key if earlier else secrets.token_hex(8), secrets.token_hex(8)
-        folder = self._state.packages_folder / key / revision
+        folder = self.state.packages_folder / key / revision
         folder.parent.mkdir(exist_ok=True)
         files.rename(folder)
         require_links_inside(folder)
 
-        contents = read_contents(folder, str(source), self._limits)
+        contents = read_contents(folder, str(source), self.limits)
         ids = [capability.id for capability in contents.capabilities]
         known = [*earlier.capabilities, *earlier.former_capabilities] if earlier else []
         if earlier and not set(known) & set(ids):
@@ -147,24 +136,24 @@ class Installer:
             fingerprint=signature,
             capabilities=ids,
             former_capabilities=[other for other in known if other not in ids],
-            has_images=self._with_images or bool(earlier and earlier.has_images),
-            installed_by=earlier.installed_by if earlier else self._site and self._site.origin,
+            has_images=self.with_images or bool(earlier and earlier.has_images),
+            installed_by=earlier.installed_by if earlier else self.site,
         )
-        self._require_free(package)
-        if self._site:
-            pull_for_site(contents.capabilities, self._site.private_hosts, self._limits, self._say)
+        self._require_unique(package)
+        if self.site:
+            pull_for_site(contents.capabilities, self.private_hosts, self.limits, self.say)
         else:
             pulled = earlier.pulled_images if earlier else []
-            package.pulled_images = self._prepare(contents, pulled)
+            package.pulled_images = self._build_images(contents, pulled)
         self._save(package)
         return package
 
-    def _removed_twin(self, source: str, signature: str) -> Package | None:
-        """The same files from the same place are the same package, and get its data back."""
-        removed = (p for p in self._state.packages() if not p.revision and p.tenant == self._tenant)
+    def _identical_removed(self, source: str, signature: str) -> Package | None:
+        """Finds a removed package with the same source and files, so that it gets its data back."""
+        removed = (p for p in self.state.packages() if not p.revision and p.tenant == self._tenant)
         return next((p for p in removed if (p.source, p.fingerprint) == (source, signature)), None)
 
-    def _require_free(self, package: Package) -> None:
+    def _require_unique(self, package: Package) -> None:
         live = (other for other in self._others(package.key) if other.revision)
         for other in (other for other in live if other.tenant in (None, package.tenant)):
             held = set(map(names.slug, other.capabilities))
@@ -176,20 +165,18 @@ class Installer:
                     f"`selu-bridge update {other.name}`; if not, remove that one first."
                 )
 
-    def _prepare(self, contents: Contents, pulled: list[str]) -> list[str]:
-        """Returns the images that were ever pulled for the package."""
+    def _build_images(self, contents: Contents, pulled: list[str]) -> list[str]:
+        """Builds or pulls the images, and returns the names of all ever pulled for the package."""
         for warning in contents.warnings:
-            self._say(warning)
-        builder = Builder(self._say, pulled) if self._with_images else None
+            self.say(warning)
+        builder = Builder(self.say, pulled) if self.with_images else None
         for capability in contents.capabilities:
             if builder:
                 builder.build(capability)
             elif not capability.manifest.bridge.command:
-                self._say(
-                    f"{capability.id} has no bridge.command, which the process runtime needs."
-                )
-            for origin in self._state.other_origins(capability.id, ""):
-                self._say(
+                self.say(f"{capability.id} has no bridge.command, which the process runtime needs.")
+            for origin in self.state.other_origins(capability.id, ""):
+                self.say(
                     f"{capability.id} was also served from {origin}. The package gets none of that "
                     "data, and is not served while --capabilities names that folder."
                 )
@@ -197,13 +184,7 @@ class Installer:
 
     def _delete_data(self, package: Package) -> None:
         try:
-            cleanup.delete_folders(self._state, package)
-            if package.has_images:
-                cleanup.delete_volumes(package)
-            elif self._with_images:
-                # Installed without an engine, it has volumes only if it was built afterwards.
-                with suppress(RuntimeFault):
-                    cleanup.delete_volumes(package)
+            cleanup.delete_data(self.state, package, with_images=self.with_images)
         except (RuntimeFault, OSError) as error:
             raise BridgeError(
                 f"{package.name} is removed, but its data is not all deleted. {error} Then run "
@@ -211,8 +192,8 @@ class Installer:
             ) from error
 
     def _find(self, name: str) -> Package:
-        """An installed package goes before a removed one, and a name before a lone id."""
-        packages = [p for p in self._state.packages() if self._tenant in (None, p.tenant)]
+        """Finds by handle, name or sole capability id. Prefers installed packages to removed."""
+        packages = [p for p in self.state.packages() if self._tenant in (None, p.tenant)]
         own = [package for package in packages if package.tenant == self._tenant]
         named = [p for p in packages if name == p.handle or (p in own and name == p.name)]
         found = named or [p for p in own if p.capabilities == [name]]
@@ -221,13 +202,13 @@ class Installer:
                 return package
             case []:
                 there = ", ".join(package.handle for package in packages) or "none"
-                raise BridgeError(f"{self._state.folder} has no package {name!r}. It has {there}.")
+                raise BridgeError(f"{self.state.folder} has no package {name!r}. It has {there}.")
             case several:
                 handles = ", ".join(package.handle for package in several)
                 raise BridgeError(f"Several removed packages had that name. Choose from {handles}.")
 
     def _others(self, key: str) -> list[Package]:
-        return [package for package in self._state.packages() if package.key != key]
+        return [package for package in self.state.packages() if package.key != key]
 
     def _save(self, package: Package) -> None:
-        self._state.save_packages([*self._others(package.key), package])
+        self.state.save_packages([*self._others(package.key), package])

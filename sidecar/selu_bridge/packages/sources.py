@@ -1,4 +1,4 @@
-"""Where a package comes from: a folder, an archive or a URL."""
+"""Fetches a package's files from a folder, an archive or a URL."""
 
 import hashlib
 import os
@@ -9,65 +9,73 @@ from pathlib import Path
 
 import httpx
 
-from selu_bridge.catalog.loader import MANIFEST_NAMES
-from selu_bridge.errors import BridgeError
-from selu_bridge.limits import MIB, Limits
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.limits import MIB, Limits
+from selu_bridge.manifests.loader import MANIFEST_NAMES
 from selu_bridge.packages.archives import unpack
-from selu_bridge.packages.tree import CHUNK, TreeWriter, refusal, too_large
+from selu_bridge.packages.tree import CHUNK, IS_SPECIAL, TreeWriter, refusal, too_large
 
 DOWNLOAD_SECONDS = 900
-_SILENCE_SECONDS = 30
-# None of these is of use in a copy.
-_LEFT_OUT = (".git", ".venv", "__pycache__")
-# File managers put these beside what was packed.
-_LITTER = ("__macosx", "thumbs.db", "desktop.ini")
+_TIMEOUT_SECONDS = 30
+# Not copied from a folder.
+_EXCLUDED = (".git", ".venv", "__pycache__")
+# File managers add these beside the folder that they pack.
+_OS_FILES = ("__macosx", "thumbs.db", "desktop.ini")
 
 
 class PackageSource:
+    """A folder, archive or URL to install from, with the checksum that it must have."""
+
     def __init__(
-        self, place: str, sha256: str | None = None, *, proxy: str | None = None, shown_as: str = ""
+        self,
+        location: str,
+        sha256: str | None = None,
+        *,
+        proxy: str | None = None,
+        shown_as: str = "",
     ) -> None:
-        """With a proxy it is a site's download, whose checksum a person is shown afterwards."""
+        """`proxy` marks a site's download, which needs no checksum if it uses HTTPS."""
         # A file's name may end in a space, but no URL does.
-        self._is_url = bool(re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]*://", place))
-        self._place = place = place.strip() if self._is_url else place
+        self._is_url = bool(re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]*://", location))
+        self._location = location = location.strip() if self._is_url else location
         self._proxy = proxy
         self._shown_as = shown_as
         self._sha256 = None if sha256 is None else _checksum(sha256)
         if self._is_url:
-            if not place.lower().startswith(("https://", "http://")):
+            if not location.lower().startswith(("https://", "http://")):
                 raise BridgeError("A URL must start with https:// or http://.")
-            if self._sha256 is None and proxy and not place.lower().startswith("https://"):
+            if self._sha256 is None and proxy and not location.lower().startswith("https://"):
                 raise BridgeError("An address without https:// needs the archive's checksum.")
             if self._sha256 is None and not proxy:
                 raise BridgeError("A URL needs its checksum. Add --sha256 with the publisher's.")
-        elif not place or not (Path(place).is_dir() or Path(place).is_file()):
-            raise BridgeError(f"Found no folder or archive at {place!r}.")
-        elif Path(place).is_dir() and self._sha256:
+        elif not location or not (Path(location).is_dir() or Path(location).is_file()):
+            raise BridgeError(f"Found no folder or archive at {location!r}.")
+        elif Path(location).is_dir() and self._sha256:
             raise BridgeError("A folder has no checksum. Leave out --sha256, or name an archive.")
 
     def __str__(self) -> str:
-        """Fit to show and to store: a URL's login and query can be secrets."""
+        """The location without a URL's login and query, which can be secrets."""
         if self._shown_as:
             return self._shown_as
         if self._is_url:
-            return re.sub(r"(?<=://)[^/]*@|[?#].*", "", self._place)
-        return os.fsencode(Path(self._place).resolve()).decode(errors="replace")
+            return re.sub(r"(?<=://)[^/]*@|[?#].*", "", self._location)
+        return os.fsencode(Path(self._location).resolve()).decode(errors="replace")
 
     def fetch(self, scratch: Path, limits: Limits, state_folder: Path) -> Path:
         """Puts the package's files somewhere in `scratch`, and returns their folder."""
         files = scratch / "files"
         writer = TreeWriter(files, limits)
-        if not self._is_url and Path(self._place).is_dir():
-            _copy(Path(self._place).resolve(), "", writer, {state_folder.resolve(), scratch})
+        if not self._is_url and Path(self._location).is_dir():
+            _copy(Path(self._location).resolve(), "", writer, {state_folder.resolve(), scratch})
         else:
-            # A copy of our own, so that what was checked is what is unpacked.
+            # Unpack our own copy, so that the file cannot change after its checksum is verified.
             self.save(scratch / "archive", limits)
             unpack(scratch / "archive", writer, limits)
         writer.finish()
         return _without_wrapper(files)
 
     def save(self, archive: Path, limits: Limits) -> None:
+        """Copies or downloads the archive to this path, and verifies its size and checksum."""
         checksum = hashlib.sha256()
         with archive.open("wb") as file:
             for chunk in self._download() if self._is_url else self._read():
@@ -82,16 +90,16 @@ class PackageSource:
             )
 
     def _read(self) -> Iterator[bytes]:
-        with Path(self._place).open("rb") as file:
+        with Path(self._location).open("rb") as file:
             yield from iter(lambda: file.read(CHUNK), b"")
 
     def _download(self) -> Iterator[bytes]:
         deadline = time.monotonic() + DOWNLOAD_SECONDS
         try:
             with httpx.Client(
-                timeout=_SILENCE_SECONDS, headers={"Accept-Encoding": "identity"}, proxy=self._proxy
+                timeout=_TIMEOUT_SECONDS, headers={"Accept-Encoding": "identity"}, proxy=self._proxy
             ) as client:
-                response = _final_response(client, self._place)
+                response = _final_response(client, self._location)
                 if response.status_code != httpx.codes.OK:
                     raise BridgeError(f"{self} answered with HTTP status {response.status_code}.")
                 for chunk in response.iter_raw():
@@ -103,7 +111,7 @@ class PackageSource:
 
 
 def _checksum(pasted: str) -> str:
-    """Bare, after `sha256:`, or with the file's name behind it, as sha256sum prints it."""
+    """Extracts the hex digits from `HEX`, `sha256:HEX` or a line of sha256sum's output."""
     found = re.fullmatch(r"(?:sha256: *)?([0-9a-f]{64})(?:[ \t].*)?", pasted.strip().lower())
     if not found:
         raise BridgeError(f"{pasted!r} is not a SHA-256 checksum, which has 64 hex digits.")
@@ -111,7 +119,7 @@ def _checksum(pasted: str) -> str:
 
 
 def _final_response(client: httpx.Client, url: str) -> httpx.Response:
-    """Left to follow redirects itself, httpx would read their bodies without bound."""
+    """Follows redirects by hand, as httpx would read their bodies without a limit."""
     request = client.build_request("GET", url)
     for _ in range(client.max_redirects):
         # The system would take the number modulo 65536, and dial another port.
@@ -125,30 +133,28 @@ def _final_response(client: httpx.Client, url: str) -> httpx.Response:
     raise httpx.TooManyRedirects("it redirects too often.")
 
 
-def _copy(root: Path, at: str, writer: TreeWriter, ours: set[Path]) -> None:
+def _copy(root: Path, at: str, writer: TreeWriter, skipped: set[Path]) -> None:
     for path in sorted((root / at).iterdir()):
         name = str(path.relative_to(root))
-        if path.name in _LEFT_OUT or path in ours:
+        if path.name in _EXCLUDED or path in skipped:
             continue
         if path.is_symlink():
             target = Path(os.path.realpath(path))
-            is_inside = target.is_relative_to(root)
-            writer.add_link(
-                name, os.path.relpath(target, path.parent) if is_inside else str(target)
-            )
+            relative = os.path.relpath(target, path.parent)
+            writer.add_link(name, relative if target.is_relative_to(root) else str(target))
         elif path.is_dir():
             writer.add_folder(name)
-            _copy(root, name, writer, ours)
+            _copy(root, name, writer, skipped)
         elif path.is_file():
             with path.open("rb") as content:
                 writer.add_file(name, content, path.stat().st_mode)
         else:
-            raise refusal(name, "is a device, a pipe or a socket")
+            raise refusal(name, IS_SPECIAL)
 
 
 def _without_wrapper(files: Path) -> Path:
-    """Archives often hold the package inside a lone top folder, or two if packed again."""
-    match [path for path in files.glob("[!.]*") if path.name.lower() not in _LITTER]:
+    """Descends through the single top folders in which archives often wrap a package."""
+    match [path for path in files.glob("[!.]*") if path.name.lower() not in _OS_FILES]:
         case [top] if top.is_dir() and not top.is_symlink():
             is_capability = any((top / name).is_file() for name in MANIFEST_NAMES)
             is_package = top.name == "capabilities" and not is_capability

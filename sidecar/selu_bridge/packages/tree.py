@@ -1,4 +1,4 @@
-"""Writes a package's files into a folder: never outside it, and never without bound."""
+"""Writes a package's files into a folder, never outside it and within the size limits."""
 
 import hashlib
 import os
@@ -8,14 +8,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from selu_bridge.errors import BridgeError
-from selu_bridge.jsontext import digest, preview
-from selu_bridge.limits import MIB, Limits, variable
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.jsontext import digest, preview
+from selu_bridge.core.limits import MIB, Limits, variable
 
 MAX_ENTRIES = 20_000
 MAX_PATH = 1024
 MAX_DEPTH = 64
 CHUNK = 64 * 1024
+IS_SPECIAL = "is a device, a pipe or a socket"
 
 
 def too_large(limits: Limits) -> BridgeError:
@@ -34,7 +35,7 @@ def refusal(name: str, what: str) -> BridgeError:
 
 
 class TreeWriter:
-    """Links are made last, so that nothing is ever written through one."""
+    """Writes untrusted entries. Links are made last, in `finish`, so no write follows one."""
 
     def __init__(self, root: Path, limits: Limits) -> None:
         self._root = root
@@ -59,7 +60,7 @@ class TreeWriter:
             # An image keeps these modes, and its container runs as another user.
             path.chmod(0o755 if mode & 0o100 else 0o644)
 
-    def add_copy(self, name: str, earlier: str, mode: int) -> None:
+    def add_hard_link(self, name: str, earlier: str, mode: int) -> None:
         original = self._root.joinpath(*_parts(earlier))
         if not original.is_file():
             raise refusal(name, "is a hard link to something that is not a file of the package")
@@ -74,14 +75,14 @@ class TreeWriter:
 
     def finish(self) -> None:
         for name, path, target in self._links:
-            with _clashes(name):
+            with _refusing_duplicates(name):
                 path.symlink_to(target)
 
     @contextmanager
     def _entry(self, name: str) -> Iterator[Path]:
         path = self._root
         self._count()
-        with _clashes(name):
+        with _refusing_duplicates(name):
             for part in _parts(name):
                 if not path.is_dir():
                     self._count()
@@ -107,7 +108,7 @@ def _parts(name: str) -> list[str]:
 
 
 @contextmanager
-def _clashes(name: str) -> Iterator[None]:
+def _refusing_duplicates(name: str) -> Iterator[None]:
     try:
         yield
     except (FileExistsError, NotADirectoryError, IsADirectoryError) as error:
@@ -124,7 +125,7 @@ def _walk(root: Path) -> Iterator[Path]:
 
 
 def require_links_inside(root: Path) -> None:
-    """Where a relative link leads depends on where `root` lies, so ask at its final place."""
+    """Refuses broken links and links that leave `root`, which must be in its final place."""
     for link in filter(Path.is_symlink, _walk(root)):
         with suppress(OSError):
             if Path(os.path.realpath(link, strict=True)).is_relative_to(root.resolve()):
@@ -145,7 +146,7 @@ def fingerprint(root: Path) -> str:
 
 
 def remove_tree(root: Path) -> None:
-    """Also one with read-only folders, as build tools leave in a volume."""
+    """Removes a folder, even one with read-only subfolders, as build tools leave in a volume."""
     shutil.rmtree(root, ignore_errors=True)
     if root.exists():
         for path in _walk(root):

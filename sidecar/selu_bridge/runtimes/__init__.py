@@ -1,1 +1,1 @@
-"""Ways to run a capability, behind the interface in `base`."""
+"""The ways to run a capability: Docker, Kubernetes or a process, behind `base.Runtime`."""

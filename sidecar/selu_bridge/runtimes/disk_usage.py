@@ -1,16 +1,16 @@
-"""The space that a folder takes. This file also runs by itself, inside a container."""
+"""Measures a folder's disk usage. Also runs as a stand-alone script inside a container."""
 
 import contextlib
 import os
 import sys
 
 _BLOCK_BYTES = 512
-# An empty file takes no block, but a million of them fill a disk all the same.
-_LEAST_BYTES = 4096
+# An empty file takes no block, but a million of them still fill a disk.
+_MIN_FILE_BYTES = 4096
 
 
 def measure(folder: str) -> int:
-    """Follows no link, even one that is put in a folder's place meanwhile."""
+    """Returns the bytes used. Follows no link, even one that replaces a folder during the walk."""
     total = 0
     with contextlib.suppress(FileNotFoundError):
         try:
@@ -18,9 +18,9 @@ def measure(folder: str) -> int:
                 for name in folders + files:
                     with contextlib.suppress(FileNotFoundError):
                         blocks = os.lstat(name, dir_fd=descriptor).st_blocks
-                        total += max(blocks * _BLOCK_BYTES, _LEAST_BYTES)
+                        total += max(blocks * _BLOCK_BYTES, _MIN_FILE_BYTES)
         except RecursionError:
-            # What is too deep to measure must not pass for small.
+            # A tree that is too deep to measure counts as over any limit.
             return sys.maxsize
     return total
 

@@ -1,20 +1,20 @@
-"""What is to be started, and for whom."""
+"""Describes a container to be started: its capability, its owner and its volumes."""
 
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from selu_bridge.catalog.records import Capability
+from selu_bridge.core.jsontext import digest
 from selu_bridge.egress.policy import Policy
-from selu_bridge.jsontext import digest
+from selu_bridge.manifests.capability import Capability
 
 VolumeKind = Literal["storage", "workspace", "cache"]
 
 
 @dataclass(frozen=True)
 class Owner:
-    """Whom a container serves. No container is ever shared between two owners."""
+    """The site, or the user's session, that a container serves. Owners never share a container."""
 
     tenant: str
     site: str
@@ -32,42 +32,46 @@ class Owner:
         return Owner(self.tenant, self.site, self.installation)
 
     @property
-    def nobody_yet(self) -> "Owner":
-        """The owner of the site's spare. No caller's names can be empty."""
+    def spare_owner(self) -> "Owner":
+        """The owner of the site's spare container. No real user or session has an empty name."""
         return Owner(self.tenant, self.site, self.installation, "", "")
 
 
 @dataclass(frozen=True)
 class Volume:
+    """Persistent storage that is mounted into a container."""
+
     kind: VolumeKind
-    # Stored data is found by this name, so its making must never change.
+    # Stored data is found by this name, so the way it is derived must never change.
     name: str
     path: str
-    # Holds the path in the capability's environment.
+    # The environment variable that tells the capability the path.
     variable: str
 
 
 @dataclass(frozen=True)
 class Launch:
+    """Everything that a runtime needs to start one container."""
+
     capability: Capability
     owner: Owner
-    # Never a tag, which could have moved since its definition was accepted.
+    # An id and never a tag, which could have moved since the definition was accepted.
     image_id: str
     policy: Policy = field(default_factory=Policy)
     # The site's credentials, for a capability that reads them from its environment.
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
-    # One that only lists its tools, and so gets no volume and no hook.
-    is_throwaway: bool = False
-    # Set for one that is started ahead of its user. It stands in for their session's id.
+    # A discovery container only lists its tools, so it gets no volumes and runs no hooks.
+    is_discovery: bool = False
+    # Set for a spare, which starts before its user is known. It replaces the session id.
     spare_id: str | None = None
 
     @property
     def may_have_spare(self) -> bool:
-        """Whether it is one user's own, and yet starts with nothing of theirs."""
-        return self.owner.session is not None and not self.is_throwaway and not self.volumes
+        """Whether it can be started in advance: it is per-user, but mounts no volume."""
+        return self.owner.session is not None and not self.is_discovery and not self.volumes
 
     def spare(self) -> "Launch":
-        return replace(self, owner=self.owner.nobody_yet, spare_id=str(uuid.uuid4()))
+        return replace(self, owner=self.owner.spare_owner, spare_id=str(uuid.uuid4()))
 
     @property
     def volumes(self) -> list[Volume]:
@@ -78,17 +82,31 @@ class Launch:
         if manifest.cache.enabled:
             volumes.append(self._volume("cache", "/cache", "SELU_BRIDGE_CACHE", owner.user))
         if manifest.filesystem == "workspace":
-            whose = (owner.user, owner.session)
-            volumes.append(self._volume("workspace", "/workspace", "SELU_WORKSPACE_ROOT", *whose))
-        return [] if self.is_throwaway else volumes
+            scope = (owner.user, owner.session)
+            volumes.append(self._volume("workspace", "/workspace", "SELU_WORKSPACE_ROOT", *scope))
+        return [] if self.is_discovery else volumes
 
-    def _volume(self, kind: VolumeKind, path: str, variable: str, *whose: str | None) -> Volume:
-        key = digest(self.owner.tenant, self.owner.site, *whose)[:20]
+    def _volume(self, kind: VolumeKind, path: str, variable: str, *scope: str | None) -> Volume:
+        key = digest(self.owner.tenant, self.owner.site, *scope)[:20]
         name = f"selu-bridge-{self.capability.slug}-{self.owner.installation}-{kind}-{key}"
         return Volume(kind, name, path, variable)
 
     @property
+    def metadata(self) -> dict[str, str]:
+        """Names its capability and owner, for Docker's labels and Kubernetes' annotations."""
+        return {
+            "selu-bridge.capability": self.capability.id,
+            "selu-bridge.tenant": self.owner.tenant,
+            "selu-bridge.site": self.owner.site,
+        }
+
+    @property
     def environment(self) -> dict[str, str]:
         session = self.spare_id or self.owner.session
-        audience = {"SELU_SHARED": "true"} if session is None else {"SELU_SESSION_ID": session}
-        return {**self.secrets, "SELU_CAPABILITY_ID": self.capability.id, **audience}
+        sharing = {"SELU_SHARED": "true"} if session is None else {"SELU_SESSION_ID": session}
+        return {**self.secrets, "SELU_CAPABILITY_ID": self.capability.id, **sharing}
+
+    @property
+    def container_environment(self) -> dict[str, str]:
+        paths = {volume.variable: volume.path for volume in self.volumes}
+        return {"HOME": "/tmp", **self.environment, **paths}  # noqa: S108 - the container's own

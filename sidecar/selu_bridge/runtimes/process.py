@@ -11,27 +11,28 @@ from collections.abc import Callable
 from ipaddress import IPv4Network
 from pathlib import Path
 
-from selu_bridge.catalog.records import Capability
-from selu_bridge.children import Child, free_port
+from selu_bridge.core.processes import Child, free_port
 from selu_bridge.egress.gateway import Gateway
 from selu_bridge.egress.policy import Policy
+from selu_bridge.manifests.capability import Capability
 from selu_bridge.runtimes import disk_usage
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.launch import Launch, Owner, Volume
+from selu_bridge.runtimes.launch import Launch, Volume
 
 # An allow-list, so that none of the sidecar's secrets is inherited.
 _INHERITED = ("HOME", "LANG", "LC_ALL", "TMPDIR", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 def search_path() -> str:
-    """Our own Python first: it has the kit."""
+    """The PATH for a capability. Our own Python comes first, because it has the kit."""
     return f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
 
 
 class ProcessInstance:
+    """The process runtime's `Instance`."""
+
     host = "127.0.0.1"
     image_id = "process"
-    was_running = False
 
     def __init__(self, launch: Launch, volumes: Path, gateway: Gateway) -> None:
         self.gateway = gateway
@@ -62,7 +63,7 @@ class ProcessInstance:
             self._lines.extend(iter(lambda: output.readline(2000), b""))
 
     async def apply(self, policy: Policy) -> None:
-        """Binds only a client that chooses to use the proxy."""
+        """Restricts only a capability that chooses to use the proxy."""
         self.gateway.apply(policy)
 
     async def settle(self) -> None:
@@ -79,9 +80,6 @@ class ProcessInstance:
             await asyncio.to_thread(self._reader.join, 0.1)
         return b"".join(self._lines).decode(errors="replace")
 
-    async def hand_over(self) -> bool:
-        return False
-
     async def stop(self) -> None:
         try:
             await asyncio.to_thread(self._child.stop, 3)
@@ -97,6 +95,8 @@ async def _on_disk(work: Callable[[], None]) -> None:
 
 
 class ProcessRuntime:
+    """Starts each capability's `bridge.command`, and keeps volumes as plain folders."""
+
     name = "process"
     warning: str | None = (
         "The process runtime isolates nothing: capabilities run with all the rights, files and "
@@ -136,12 +136,6 @@ class ProcessRuntime:
             if not isinstance(error, OSError):
                 raise
             raise RuntimeFault(f"Could not start {launch.capability.id}: {error}.") from error
-
-    async def drain(self) -> None:
-        """There is no other replica."""
-
-    async def stop_unattended(self, owner: Owner) -> None:
-        """There is no other replica."""
 
     async def volume_bytes(self, name: str) -> int:
         return await asyncio.to_thread(disk_usage.measure, str(self._volumes / name))

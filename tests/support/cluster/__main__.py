@@ -1,4 +1,4 @@
-"""The part that stays outside: it makes the namespaces, and removes what outlasts them."""
+"""Creates the cluster's namespaces, runs `inside` in them, and cleans up afterwards."""
 
 import ctypes
 import os
@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from selu_bridge.errors import BridgeError
+from selu_bridge.core.errors import BridgeError
 from support.cluster import cgroups, programs
 from support.cluster.inside import STOP_SIGNALS, exit_status
 from support.cluster.layout import FOLDER_VARIABLE, KUBECONFIG, RUN
@@ -52,7 +52,7 @@ def _run_inside(command, folder, path):
     first = subprocess.Popen(
         [
             *("setpriv", "--pdeathsig=KILL"),
-            # As a slave it keeps no mount alive that Docker has dropped.
+            # With slave propagation, what Docker unmounts is unmounted in here too.
             *("unshare", "--net", "--mount", "--mount-proc", "--propagation=slave"),
             *(sys.executable, "-m", "support.cluster.inside", *command),
         ],

@@ -1,4 +1,4 @@
-"""The cgroup that holds the pods. No namespace takes it away, so we do."""
+"""Creates and removes the pods' cgroup, which does not end with the namespaces."""
 
 from pathlib import Path
 

@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from selu_bridge.errors import BridgeError
+from selu_bridge.core.errors import BridgeError
 from support.cluster.layout import CONTAINERD, KUBECONFIG
 
 
@@ -27,7 +27,7 @@ def ctr(*arguments):
 
 
 def kill_container(namespace, pod):
-    """Sends SIGKILL to the pod's first container, behind the kubelet's back."""
+    """Sends SIGKILL to the pod's first container, without going through the kubelet."""
     found = json.loads(kubectl("get", "pod", pod, "--namespace", namespace, "--output=json"))
     ids = {each["name"]: each.get("containerID") for each in found["status"]["containerStatuses"]}
     main = ids[found["spec"]["containers"][0]["name"]]

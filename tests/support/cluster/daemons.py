@@ -2,7 +2,7 @@
 
 import os
 
-from selu_bridge.demo.daemon import Daemon, accepts
+from selu_bridge.local.daemon import Daemon, accepts
 from support.cluster import api, images, node, storage
 from support.cluster.client import run
 from support.cluster.layout import (
@@ -19,7 +19,7 @@ from support.cluster.layout import (
 )
 
 _CLIENT = f"--kubeconfig={KUBECONFIG}"
-_ALONE = (_CLIENT, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500")
+_SINGLE_INSTANCE = (_CLIENT, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500")
 _DEFAULTS = "/api/v1/namespaces/default"
 
 
@@ -98,7 +98,7 @@ def _controllers():
     made = ("serviceaccounts/default", "configmaps/kube-root-ca.crt")
     return _daemon(
         "kube-controller-manager",
-        *_ALONE,
+        *_SINGLE_INSTANCE,
         f"--root-ca-file={CERTIFICATE}",
         f"--service-account-private-key-file={KEY}",
         f"--flex-volume-plugin-dir={RUN}/volume-plugins",
@@ -107,7 +107,7 @@ def _controllers():
 
 
 def _scheduler():
-    return _daemon("kube-scheduler", *_ALONE, ready=lambda: True)
+    return _daemon("kube-scheduler", *_SINGLE_INSTANCE, ready=lambda: True)
 
 
 def _proxy():

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 
-from selu_bridge.errors import BridgeError
+from selu_bridge.core.errors import BridgeError
 from support.cluster import daemons, isolation
 from support.cluster.layout import folder
 
@@ -20,7 +20,7 @@ def exit_status(returncode):
 def main(command):
     for number in (*STOP_SIGNALS, signal.SIGALRM):
         signal.signal(number, lambda number, frame: os._exit(128 + number))
-    isolation.cover_files()
+    isolation.isolate_files()
     isolation.make_network()
     # Held to the end: a daemon that is collected as garbage is killed.
     _running = daemons.start()

@@ -1,4 +1,4 @@
-"""Furnishes the new namespaces, so that nothing the cluster does reaches the machine."""
+"""Sets up the new namespaces' mounts and network, so that the cluster cannot change the machine."""
 
 from pathlib import Path
 
@@ -16,8 +16,8 @@ _KUBELET_SYSCTLS = {
 }
 
 
-def cover_files():
-    # A /run of our own hides the sockets of Docker's containerd. Only Docker's own comes along.
+def isolate_files():
+    # A /run of our own hides the sockets of Docker's containerd. Docker's own is mounted into it.
     draft = folder() / "run"
     draft.mkdir()
     _mount("--types=tmpfs", "--options=mode=755", "tmpfs", draft)

@@ -60,7 +60,7 @@ def kubelet_config():
         "podLogsDir": str(folder() / "pod-logs"),
         "resolvConf": "",
         "maxPods": 250,
-        # Makes do with a root that lacks some capabilities.
+        # Lets the kubelet run as a root that lacks some capabilities.
         "featureGates": {"KubeletInUserNamespace": True},
         "oomScoreAdj": 0,
         "failSwapOn": False,

@@ -4,9 +4,9 @@ import os
 import shutil
 import sys
 
+from selu_bridge.core.errors import BridgeError
 from selu_bridge.demo.apt import has_apt, private_apt
 from selu_bridge.demo.cache import cached
-from selu_bridge.errors import BridgeError
 from support.cluster.client import run
 
 # From 1.35 the kubelet refuses cgroup v1.

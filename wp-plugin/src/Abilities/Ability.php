@@ -8,17 +8,19 @@ use Override;
 use SeluBridge\Calls\Call;
 use SeluBridge\Catalog\Tool;
 use WP_Ability;
+use WP_Error;
 
 /**
- * Leaves validation to the sidecar. Core's validator lets invalid input through (any text is a
- * date), refuses some valid input, and would report finished work as failed over its output.
+ * An ability that leaves validation to the sidecar. Core's validator accepts some invalid input (any text passes as a
+ * date) and refuses some valid input. It would also report a finished call as failed if the output does not match its
+ * schema.
  */
 final class Ability extends WP_Ability {
-	/** Given in place of the schemas, which are then unpacked only if they are asked for. */
+	/** Passed instead of the schemas, so that they are unpacked only when someone asks for them. */
 	private ?Tool $tool = null;
 
 	/**
-	 * @param array<string, mixed> $args With `tool` they are our own, so core need not check them.
+	 * @param array<string, mixed> $args If they include `tool`, Registrar built them, and core's checks are skipped.
 	 * @mago-ignore analysis:mixed-property-type-coercion
 	 */
 	public function __construct( string $name, array $args ) {
@@ -43,7 +45,7 @@ final class Ability extends WP_Ability {
 	 */
 	#[Override]
 	public function get_input_schema(): array {
-		return $this->tool?->details()['input_schema'] ?? parent::get_input_schema();
+		return $this->tool?->details()->input_schema ?? parent::get_input_schema();
 	}
 
 	/**
@@ -51,7 +53,7 @@ final class Ability extends WP_Ability {
 	 */
 	#[Override]
 	public function get_output_schema(): array {
-		return $this->tool?->details()['output_schema'] ?? parent::get_output_schema();
+		return $this->tool?->details()->output_schema ?? parent::get_output_schema();
 	}
 
 	/**
@@ -71,10 +73,27 @@ final class Ability extends WP_Ability {
 	}
 
 	/**
-	 * Core would log a refusal as a programming error, hide its reason, and keep it out of the ledger.
+	 * A refused call goes to run(), which records it and returns the reason. Core would log it as a programming error
+	 * and hide the reason.
 	 */
 	#[Override]
 	public function execute( mixed $input = null ): mixed {
-		return true === Call::permit( $this->get_name() ) ? parent::execute( $input ) : Call::run( $this->get_name(), $input );
+		return true === self::is_permitted( $this->get_name() ) ? parent::execute( $input ) : self::run( $this->get_name(), $input );
+	}
+
+	/**
+	 * The permission callback of all our abilities.
+	 */
+	public static function is_permitted( string $name ): bool|WP_Error {
+		return Call::check_permission( CurrentRequest::caller(), $name );
+	}
+
+	/**
+	 * The execute callback of all our abilities.
+	 *
+	 * @return array<array-key, mixed>|WP_Error
+	 */
+	public static function run( string $name, mixed $input ): array|WP_Error {
+		return Call::run( CurrentRequest::caller(), $name, $input, CurrentRequest::body() );
 	}
 }

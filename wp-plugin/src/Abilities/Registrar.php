@@ -4,9 +4,10 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Abilities;
 
-use SeluBridge\Calls\Call;
-use SeluBridge\Catalog\Admission;
-use SeluBridge\Catalog\Capability;
+use SeluBridge\Auth\Caller;
+use SeluBridge\Calls\Gate;
+use SeluBridge\Catalog\Availability;
+use SeluBridge\Catalog\CapabilityDefinition;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
@@ -25,27 +26,27 @@ final class Registrar {
 		foreach ( Catalog::current()->callables as $tool ) {
 			if ( $tool->capability !== $registered ) {
 				$registered = $tool->capability;
-				self::register_category( $registered );
+				self::register_category( $registered->definition );
 			}
 		}
 	}
 
 	public static function register_abilities( WP_Abilities_Registry $registry ): void {
-		// Such a filter must get the arguments that it knows.
+		// Another plugin's filter expects core's usual arguments, so then the schemas are unpacked.
 		$is_filtered = false !== has_filter( 'wp_register_ability_args' );
 		foreach ( Catalog::current()->callables as $name => $tool ) {
 			if ( $registry->is_registered( $name ) ) {
 				self::$taken[ $name ] = true;
 			} elseif ( $tool->is_registrable() ) {
 				$arguments  = self::arguments( $tool );
-				$arguments += $is_filtered ? array_intersect_key( $tool->details(), [ 'input_schema' => true, 'output_schema' => true ] ) : [ 'tool' => $tool ];
+				$arguments += $is_filtered ? [ 'input_schema' => $tool->details()->input_schema, 'output_schema' => $tool->details()->output_schema ] : [ 'tool' => $tool ];
 				wp_register_ability( $name, $arguments );
 			}
 		}
 	}
 
 	public static function is_taken( Tool $tool ): bool {
-		// Asking the registry makes it load.
+		// wp_has_ability() loads the registry, which fills $taken.
 		return wp_has_ability( $tool->ability ) && array_key_exists( $tool->ability, self::$taken );
 	}
 
@@ -53,15 +54,29 @@ final class Registrar {
 	 * Why a tool is not registered, whatever its exposure.
 	 */
 	public static function why_withheld( Tool $tool ): ?string {
-		return self::is_taken( $tool ) ? __( 'Another plugin already has an ability of this name.', 'selu-bridge' ) : Admission::objection( $tool );
+		return self::is_taken( $tool ) ? __( 'Another plugin already has an ability of this name.', 'selu-bridge' ) : Availability::why_unavailable( $tool );
 	}
 
 	/**
 	 * The tool behind an ability, if that ability is ours and registered.
 	 */
-	public static function tool_behind( string $ability ): ?Tool {
+	public static function registered_tool( string $ability ): ?Tool {
 		$tool = Catalog::current()->callables[ $ability ] ?? null;
 		return null !== $tool && wp_has_ability( $ability ) && ! self::is_taken( $tool ) ? $tool : null;
+	}
+
+	/**
+	 * Runs a tool through its ability, so that core's hooks fire. For one that is not registered, the gate says why.
+	 */
+	public static function execute( Tool $tool, mixed $input ): mixed {
+		return null === self::registered_tool( $tool->ability ) ? Ability::run( $tool->ability, $input ) : wp_get_ability( $tool->ability )?->execute( $input );
+	}
+
+	/**
+	 * @return array<string, Tool> The tools that the caller's agent is offered, by their MCP names.
+	 */
+	public static function offered_to( Caller $caller ): array {
+		return array_filter( self::by_mcp_name(), static fn ( Tool $tool ): bool => Gate::offers( $caller, $tool ) );
 	}
 
 	/**
@@ -70,17 +85,16 @@ final class Registrar {
 	public static function by_mcp_name(): array {
 		$tools = [];
 		foreach ( Catalog::current()->callables as $ability => $tool ) {
-			if ( null !== self::tool_behind( $ability ) ) {
-				$tools[ $tool->definition['mcp_name'] ] = $tool;
+			if ( null !== self::registered_tool( $ability ) ) {
+				$tools[ $tool->definition->mcp_name ] = $tool;
 			}
 		}
 		return $tools;
 	}
 
-	private static function register_category( Capability $capability ): void {
-		[ 'category' => $category, 'label' => $label, 'description' => $description ] = $capability->definition;
-		if ( ! wp_has_ability_category( $category ) ) {
-			wp_register_ability_category( $category, [ 'label' => self::filled( $label ), 'description' => self::filled( $description ) ] );
+	private static function register_category( CapabilityDefinition $capability ): void {
+		if ( ! wp_has_ability_category( $capability->category ) ) {
+			wp_register_ability_category( $capability->category, [ 'label' => self::not_empty( $capability->label ), 'description' => self::not_empty( $capability->description ) ] );
 		}
 	}
 
@@ -92,14 +106,14 @@ final class Registrar {
 		$is_released = Exposure::Released === $tool->exposure;
 		return [
 			'ability_class'       => Ability::class,
-			'label'               => self::filled( $tool->definition['label'] ),
-			'description'         => self::filled( $tool->description() ),
-			'category'            => $tool->capability->definition['category'],
-			'permission_callback' => static fn (): bool|WP_Error => Call::permit( $name ),
-			'execute_callback'    => static fn ( mixed $input = null ): array|WP_Error => Call::run( $name, $input ),
+			'label'               => self::not_empty( $tool->definition->label ),
+			'description'         => self::not_empty( $tool->description() ),
+			'category'            => $tool->capability->definition->category,
+			'permission_callback' => static fn (): bool|WP_Error => Ability::is_permitted( $name ),
+			'execute_callback'    => static fn ( mixed $input = null ): array|WP_Error => Ability::run( $name, $input ),
 			// Any subscriber can read this, so roles stay out of it.
 			'meta'                => [
-				'annotations'  => $tool->definition['annotations'],
+				'annotations'  => $tool->definition->annotations,
 				'public'       => $is_released,
 				'show_in_rest' => $is_released,
 				'mcp'          => [ 'public' => $is_released ],
@@ -108,9 +122,9 @@ final class Registrar {
 	}
 
 	/**
-	 * Core takes the text "0" for a missing one.
+	 * Core treats the text "0" as missing.
 	 */
-	private static function filled( string $text ): string {
+	private static function not_empty( string $text ): string {
 		return '0' === $text ? '0.' : $text;
 	}
 }

@@ -4,14 +4,14 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Abilities;
 
-use SeluBridge\Calls\Arguments;
 use SeluBridge\Json;
+use SeluBridge\Support\JsonSchema;
 use WeakMap;
 use WP_REST_Request;
 
 /**
- * Core's run route forces input into the schema: "banana" becomes 0 and unknown fields vanish.
- * For our abilities the input is taken out of the request while core does that, and then put back.
+ * Stops core's run route from altering our abilities' input. Core forces input into the schema, so "banana" becomes 0
+ * and unknown fields vanish. This takes the input out of the request while core does that, and then puts it back.
  */
 final class RunRoute {
 	private const ROUTE = '#^/wp-abilities/v\d+/abilities/(.+)/run$#i';
@@ -24,12 +24,12 @@ final class RunRoute {
 		if ( null !== $response || 1 !== preg_match( self::ROUTE, $request->get_route(), $route ) ) {
 			return $response;
 		}
-		// As in core, where a parameter wins over the route's own part.
+		// As in core, a parameter called `name` overrides the name in the path.
 		$name = $request->get_param( 'name' ) ?? $route[1];
-		$tool = is_string( $name ) ? Registrar::tool_behind( $name ) : null;
+		$tool = is_string( $name ) ? Registrar::registered_tool( $name ) : null;
 		if ( null !== $tool ) {
 			self::$queries           ??= new WeakMap();
-			self::$queries[ $request ] = [ 'input' => self::typed( $request->get_query_params()['input'] ?? null, $tool->details()['input_schema'] ) ];
+			self::$queries[ $request ] = [ 'input' => self::typed( $request->get_query_params()['input'] ?? null, $tool->details()->input_schema ) ];
 			$request->offsetUnset( 'input' );
 		}
 		return $response;
@@ -46,8 +46,7 @@ final class RunRoute {
 	}
 
 	/**
-	 * A query has only text. Text becomes a number or a boolean where it spells one and the schema
-	 * has no use for text.
+	 * Converts query text to a number or a boolean where it spells one and the schema allows no string.
 	 *
 	 * @param array<array-key, mixed> $schema
 	 */
@@ -55,11 +54,11 @@ final class RunRoute {
 		if ( is_array( $value ) ) {
 			$members = [];
 			foreach ( $value as $key => $member ) {
-				$members[ $key ] = self::typed( $member, Arguments::member( $schema, $key ) );
+				$members[ $key ] = self::typed( $member, JsonSchema::member( $schema, $key ) );
 			}
 			return $members;
 		}
-		$types = Arguments::types( $schema );
+		$types = JsonSchema::types( $schema );
 		if ( ! is_string( $value ) || [] === $types || in_array( 'string', $types, true ) ) {
 			return $value;
 		}

@@ -4,10 +4,11 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
-use SeluBridge\Files\Store;
+use SeluBridge\Files\FileStore;
+use SeluBridge\Sidecar\Response;
 
 /**
- * Turns the sidecar's answer into an ability's.
+ * Converts the sidecar's response to a call into what the ability returns.
  */
 final class Answer {
 	/**
@@ -19,17 +20,8 @@ final class Answer {
 			return [ 'pending' => $answer['pending'] ];
 		}
 		$meta = (array) ( $answer['meta'] ?? [] );
-		return [ 'result' => Store::with_urls( $answer['result'], (array) ( $meta['files'] ?? [] ) ) ]
+		return [ 'result' => FileStore::with_urls( $answer['result'], (array) ( $meta['files'] ?? [] ) ) ]
 			+ array_intersect_key( $meta, [ 'notice' => true ] )
-			+ self::hosts( $answer );
-	}
-
-	/**
-	 * @param array<array-key, mixed> $answer
-	 * @return array<string, mixed> Empty unless the tool tried to reach a host.
-	 */
-	public static function hosts( array $answer ): array {
-		$hosts = (array) ( ( (array) ( $answer['meta'] ?? [] ) )['hosts'] ?? [] );
-		return [] === array_filter( $hosts ) ? [] : [ 'hosts' => $hosts ];
+			+ Response::hosts( $answer );
 	}
 }

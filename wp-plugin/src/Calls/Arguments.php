@@ -5,27 +5,27 @@ declare( strict_types=1 );
 namespace SeluBridge\Calls;
 
 use JsonException;
-use SeluBridge\Failure;
 use SeluBridge\Json;
 use SeluBridge\Json\Slices;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\JsonSchema;
 
 /**
- * Turns an ability's input back into the JSON that its caller meant.
+ * Converts an ability's input to JSON without losing what PHP's decoding changes, such as {} and large numbers.
  */
 final class Arguments {
-	/** Where arguments lie in a body: our route, core's, an MCP call, the adapter's default server. */
-	private const PLACES = [ [], [ 'input' ], [ 'params', 'arguments' ], [ 'params', 'arguments', 'parameters' ] ];
+	/** Where the arguments are in the body of our route, core's route, an MCP call and the adapter's default server. */
+	private const PATHS = [ [], [ 'input' ], [ 'params', 'arguments' ], [ 'params', 'arguments', 'parameters' ] ];
 
 	/**
 	 * @param array<string, mixed> $schema
-	 * @throws Failure If the input has no JSON form.
 	 */
-	public static function to_json( mixed $input, array $schema ): string {
+	public static function to_json( mixed $input, array $schema, string $body ): string {
 		if ( null === $input || [] === $input ) {
 			return '{}';
 		}
 		try {
-			return self::as_sent( $input ) ?? Json::encode( self::with_objects( $input, $schema ) );
+			return self::as_sent( $input, $body ) ?? Json::encode( self::with_objects( $input, $schema ) );
 		} catch ( JsonException $error ) {
 			/* translators: %s: PHP's error message. */
 			throw new Failure( 'invalid_arguments', sprintf( __( 'The arguments cannot be written as JSON: %s.', 'selu-bridge' ), $error->getMessage() ), 400 );
@@ -33,32 +33,11 @@ final class Arguments {
 	}
 
 	/**
-	 * @param array<array-key, mixed> $schema
-	 * @return array<array-key, mixed>
-	 */
-	public static function types( array $schema ): array {
-		return (array) ( $schema['type'] ?? [] );
-	}
-
-	/**
-	 * The schema of one property or item.
+	 * The arguments exactly as they were sent, or null if the body lacks them or a filter has changed the input.
 	 *
-	 * @param array<array-key, mixed> $schema
-	 * @return array<array-key, mixed>
+	 * @throws Failure If a batch has several calls that differ as JSON but decode to the same PHP value.
 	 */
-	public static function member( array $schema, int|string $key ): array {
-		/** @var array{properties?: array<array-key, mixed>, items?: mixed, additionalProperties?: mixed} $schema */
-		$member = $schema['properties'][ $key ] ?? ( is_int( $key ) ? $schema['items'] ?? null : null ) ?? $schema['additionalProperties'] ?? [];
-		return is_array( $member ) ? $member : [];
-	}
-
-	/**
-	 * The request's body still has the caller's own text. It is used only if no filter has changed the input.
-	 *
-	 * @throws Failure If the body has several calls that only their text tells apart.
-	 */
-	private static function as_sent( mixed $input ): ?string {
-		$body = Origin::request_body();
+	private static function as_sent( mixed $input, string $body ): ?string {
 		// Adapter 0.6 takes a list of calls.
 		$messages = str_starts_with( ltrim( $body ), '[' ) ? Slices::members( $body ) : [ $body ];
 		$found    = [];
@@ -73,7 +52,7 @@ final class Arguments {
 	}
 
 	private static function find( mixed $input, string $message ): ?string {
-		foreach ( self::PLACES as $path ) {
+		foreach ( self::PATHS as $path ) {
 			$sent = Slices::at( $message, $path );
 			if ( json_decode( $sent, true ) === $input ) {
 				return $sent;
@@ -83,7 +62,7 @@ final class Arguments {
 	}
 
 	/**
-	 * For input from PHP, where only the schema can say that an empty array is an object.
+	 * For input from PHP: turns an array into an object where the schema wants one, so that [] becomes {}.
 	 *
 	 * @param array<array-key, mixed> $schema
 	 */
@@ -93,9 +72,9 @@ final class Arguments {
 		}
 		$members = [];
 		foreach ( $value as $key => $member ) {
-			$members[ $key ] = self::with_objects( $member, self::member( $schema, $key ) );
+			$members[ $key ] = self::with_objects( $member, JsonSchema::member( $schema, $key ) );
 		}
-		$types = self::types( $schema );
+		$types = JsonSchema::types( $schema );
 		return array_is_list( $members ) && in_array( 'object', $types, true ) && ! in_array( 'array', $types, true ) ? (object) $members : $members;
 	}
 }

@@ -4,111 +4,102 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
-use SeluBridge\Approvals\Approval;
+use SeluBridge\Auth\Caller;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Confirm;
+use SeluBridge\Catalog\GetCallTool;
 use SeluBridge\Catalog\Tool;
-use SeluBridge\Failure;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
-use SeluBridge\Lock;
-use SeluBridge\Options;
-use SeluBridge\Preferences;
+use SeluBridge\Ledger\Retention;
+use SeluBridge\Support\AfterResponse;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Lock;
 use WP_Error;
 
 /**
- * An ability's two callbacks: a call's way through WordPress.
+ * Takes one call through the plugin: the gate, deduplication, the rate limit, approval and dispatch.
  */
 final class Call {
 	/**
-	 * Only a question, so it leaves no trace in the ledger.
+	 * Asks the gate without recording anything in the ledger.
 	 */
-	public static function permit( string $ability ): bool|WP_Error {
+	public static function check_permission( Caller $caller, string $ability ): bool|WP_Error {
 		try {
-			Gate::admit( self::tool( $ability ) );
+			Gate::authorize( $caller, Catalog::current()->callable( $ability ) );
 			return true;
 		} catch ( Failure $failure ) {
-			return $failure->to_call_error( Refusals::noted_id( $ability ) ?? wp_generate_uuid4() );
+			return $failure->to_call_error( Refusals::recorded_id( $ability ) ?? wp_generate_uuid4() );
 		}
 	}
 
 	/**
+	 * @param string $body The HTTP body that the input was decoded from, if any.
 	 * @return array<array-key, mixed>|WP_Error
 	 */
-	public static function run( string $ability, mixed $input ): array|WP_Error {
+	public static function run( Caller $caller, string $ability, mixed $input, string $body ): array|WP_Error {
 		$entry = null;
 		try {
-			$tool  = self::tool( $ability );
-			$entry = Entry::of( $tool );
-			// Again, because a filter can turn the permission callback's refusal into consent.
-			Gate::admit( $tool );
-			return LargeResult::fit( GetCall::ABILITY === $ability ? GetCall::run( $input ) : self::answer( $tool, $entry, $input ), $entry );
+			$tool  = Catalog::current()->callable( $ability );
+			$entry = Entry::of( $caller, $tool );
+			// Checked again here, because a filter can override the permission callback's refusal.
+			Gate::authorize( $caller, $tool );
+			$answer = GetCallTool::ABILITY === $ability
+				? GetCall::run( $caller, $input )
+				: self::answer( $caller, $tool, $entry, Arguments::to_json( $input, $tool->details()->input_schema, $body ) );
+			return LargeResult::fit( $caller, $answer );
 		} catch ( Failure $failure ) {
 			return $failure->to_call_error(
 				match ( true ) {
-					GetCall::ABILITY === $ability => GetCall::id_in( $input ),
-					null === $entry               => wp_generate_uuid4(),
+					GetCallTool::ABILITY === $ability => GetCall::id_in( $input ),
+					null === $entry                   => wp_generate_uuid4(),
 					null === $entry->stored_state && Entry::REFUSED === $entry->state => Refusals::record( $entry, $failure ),
-					default                       => $entry->call_id,
+					default                           => $entry->call_id,
 				}
 			);
 		}
 	}
 
 	/**
-	 * A command can run for days, as the adapter's does on stdio, so there nothing read earlier counts.
-	 */
-	private static function tool( string $ability ): Tool {
-		if ( 'cli' === PHP_SAPI ) {
-			Options::refresh();
-			Catalog::forget();
-			wp_cache_delete( get_current_user_id(), 'user_meta' );
-			wp_get_current_user()->for_site( get_current_blog_id() );
-		}
-		return Catalog::current()->callable( $ability );
-	}
-
-	/**
 	 * @return array<array-key, mixed>
 	 */
-	private static function answer( Tool $tool, Entry $entry, mixed $input ): array {
-		$arguments             = Arguments::to_json( $input, $tool->details()['input_schema'] );
-		$confirm               = Approval::needed_from( $tool, $entry->user_id );
+	private static function answer( Caller $caller, Tool $tool, Entry $entry, string $arguments ): array {
+		$confirm               = ApprovalRequest::needed_from( $tool, $entry->user_id );
 		$must_wait             = Confirm::None !== $confirm;
 		$entry->confirm        = $confirm->value;
 		$entry->repeat_seconds = $tool->repeat_seconds();
-		$entry->arguments      = $must_wait || Preferences::keeps_payloads() ? $arguments : '';
-		$entry->fingerprint    = $must_wait || $entry->repeat_seconds > 0 ? Repeats::fingerprint( $tool, $entry, $arguments ) : '';
+		$entry->arguments      = $must_wait || Retention::keeps_payloads() ? $arguments : '';
+		$entry->fingerprint    = $must_wait || $entry->repeat_seconds > 0 ? Deduplication::fingerprint( $tool, $entry, $arguments ) : '';
 
 		if ( '' !== $entry->fingerprint || null !== $tool->rate_limit() ) {
-			AfterAnswer::catch_up();
-			// Once awaited, an earlier call may turn out not to have run, or to have ended long ago.
+			AfterResponse::flush();
+			// Look again if the earlier call, once it has ended, turns out not to have run or to be too old.
 			do {
-				$first = Lock::hold( "user-{$entry->user_id}", static fn (): ?Entry => self::enter( $tool, $entry ) );
-				$first = null === $first ? null : Repeats::awaited( $first );
-			} while ( null !== $first && ! Repeats::still_counts( $first ) );
+				$first = Lock::hold( "user-{$entry->user_id}", static fn (): ?Entry => self::record_unless_repeat( $tool, $entry ) );
+				$first = null === $first ? null : Deduplication::wait_for( $first );
+			} while ( null !== $first && ! Deduplication::is_reusable( $first ) );
 			if ( null !== $first ) {
-				return Repeats::answer( $entry, $first );
+				return Deduplication::answer( $entry, $first );
 			}
 		} elseif ( $tool->writes() ) {
-			self::enter( $tool, $entry );
+			self::record_unless_repeat( $tool, $entry );
 		}
-		return $must_wait ? Approval::request( $tool, $entry ) : Dispatch::send( $tool, $entry, $arguments );
+		return $must_wait ? ApprovalRequest::send( $caller, $tool, $entry ) : Dispatch::send( $caller, $tool, $entry, $arguments );
 	}
 
 	/**
-	 * Records the call before anything is sent.
+	 * Checks the rate limit, and opens the call's row before anything is sent.
 	 *
-	 * @return Entry|null The call that this one repeats, if so. It is not recorded then.
+	 * @return Entry|null The earlier call that this one repeats. In that case nothing is recorded.
 	 */
-	private static function enter( Tool $tool, Entry $entry ): ?Entry {
-		$first = Repeats::first_of( $entry );
+	private static function record_unless_repeat( Tool $tool, Entry $entry ): ?Entry {
+		$first = Deduplication::find_first( $entry );
 		if ( null === $first ) {
 			RateLimit::check( $tool, $entry );
 			if ( Confirm::None->value === $entry->confirm ) {
-				Dispatch::open( $entry );
+				Dispatch::mark_running( $entry );
 			} else {
-				Approval::open( $entry );
+				ApprovalRequest::mark_waiting( $entry );
 			}
 			Ledger::save( $entry );
 		}

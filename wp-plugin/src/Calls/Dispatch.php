@@ -4,24 +4,25 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
-use SeluBridge\Catalog\Sync;
+use SeluBridge\Auth\Caller;
 use SeluBridge\Catalog\Tool;
-use SeluBridge\Credentials\Credentials;
-use SeluBridge\Failure;
-use SeluBridge\Files\Media;
+use SeluBridge\Configuration\Sync;
+use SeluBridge\Files\MediaLibrary;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
 use SeluBridge\Ledger\Table;
 use SeluBridge\Sidecar\Client;
 use SeluBridge\Sidecar\Connection;
-use SeluBridge\Site;
+use SeluBridge\Sidecar\SiteIdentity;
+use SeluBridge\Support\AfterResponse;
+use SeluBridge\Support\Failure;
 
 /**
- * Sends an admitted call of the current user to the sidecar, and records how it went.
+ * Sends an authorized call to the sidecar, and records its outcome in the ledger.
  */
 final class Dispatch {
-	public static function open( Entry $entry ): void {
+	public static function mark_running( Entry $entry ): void {
 		$entry->state   = Entry::RUNNING;
 		$entry->ran     = 'maybe';
 		$entry->sent_at = Entry::now();
@@ -31,35 +32,37 @@ final class Dispatch {
 	 * @return array<array-key, mixed>
 	 * @throws Failure If the call failed.
 	 */
-	public static function send( Tool $tool, Entry $entry, string $arguments ): array {
-		self::open( $entry );
-		$entry->at_hand['arguments'] = $arguments;
+	public static function send( Caller $caller, Tool $tool, Entry $entry, string $arguments ): array {
+		self::mark_running( $entry );
+		$entry->in_memory['arguments'] = $arguments;
 		try {
-			$files   = str_contains( $arguments, '"attachments"' ) ? Media::stage( json_decode( $arguments, true ) ) : [];
-			$outcome = Answer::from( self::ask( $tool, $entry, $arguments, [ 'files' => (object) $files ] ) );
+			$files   = str_contains( $arguments, '"attachments"' ) ? MediaLibrary::upload_attachments( $caller->user, json_decode( $arguments, true ) ) : [];
+			$outcome = Answer::from( self::invoke( $caller, $tool, $entry, $arguments, [ 'files' => (object) $files ] ) );
 		} catch ( Failure $failure ) {
 			$outcome = $failure;
 		}
 		$entry->duration_ms = Entry::now() - $entry->sent_at;
 
-		// Without an answer, only the sidecar knows how it ends. It is asked later.
+		// If the connection broke after the call was sent, it stays open, and the sidecar is asked for its outcome
+		// later.
 		$is_lost = $outcome instanceof Failure && 'sidecar_unreachable' === $outcome->reason && 'maybe' === $outcome->ran;
 		if ( $is_lost || ( is_array( $outcome ) && array_key_exists( 'pending', $outcome ) ) ) {
 			$entry->state       = Entry::JOB;
 			$entry->was_pending = 1;
-			$outcome            = $outcome instanceof Failure ? $outcome->saying( Pending::how_to_ask( $entry ) ) : Pending::answer( $entry );
+			$outcome            = $outcome instanceof Failure ? $outcome->with_note( Pending::polling_hint( $entry ) ) : Pending::answer( $entry );
 		} else {
 			Outcome::close( $entry, $outcome );
 		}
 		$record = static function () use ( $entry ): void {
-			Ledger::note( $entry );
+			Ledger::try_save( $entry );
 			if ( 1 === $entry->is_write && 'no' !== $entry->ran ) {
-				Repeats::drop_answers_ended_by( $entry );
+				Deduplication::drop_answers_ended_by( $entry );
 			}
 		};
-		// A success need not wait for the disk: a write has its row already, and the sidecar knows its end.
+		// A success is recorded after the response, to save the caller the wait. If that fails, a write already has its
+		// open row, and the sidecar's journal has the outcome.
 		if ( Entry::DONE === $entry->state ) {
-			AfterAnswer::run( $record );
+			AfterResponse::run( $record );
 		} elseif ( Table::is_reachable() ) {
 			$record();
 		}
@@ -68,12 +71,10 @@ final class Dispatch {
 
 	/**
 	 * Has the sidecar check the call, so that nobody is asked to approve one that cannot run.
-	 *
-	 * @throws Failure If it could not.
 	 */
-	public static function rehearse( Tool $tool, Entry $entry ): void {
+	public static function dry_run( Caller $caller, Tool $tool, Entry $entry ): void {
 		try {
-			self::ask( $tool, $entry, $entry->arguments, [ 'dry_run' => true ] );
+			self::invoke( $caller, $tool, $entry, $entry->arguments, [ 'dry_run' => true ] );
 		} catch ( Failure $failure ) {
 			throw new Failure( $failure->reason, $failure->getMessage(), $failure->status );
 		}
@@ -83,42 +84,43 @@ final class Dispatch {
 	 * @param array<string, mixed> $more
 	 * @return array<array-key, mixed>
 	 */
-	private static function ask( Tool $tool, Entry $entry, string $arguments, array $more ): array {
+	private static function invoke( Caller $caller, Tool $tool, Entry $entry, string $arguments, array $more ): array {
 		try {
-			return ( new Client( Connection::current() ) )->invoke( $tool, $arguments, $more + self::context( $tool, $entry ) );
+			return ( new Client( Connection::current() ) )->invoke( $tool, $arguments, $more + self::context( $caller, $tool, $entry ) );
 		} catch ( Failure $failure ) {
 			if ( 'stale_pin' !== $failure->reason ) {
 				throw $failure;
 			}
-			Sync::after_stale( $tool );
-			throw $failure->saying( __( 'List the tools again. If it is missing, an administrator has yet to accept the change.', 'selu-bridge' ) );
+			Sync::after_stale_pin( $tool );
+			throw $failure->with_note( __( 'List the tools again. If it is missing, an administrator has yet to accept the change.', 'selu-bridge' ) );
 		}
 	}
 
 	/**
 	 * @return array<string, mixed>
 	 */
-	private static function context( Tool $tool, Entry $entry ): array {
+	private static function context( Caller $caller, Tool $tool, Entry $entry ): array {
 		$capability = $tool->capability;
-		$config     = [] === $capability->definition['credentials']
+		$config     = [] === $capability->definition->credentials
 			? []
-			: Credentials::of_site( $capability )->values() + Credentials::of_current_user( $capability )->values();
+			: $capability->site_credentials()->values() + $capability->user_credentials( $caller->user->ID )->values();
 		return [
 			'call_id'      => $entry->call_id,
-			'site'         => Site::id(),
+			'site'         => SiteIdentity::id(),
 			'site_url'     => home_url(),
-			// These two keep the credentials from any code that an administrator has not seen.
+			// The sidecar refuses the call if these are out of date, so credentials never reach code that nobody
+			// approved.
 			'installation' => $entry->installation,
 			'pin'          => $entry->pin,
-			'user'         => (string) $entry->user_id,
-			'session'      => $entry->session,
-			'thread'       => $entry->session,
+			'user'         => (string) $caller->user->ID,
+			'session'      => $caller->session,
+			'thread'       => $caller->session,
 			'grants'       => $capability->grants(),
 			'config'       => (object) ( $config + ( $capability->chosen['settings'] ?? [] ) ),
 			'caller'       => [
-				'id'    => $entry->user_id,
-				'roles' => Gate::current_roles(),
-				'staff' => current_user_can( 'selu_bridge_staff' ),
+				'id'    => $caller->user->ID,
+				'roles' => $caller->roles,
+				'staff' => $caller->is_staff(),
 			],
 		];
 	}

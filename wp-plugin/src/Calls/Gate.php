@@ -4,71 +4,73 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
-use SeluBridge\Approvals\Approval;
-use SeluBridge\Catalog\Admission;
+use SeluBridge\Auth\Caller;
+use SeluBridge\Auth\Staff;
+use SeluBridge\Catalog\Availability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Confirm;
 use SeluBridge\Catalog\Exposure;
+use SeluBridge\Catalog\GetCallTool;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Credentials\Credentials;
-use SeluBridge\Failure;
-use SeluBridge\Site;
+use SeluBridge\Sidecar\SiteIdentity;
+use SeluBridge\Support\Failure;
 
 /**
- * Decides who may run a tool. Every route asks here, and nothing here calls the sidecar.
+ * Authorizes calls, and decides which tools a caller is shown. Every route asks here, and nothing here calls the
+ * sidecar.
  */
 final class Gate {
 	/**
-	 * @param bool|null $is_external For a call that was made earlier than this request.
-	 * @throws Failure If the current user may not run the tool from where the call comes.
+	 * @throws Failure If the caller may not run the tool.
 	 */
-	public static function admit( Tool $tool, ?bool $is_external = null ): void {
-		if ( ! is_user_logged_in() ) {
+	public static function authorize( Caller $caller, Tool $tool ): void {
+		if ( ! $caller->user->exists() ) {
 			/* translators: %s: An ability's name. */
-			throw self::refusal( __( '%s runs only for a logged-in user.', 'selu-bridge' ), $tool );
+			throw new Failure( 'forbidden', sprintf( __( '%s runs only for a logged-in user.', 'selu-bridge' ), $tool->ability ), 401 );
 		}
 		if ( Exposure::Off === $tool->exposure ) {
 			/* translators: %s: An ability's name. */
 			throw self::refusal( __( '%s is switched off on this site.', 'selu-bridge' ), $tool );
 		}
-		if ( Exposure::Released !== $tool->exposure && ( $is_external ?? Origin::is_external() ) ) {
+		if ( Exposure::Released !== $tool->exposure && $caller->is_external ) {
 			/* translators: %s: An ability's name. */
 			throw self::refusal( __( '%s is internal to this site. Only an administrator can release it to agents and other outside callers.', 'selu-bridge' ), $tool );
 		}
-		if ( ! self::has_role_for( $tool ) ) {
+		if ( ! self::has_role_for( $caller, $tool ) ) {
 			/* translators: %s: An ability's name. */
 			throw self::refusal( __( 'Your role is not allowed to use %s. Only an administrator can change that.', 'selu-bridge' ), $tool );
 		}
-		$objection = self::objection( $tool );
-		if ( null !== $objection ) {
+		$unavailable = self::why_unavailable( $caller, $tool );
+		if ( null !== $unavailable ) {
 			/* translators: 1: An ability's name, 2: The reason. */
-			$message = sprintf( __( '%1$s is not available. %2$s', 'selu-bridge' ), $tool->ability, $objection );
-			throw new Failure( self::reason( $tool ), $message, 409 );
+			$message = sprintf( __( '%1$s is not available. %2$s', 'selu-bridge' ), $tool->ability, $unavailable );
+			throw new Failure( self::error_code( $tool ), $message, 409 );
 		}
-		Site::check_address();
+		SiteIdentity::check_address();
 		// Last, so that another plugin can refuse more but never allow more.
-		$refusal = apply_filters( 'selu_bridge_refusal', null, $tool->ability, get_current_user_id() );
+		$refusal = apply_filters( 'selu_bridge_refusal', null, $tool->ability, $caller->user->ID );
 		if ( is_string( $refusal ) ) {
 			throw new Failure( 'forbidden', $refusal, 403 );
 		}
 	}
 
 	/**
-	 * Whether the current user's agent is shown the tool.
+	 * Whether the tool is in the list that the caller's agent gets.
 	 */
-	public static function offers( Tool $tool ): bool {
-		if ( GetCall::ABILITY !== $tool->ability ) {
-			return Exposure::Released === $tool->exposure && self::has_role_for( $tool ) && null === self::objection( $tool );
+	public static function offers( Caller $caller, Tool $tool ): bool {
+		if ( GetCallTool::ABILITY !== $tool->ability ) {
+			return Exposure::Released === $tool->exposure && self::has_role_for( $caller, $tool ) && null === self::why_unavailable( $caller, $tool );
 		}
-		return self::offers_any( Catalog::current()->tools );
+		return self::offers_any( $caller, Catalog::current()->tools );
 	}
 
 	/**
 	 * @param array<array-key, Tool> $tools
 	 */
-	public static function offers_any( array $tools ): bool {
+	public static function offers_any( Caller $caller, array $tools ): bool {
 		foreach ( $tools as $tool ) {
-			if ( self::offers( $tool ) ) {
+			if ( self::offers( $caller, $tool ) ) {
 				return true;
 			}
 		}
@@ -76,39 +78,46 @@ final class Gate {
 	}
 
 	/**
-	 * Whether the current user may run the tool from anywhere at all.
+	 * Whether one of the tools is switched on for the caller's role, as internal or as released.
+	 *
+	 * @param array<array-key, Tool> $tools
 	 */
-	public static function could_admit( Tool $tool ): bool {
-		return Exposure::Off !== $tool->exposure && self::has_role_for( $tool );
+	public static function enables_any( Caller $caller, array $tools ): bool {
+		return [] !== array_filter( $tools, static fn ( Tool $tool ): bool => Exposure::Off !== $tool->exposure && self::has_role_for( $caller, $tool ) );
 	}
 
 	/**
-	 * @return list<string>
+	 * @return array<string, Credentials> The caller's own credentials, for each capability that they may use.
 	 */
-	public static function current_roles(): array {
-		// A network's administrators need have no role on the site itself.
-		$implied = is_multisite() && is_super_admin() ? [ 'administrator' ] : [];
-		return array_values( array_unique( [ ...wp_get_current_user()->roles, ...$implied ] ) );
+	public static function own_credentials( Caller $caller ): array {
+		$own = [];
+		foreach ( Catalog::current()->capabilities as $id => $capability ) {
+			$credentials = $capability->user_credentials( $caller->user->ID );
+			if ( [] !== $credentials->declared && self::enables_any( $caller, $capability->tools ) ) {
+				$own[ $id ] = $credentials;
+			}
+		}
+		return $own;
 	}
 
-	private static function objection( Tool $tool ): ?string {
-		$lacks_staff = ! Admission::had_staff() && Confirm::Staff === Approval::needed_from( $tool, get_current_user_id() );
-		return Admission::objection( $tool ) ?? ( $lacks_staff ? __( 'Staff must confirm its calls, but nobody is staff.', 'selu-bridge' ) : null );
+	private static function why_unavailable( Caller $caller, Tool $tool ): ?string {
+		$lacks_staff = ! Staff::existed() && Confirm::Staff === ApprovalRequest::needed_from( $tool, $caller->user->ID );
+		return Availability::why_unavailable( $tool ) ?? ( $lacks_staff ? __( 'Staff must confirm its calls, but nobody is staff.', 'selu-bridge' ) : null );
 	}
 
-	private static function reason( Tool $tool ): string {
+	private static function error_code( Tool $tool ): string {
 		return match ( true ) {
-			$tool->is_held()                                             => 'stale_pin',
-			[] !== Credentials::of_site( $tool->capability )->missing() => 'missing_credential',
-			default                                                      => 'unavailable',
+			$tool->is_held()                                        => 'stale_pin',
+			[] !== $tool->capability->site_credentials()->missing() => 'missing_credential',
+			default                                                 => 'unavailable',
 		};
 	}
 
-	private static function has_role_for( Tool $tool ): bool {
-		return [] !== array_intersect( $tool->roles, self::current_roles() );
+	private static function has_role_for( Caller $caller, Tool $tool ): bool {
+		return [] !== array_intersect( $tool->roles, $caller->roles );
 	}
 
 	private static function refusal( string $message, Tool $tool ): Failure {
-		return new Failure( 'forbidden', sprintf( $message, $tool->ability ), rest_authorization_required_code() );
+		return new Failure( 'forbidden', sprintf( $message, $tool->ability ), 403 );
 	}
 }

@@ -4,23 +4,23 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
-use SeluBridge\Failure;
-use SeluBridge\Files\Store;
+use SeluBridge\Auth\Caller;
+use SeluBridge\Configuration\Preferences;
+use SeluBridge\Files\FileStore;
 use SeluBridge\Json;
-use SeluBridge\Ledger\Entry;
-use SeluBridge\Preferences;
+use SeluBridge\Support\Failure;
 
 /**
- * Over MCP a result goes into a prompt, and clients cut or refuse a large one.
+ * Replaces a large result with a link to a file when the call came over MCP, because clients cut or refuse large
+ * results.
  */
 final class LargeResult {
 	/**
 	 * @param array<array-key, mixed> $answer
 	 * @return array<array-key, mixed>
-	 * @throws Failure If it is too large and could not be stored.
 	 */
-	public static function fit( array $answer, Entry $entry ): array {
-		if ( ! in_array( $entry->route, [ Origin::MCP_SERVER, Origin::MCP_FRONT ], true ) || ! array_key_exists( 'result', $answer ) ) {
+	public static function fit( Caller $caller, array $answer ): array {
+		if ( ! $caller->channel->is_mcp() || ! array_key_exists( 'result', $answer ) ) {
 			return $answer;
 		}
 		$json = Json::encode( $answer['result'] );
@@ -30,7 +30,7 @@ final class LargeResult {
 		/* translators: %s: A number of bytes. */
 		$notice = sprintf( __( 'The result has %s bytes, too many to show here.', 'selu-bridge' ), number_format( strlen( $json ) ) );
 		try {
-			$file = Store::put_text( $json, 'result.json', 'application/json' );
+			$file = ( new FileStore( $caller->user ) )->put_text( $json, 'result.json', 'application/json' );
 		} catch ( Failure $failure ) {
 			throw new Failure( 'too_large', "{$notice} {$failure->getMessage()}", 413, 'yes' );
 		}

@@ -4,20 +4,21 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
-use SeluBridge\Approvals\Page;
 use SeluBridge\Catalog\Confirm;
-use SeluBridge\Failure;
+use SeluBridge\Catalog\GetCallTool;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
 use SeluBridge\Sidecar\Client;
 use SeluBridge\Sidecar\Connection;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Urls;
 
 /**
- * Calls that are still open: what their caller is told, and how they get closed.
+ * Describes an open call to its caller, and closes it once it has ended or expired.
  */
 final class Pending {
-	/** A call that the sidecar has not heard of by then never arrived, or was forgotten. */
+	/** If the sidecar does not know a call this long after it was sent, the call never arrived or has been forgotten. */
 	private const ARRIVAL_MS = 600_000;
 
 	/**
@@ -26,30 +27,29 @@ final class Pending {
 	public static function answer( Entry $entry ): array {
 		if ( Entry::WAITING !== $entry->state ) {
 			$message = __( 'The tool is running. Do not repeat the call: it may yet take effect.', 'selu-bridge' );
-			return [ 'pending' => [ 'id' => $entry->call_id, 'reason' => 'running', 'message' => "{$message} " . self::how_to_ask( $entry ) ] ];
+			return [ 'pending' => [ 'id' => $entry->call_id, 'reason' => 'running', 'message' => "{$message} " . self::polling_hint( $entry ) ] ];
 		}
-		$url     = Page::url( $entry->call_id );
+		$url     = Urls::approval( $entry->call_id );
 		$message = Confirm::Staff->value === $entry->confirm
 			/* translators: 1: A web address, 2: A time. */
 			? __( 'Nothing has happened yet. The site’s staff have been asked to approve this call at %1$s by %2$s.', 'selu-bridge' )
 			/* translators: 1: A web address, 2: A time. */
 			: __( 'Nothing has happened yet. Ask the user to open %1$s in their browser and approve this call by %2$s.', 'selu-bridge' );
 		$message = sprintf( $message, $url, (string) wp_date( 'Y-m-d H:i T', intdiv( $entry->deadline, 1000 ) ) );
-		return [ 'pending' => [ 'id' => $entry->call_id, 'reason' => 'confirmation', 'message' => "{$message} " . self::how_to_ask( $entry ), 'url' => $url ] ];
+		return [ 'pending' => [ 'id' => $entry->call_id, 'reason' => 'confirmation', 'message' => "{$message} " . self::polling_hint( $entry ), 'url' => $url ] ];
 	}
 
-	public static function how_to_ask( Entry $entry ): string {
+	public static function polling_hint( Entry $entry ): string {
 		/* translators: 1: A tool's name, 2: A call's id. */
-		return sprintf( __( '%1$s with the id %2$s tells how it ends.', 'selu-bridge' ), GetCall::MCP_NAME, $entry->call_id );
+		return sprintf( __( '%1$s with the id %2$s tells how it ends.', 'selu-bridge' ), GetCallTool::MCP_NAME, $entry->call_id );
 	}
 
 	/**
 	 * Closes an entry if its call has ended.
 	 *
-	 * @return Entry As it stands now.
-	 * @throws Failure If the sidecar cannot be asked.
+	 * @return Entry The entry's current state.
 	 */
-	public static function settle( Entry $entry ): Entry {
+	public static function refresh( Entry $entry ): Entry {
 		if ( Entry::WAITING === $entry->state && $entry->deadline < Entry::now() ) {
 			Outcome::close( $entry, new Failure( 'expired', __( 'Nobody approved the call in time.', 'selu-bridge' ), 410 ), Entry::EXPIRED );
 		} elseif ( in_array( $entry->state, [ Entry::RUNNING, Entry::JOB ], true ) ) {
@@ -64,11 +64,11 @@ final class Pending {
 			$answer  = ( new Client( Connection::current() ) )->call( $entry->call_id );
 			$outcome = Answer::from( $answer );
 		} catch ( Failure $failure ) {
-			// How a call failed comes with `meta`. Anything else is only a failure to ask.
+			// A failed call's error has `meta`. Other errors mean only that the sidecar could not be asked.
 			if ( [] === $failure->meta && ! in_array( $failure->reason, [ 'interrupted', 'unknown_call' ], true ) ) {
 				throw new Failure( $failure->reason, $failure->getMessage(), $failure->status, 'maybe' );
 			}
-			// Its PHP worker may still be on the way to the sidecar.
+			// The PHP worker that handles the call may not have sent it yet.
 			if ( 'unknown_call' === $failure->reason && Entry::RUNNING === $entry->state && $entry->sent_at + self::ARRIVAL_MS > Entry::now() ) {
 				return;
 			}

@@ -5,12 +5,12 @@ declare( strict_types=1 );
 namespace SeluBridge\Calls;
 
 use SeluBridge\Catalog\Tool;
-use SeluBridge\Failure;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Table;
+use SeluBridge\Support\Failure;
 
 /**
- * A sliding window for each user and tool, counted in the ledger. Exact under the user's lock.
+ * Limits each user's calls to a tool in a sliding window, counted in the ledger. Use it under the user's lock.
  */
 final class RateLimit {
 	/**

@@ -4,89 +4,47 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
-use SeluBridge\Abilities\Registrar;
-use SeluBridge\Catalog\Tool;
-use SeluBridge\Failure;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
-use WP_Error;
-use WP_REST_Request;
-use WP_REST_Response;
+use SeluBridge\Support\Failure;
 
 /**
- * Puts refused calls into the ledger. Core's route and the adapter turn many away before our
- * ability is executed, or without knowing it at all, so their requests are looked at first.
+ * Records refused calls in the ledger, once for each tool and request.
  */
 final class Refusals {
-	/** @var array<string, string> The call id for each ability that this request was refused. */
-	private static array $noted = [];
-	/** Why this request's tool, which its caller may use, is not registered. */
-	private static ?WP_Error $unregistered = null;
+	/** @var array<string, string> By ability, the id of the refusal that record_early() has recorded in this request. */
+	private static array $recorded = [];
 
-	/**
-	 * @param array{callback?: mixed} $handler
-	 */
-	public static function inspect_request( mixed $response, array $handler, WP_REST_Request $request ): mixed {
-		self::$noted        = [];
-		self::$unregistered = null;
-		$tool               = Target::of( $handler['callback'] ?? null, $request );
-		try {
-			if ( null !== $tool && GetCall::ABILITY !== $tool->ability && ! Registrar::is_taken( $tool ) ) {
-				Gate::admit( $tool );
-			}
-		} catch ( Failure $failure ) {
-			/** @var Tool $tool */
-			self::$noted[ $tool->ability ] = self::record( Entry::of( $tool ), $failure );
-			self::$unregistered            = 409 === $failure->status ? $failure->to_call_error( self::$noted[ $tool->ability ] ) : null;
-		}
-		return $response;
+	public static function begin_request(): void {
+		self::$recorded = [];
 	}
 
 	/**
-	 * To an agent with an old list, core and the adapter can only say "not found".
+	 * Records a refusal ahead of the call. If the call is then executed after all, it gets the same id.
 	 */
-	public static function explain( mixed $response ): mixed {
-		$reason = self::$unregistered;
-		$data   = $response instanceof WP_REST_Response ? $response->get_data() : null;
-		if ( null !== $reason && $response instanceof WP_REST_Response && is_array( $data ) && is_array( $data['error'] ?? null ) ) {
-			$response->set_data( array_replace( $data, [ 'error' => array_replace( $data['error'], [ 'message' => $reason->get_error_message() ] ) ] ) );
-		}
-		return null !== $reason && $response instanceof WP_Error ? $reason : $response;
+	public static function record_early( Entry $entry, Failure $failure ): string {
+		return self::$recorded[ $entry->ability ] = self::record( $entry, $failure );
 	}
 
-	/**
-	 * For clients that read no body.
-	 */
-	public static function add_retry_time( mixed $response ): mixed {
-		if ( $response instanceof WP_REST_Response && $response->is_error() ) {
-			$error   = (array) $response->get_data();
-			$seconds = ( (array) ( $error['data'] ?? [] ) )['retry_after'] ?? null;
-			if ( is_int( $seconds ) && is_string( $error['code'] ?? null ) && str_starts_with( $error['code'], 'selu_bridge_' ) ) {
-				$response->header( 'Retry-After', (string) $seconds );
-			}
-		}
-		return $response;
-	}
-
-	public static function noted_id( string $ability ): ?string {
-		return self::$noted[ $ability ] ?? null;
+	public static function recorded_id( string $ability ): ?string {
+		return self::$recorded[ $ability ] ?? null;
 	}
 
 	/**
 	 * @return string The call's id.
 	 */
 	public static function record( Entry $entry, Failure $failure ): string {
-		$noted = self::noted_id( $entry->ability );
-		if ( null !== $noted ) {
-			return $noted;
+		$recorded = self::recorded_id( $entry->ability );
+		if ( null !== $recorded ) {
+			return $recorded;
 		}
 		if ( 0 === $entry->user_id ) {
 			// One row for each tool and minute, or anyone could fill the table.
 			$entry->call_id = substr( wp_hash( $entry->ability . gmdate( 'YmdHi' ), 'auth', 'sha256' ), 0, 36 );
 		}
 		Outcome::close( $entry, $failure, Entry::REFUSED );
-		Ledger::note( $entry );
+		Ledger::try_save( $entry );
 		return $entry->call_id;
 	}
 }

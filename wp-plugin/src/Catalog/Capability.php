@@ -4,67 +4,52 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Catalog;
 
+use SeluBridge\Credentials\Credentials;
+use SeluBridge\Support\Failure;
+
 /**
  * A capability as the sidecar described it, with what an administrator chose for it.
  *
- * @phpstan-import-type Definition from Tool as ToolDefinition
+ * @phpstan-import-type StoredCapability from CapabilityDefinition
  * @phpstan-import-type Rule from Tool
- * @phpstan-type Requests array{storage: bool, caller: bool, site_access: bool, any_host: bool, hosts: list<string>}
- * @phpstan-type Credential array{name: string, scope: string, required: bool, description: string}
- * @phpstan-type Description array{
- *     id: string, installation: string, category: string, label: string, description: string,
- *     requests: Requests, tools: list<ToolDefinition>, dynamic: bool, credentials: list<Credential>,
- *     prompt: string, prompts: array<string, string>, image_id: string|null, unmet: list<string>, pinned: string, packs?: list<string>,
- *     settings: array{properties: array<string, array<string, mixed>>, required?: list<string>}
- * }
  * @phpstan-type Chosen array{
  *     grants?: array<string, mixed>, settings?: array<string, string>, tools?: array<string, Rule>,
  *     added_hosts?: list<string>, denied_hosts?: list<string>, follows?: bool
  * }
  */
 final class Capability {
+	public readonly CapabilityDefinition $definition;
 	/** @var list<Tool> */
 	public readonly array $tools;
-	public readonly Details $details;
 
-	private string|false|null $unmet_need = false;
+	private string|false|null $missing_requirement = false;
 
 	/**
-	 * @param Description $definition
-	 * @param Chosen      $chosen
+	 * @param StoredCapability $stored
+	 * @param Chosen           $chosen
 	 */
-	public function __construct( public readonly array $definition, public readonly array $chosen ) {
+	public function __construct( array $stored, public readonly array $chosen ) {
+		$packs = new DetailPacks( $stored['packs'] ?? [] );
 		$tools = [];
-		foreach ( $definition['tools'] as $tool ) {
-			$tools[] = new Tool( $this, $tool, $chosen['tools'][ $tool['name'] ] ?? Tool::first_rule( $tool ) );
+		foreach ( $stored['tools'] as $tool ) {
+			$tools[] = new Tool( $this, new ToolDefinition( $tool, $packs ), $chosen['tools'][ $tool['name'] ] ?? Tool::initial_rule( $tool ) );
 		}
-		$this->tools   = $tools;
-		$this->details = new Details( $definition['packs'] ?? [] );
+		$this->definition = new CapabilityDefinition( $stored );
+		$this->tools      = $tools;
+	}
+
+	public function missing_requirement(): ?string {
+		if ( false === $this->missing_requirement ) {
+			$this->missing_requirement = Availability::missing_requirement( $this );
+		}
+		return $this->missing_requirement;
 	}
 
 	/**
-	 * For an ability of our own, which has no container and asks for nothing.
-	 *
-	 * @param array<string, mixed> $tool
-	 * @param Rule                 $rule
+	 * @return array<string, string> Its tools' labels, by ability.
 	 */
-	public static function built_in( array $tool, array $rule ): self {
-		// As the sidecar estimates them.
-		$tool += [ 'tokens' => intdiv( strlen( (string) wp_json_encode( [ $tool['mcp_name'], $tool['description'], $tool['input_schema'] ] ) ), 4 ) ];
-		/** @var ToolDefinition $tool */
-		$tool += [ 'policy' => 'allow', 'permission' => null, 'deduplicate_seconds' => 0, 'background' => false, 'pin' => '' ];
-		$words = [ 'id' => 'selu-bridge', 'category' => 'selu-bridge', 'label' => 'Selu Bridge', 'description' => 'Abilities of Selu Bridge itself.' ];
-		$empty = [ 'installation' => '', 'dynamic' => false, 'credentials' => [], 'prompt' => '', 'prompts' => [], 'image_id' => null, 'unmet' => [], 'pinned' => '', 'requests' => [] ];
-		/** @var Description $definition */
-		$definition = [ 'tools' => [ $tool ], 'settings' => [ 'properties' => [] ] ] + $words + $empty;
-		return new self( $definition, [ 'tools' => [ $tool['name'] => $rule ] ] );
-	}
-
-	public function unmet_need(): ?string {
-		if ( false === $this->unmet_need ) {
-			$this->unmet_need = Admission::unmet_need( $this );
-		}
-		return $this->unmet_need;
+	public function tool_labels(): array {
+		return array_column( array_column( $this->tools, 'definition' ), 'label', 'ability' );
 	}
 
 	/**
@@ -75,14 +60,16 @@ final class Capability {
 	}
 
 	public function follows(): bool {
-		return ( $this->chosen['follows'] ?? false ) && Pins::may_follow();
+		return ( $this->chosen['follows'] ?? false ) && self::may_follow();
 	}
 
 	/**
-	 * Changes with anything that an administrator could be accepting.
+	 * A hash of everything that an administrator can accept. Forms carry it, to detect a change while the page was
+	 * open.
 	 */
 	public function fingerprint(): string {
-		return md5( (string) wp_json_encode( [ $this->definition['installation'], $this->definition['requests'], array_column( $this->definition['tools'], 'pin' ) ] ) );
+		$pins = array_map( static fn ( Tool $tool ): string => $tool->definition->pin, $this->tools );
+		return md5( (string) wp_json_encode( [ $this->definition->installation, $this->definition->requests, $pins ] ) );
 	}
 
 	public function asks_for_more(): bool {
@@ -90,7 +77,7 @@ final class Capability {
 	}
 
 	public function is_granted(): bool {
-		foreach ( array_filter( $this->definition['requests'] ) as $name => $request ) {
+		foreach ( array_filter( $this->definition->requests ) as $name => $request ) {
 			$granted = $this->chosen['grants'][ $name ] ?? null;
 			if ( is_array( $request ) ? [] !== array_diff( $request, (array) $granted ) : true !== $granted ) {
 				return false;
@@ -100,9 +87,26 @@ final class Capability {
 	}
 
 	/**
-	 * What the sidecar is told with each call.
+	 * The granted access and the host rules, which are sent to the sidecar with each call.
 	 */
 	public function grants(): object {
 		return (object) ( ( $this->chosen['grants'] ?? [] ) + array_intersect_key( $this->chosen, [ 'added_hosts' => true, 'denied_hosts' => true ] ) );
+	}
+
+	public function site_credentials(): Credentials {
+		return new Credentials( $this->definition->installation, $this->definition->credentials, Credentials::SITE );
+	}
+
+	public function user_credentials( int $user ): Credentials {
+		return Credentials::SITE === $user
+			? throw new Failure( 'forbidden', __( 'Log in first.', 'selu-bridge' ), 401 )
+			: new Credentials( $this->definition->installation, $this->definition->credentials, $user );
+	}
+
+	/**
+	 * Whether this is a development site, where a capability's changes may be accepted at each sync.
+	 */
+	public static function may_follow(): bool {
+		return in_array( wp_get_environment_type(), [ 'local', 'development' ], true );
 	}
 }

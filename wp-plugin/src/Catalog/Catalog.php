@@ -4,18 +4,17 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Catalog;
 
-use SeluBridge\Calls\GetCall;
-use SeluBridge\Failure;
-use SeluBridge\Options;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Options;
 
 /**
  * The stored copy of what the sidecar offers. Reading it never calls the sidecar.
  *
- * @phpstan-import-type Description from Capability
+ * @phpstan-import-type StoredCapability from CapabilityDefinition
  * @phpstan-import-type Chosen from Capability
  * @phpstan-type Problem array{severity: string, file: string, line: int, message: string}
  * @phpstan-type Stored array{
- *     capabilities?: list<Description>, problems?: list<Problem>, synced_at?: int, locale?: string,
+ *     capabilities?: list<StoredCapability>, problems?: list<Problem>, synced_at?: int, locale?: string,
  *     runtime?: array{name: string, isolated: bool, warning: string|null}
  * }
  */
@@ -27,70 +26,57 @@ final class Catalog {
 	public readonly array $capabilities;
 	/** @var array<string, Tool> By ability name. */
 	public readonly array $tools;
-	/** @var array<string, Tool> The same, and then our own ability. */
+	/** @var array<string, Tool> The same, plus the built-in tool get-call. */
 	public readonly array $callables;
 
 	/**
 	 * @param Stored                $stored
 	 * @param array<string, Chosen> $choices By installation.
 	 */
-	private function __construct( public readonly array $stored, array $choices ) {
+	private function __construct( public readonly array $stored, array $choices, private readonly int $revision ) {
 		$capabilities = [];
 		$tools        = [];
-		foreach ( $stored['capabilities'] ?? [] as $definition ) {
-			$capability                        = new Capability( $definition, $choices[ $definition['installation'] ] ?? [] );
-			$capabilities[ $definition['id'] ] = $capability;
+		foreach ( $stored['capabilities'] ?? [] as $entry ) {
+			$capability                   = new Capability( $entry, $choices[ $entry['installation'] ] ?? [] );
+			$capabilities[ $entry['id'] ] = $capability;
 			foreach ( $capability->tools as $tool ) {
 				$tools[ $tool->ability ] = $tool;
 			}
 		}
 		$this->capabilities = $capabilities;
 		$this->tools        = $tools;
-		$this->callables    = $tools + array_filter( [ GetCall::ABILITY => GetCall::tool_for( $tools ) ] );
+		$this->callables    = $tools + array_filter( [ GetCallTool::ABILITY => GetCallTool::for_tools( $tools ) ] );
 	}
 
 	public static function current(): self {
 		$site = get_current_blog_id();
-		if ( ! array_key_exists( $site, self::$loaded ) ) {
+		if ( ! array_key_exists( $site, self::$loaded ) || Options::revision() !== self::$loaded[ $site ]->revision ) {
 			/** @var Stored $stored */
 			$stored = Options::get( Options::CATALOG );
 			/** @var array<string, Chosen> $choices */
 			$choices               = Options::get( Options::CHOICES );
-			self::$loaded[ $site ] = new self( $stored, $choices );
+			self::$loaded[ $site ] = new self( $stored, $choices, Options::revision() );
 		}
 		return self::$loaded[ $site ];
 	}
 
-	public static function forget(): void {
-		self::$loaded = [];
-	}
-
-	/**
-	 * @throws Failure If there is none.
-	 */
 	public function tool( string $ability ): Tool {
 		return $this->tools[ $ability ] ?? throw self::unknown( $ability );
 	}
 
-	/**
-	 * @throws Failure If there is none.
-	 */
 	public function callable( string $ability ): Tool {
 		return $this->callables[ $ability ] ?? throw self::unknown( $ability );
 	}
 
 	public function by_mcp_name( mixed $name ): ?Tool {
 		foreach ( $this->callables as $tool ) {
-			if ( $tool->definition['mcp_name'] === $name ) {
+			if ( $tool->definition->mcp_name === $name ) {
 				return $tool;
 			}
 		}
 		return null;
 	}
 
-	/**
-	 * @throws Failure If there is none.
-	 */
 	public function capability( string $id ): Capability {
 		return $this->capabilities[ $id ] ?? throw self::unknown( $id );
 	}

@@ -7,12 +7,7 @@ namespace SeluBridge\Catalog;
 /**
  * A tool as the sidecar described it, with what an administrator chose for it.
  *
- * @phpstan-import-type Bulk from Details
- * @phpstan-type Definition array{
- *     name: string, ability: string, mcp_name: string, label: string, description: string,
- *     annotations: array{readonly: bool, destructive: bool, idempotent: bool},
- *     policy: string, pin: string, pack?: int
- * }
+ * @phpstan-import-type StoredTool from ToolDefinition
  * @phpstan-type Rule array{
  *     exposure: string, roles: list<string>, description?: string, reviewed?: bool, pin?: string,
  *     confirm?: string, rate_limit?: array{calls: int, seconds: int}|null, deduplicate_seconds?: int|null, email_staff?: bool
@@ -26,31 +21,30 @@ final class Tool {
 	public readonly array $roles;
 
 	/**
-	 * @param Definition $definition
-	 * @param Rule       $rule
+	 * @param Rule $rule
 	 */
 	public function __construct(
 		public readonly Capability $capability,
-		public readonly array $definition,
-		private readonly array $rule,
+		public readonly ToolDefinition $definition,
+		public readonly array $rule,
 	) {
-		$this->ability  = $definition['ability'];
+		$this->ability  = $definition->ability;
 		$this->exposure = Exposure::tryFrom( $rule['exposure'] ) ?? Exposure::Off;
 		$this->confirm  = Confirm::tryFrom( $rule['confirm'] ?? 'none' ) ?? Confirm::Staff;
 		$this->roles    = $rule['roles'];
 	}
 
 	/**
-	 * A manifest can ask for less than this, never for more.
+	 * The rule of a new tool: internal, for administrators. Its manifest's policy can only make that stricter.
 	 *
-	 * @param Definition $definition
+	 * @param StoredTool $stored
 	 * @return Rule
 	 */
-	public static function first_rule( array $definition ): array {
+	public static function initial_rule( array $stored ): array {
 		return [
-			'exposure' => ( 'block' === $definition['policy'] ? Exposure::Off : Exposure::Internal )->value,
+			'exposure' => ( 'block' === $stored['policy'] ? Exposure::Off : Exposure::Internal )->value,
 			'roles'    => [ 'administrator' ],
-			'confirm'  => ( 'ask' === $definition['policy'] ? Confirm::Caller : Confirm::None )->value,
+			'confirm'  => ( 'ask' === $stored['policy'] ? Confirm::Caller : Confirm::None )->value,
 		];
 	}
 
@@ -63,42 +57,40 @@ final class Tool {
 	}
 
 	/**
-	 * A released tool is held by any change, an internal one only if its capability asks for more.
+	 * Whether it is paused until an administrator accepts a change. Any change holds a released tool. An internal tool
+	 * is held only if its capability asks for more access.
 	 */
 	public function is_held(): bool {
 		return match ( $this->exposure ) {
 			Exposure::Off      => false,
 			Exposure::Internal => $this->capability->asks_for_more(),
-			Exposure::Released => ( $this->rule['pin'] ?? null ) !== $this->definition['pin'],
+			Exposure::Released => ( $this->rule['pin'] ?? null ) !== $this->definition->pin,
 		};
 	}
 
 	public function is_registrable(): bool {
-		return Exposure::Off !== $this->exposure && null === Admission::objection( $this );
+		return Exposure::Off !== $this->exposure && null === Availability::why_unavailable( $this );
 	}
 
-	/**
-	 * @return Bulk
-	 */
-	public function details(): array {
-		return $this->capability->details->of( $this->definition );
+	public function details(): ToolDetails {
+		return $this->definition->details();
 	}
 
 	public function writes(): bool {
-		return ! $this->definition['annotations']['readonly'];
+		return ! $this->definition->annotations['readonly'];
 	}
 
 	public function effect(): string {
-		$marks = $this->definition['annotations'];
+		$annotations = $this->definition->annotations;
 		return match ( true ) {
-			$marks['readonly']    => __( 'Only reads', 'selu-bridge' ),
-			$marks['destructive'] => __( 'Writes, and may delete', 'selu-bridge' ),
-			default               => __( 'Writes', 'selu-bridge' ),
+			$annotations['readonly']    => __( 'Only reads', 'selu-bridge' ),
+			$annotations['destructive'] => __( 'Writes, and may delete', 'selu-bridge' ),
+			default                     => __( 'Writes', 'selu-bridge' ),
 		};
 	}
 
 	public function repeat_seconds(): int {
-		return $this->rule['deduplicate_seconds'] ?? $this->details()['deduplicate_seconds'];
+		return $this->rule['deduplicate_seconds'] ?? $this->details()->deduplicate_seconds;
 	}
 
 	/**
@@ -110,15 +102,15 @@ final class Tool {
 
 	public function description(): string {
 		$edited = $this->rule['description'] ?? '';
-		return '' === $edited ? $this->definition['description'] : $edited;
+		return '' === $edited ? $this->definition->description : $edited;
 	}
 
 	/**
-	 * About what it adds to each of an agent's prompts: the sidecar's estimate, with our own description.
+	 * Estimates the tokens that it adds to an agent's prompt: the sidecar's figure, adjusted for an edited description.
 	 */
 	public function tokens( ?string $description = null ): int {
-		$added_bytes = strlen( $description ?? $this->description() ) - strlen( $this->definition['description'] );
-		return ( $this->details()['tokens'] ?? 0 ) + intdiv( $added_bytes, 4 );
+		$added_bytes = strlen( $description ?? $this->description() ) - strlen( $this->definition->description );
+		return $this->details()->tokens + intdiv( $added_bytes, 4 );
 	}
 
 	public function emails_staff(): bool {
@@ -126,12 +118,12 @@ final class Tool {
 	}
 
 	/**
-	 * The roles that hold the permission which the manifest names, until an administrator has chosen.
+	 * Its roles. Until an administrator has chosen, also those with the permission that the manifest suggests.
 	 *
 	 * @return list<string>
 	 */
 	public function suggested_roles(): array {
-		$permission = $this->details()['permission'];
+		$permission = $this->details()->permission;
 		if ( null === $permission || ( $this->rule['reviewed'] ?? false ) ) {
 			return $this->roles;
 		}

@@ -4,46 +4,30 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Credentials;
 
-use SeluBridge\Catalog\Capability;
-use SeluBridge\Catalog\Catalog;
-use SeluBridge\Check;
-use SeluBridge\Failure;
-use SeluBridge\Options;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Options;
+use SeluBridge\Support\Validate;
 use SensitiveParameter;
 
 /**
- * One holder's credentials for one installation of a capability. Values leave only for the sidecar.
+ * The secrets that the site, or one user, has stored for a capability. Their values are sent only to the sidecar.
  *
- * @phpstan-import-type Credential from Capability
+ * @phpstan-type Declaration array{name: string, scope: string, required: bool, description: string}
  */
 final class Credentials {
-	private const SITE      = 0;
+	public const SITE       = 0;
 	private const MAX_BYTES = 65_536;
 
-	/** @var array<string, Credential> By name. */
+	/** @var array<string, Declaration> By name. */
 	public readonly array $declared;
 
-	private function __construct( public readonly Capability $capability, private readonly int $user ) {
-		$declared = [];
-		foreach ( $capability->definition['credentials'] as $credential ) {
-			if ( ( self::SITE === $user ? 'system' : 'user' ) === $credential['scope'] ) {
-				$declared[ $credential['name'] ] = $credential;
-			}
-		}
-		$this->declared = $declared;
-	}
-
-	public static function of_site( Capability $capability ): self {
-		return new self( $capability, self::SITE );
-	}
-
 	/**
-	 * @throws Failure If nobody is logged in.
+	 * @param list<Declaration> $all  All that the capability declares, for the site and for users.
+	 * @param int              $user Their holder: a user's id, or SITE.
 	 */
-	public static function of_current_user( Capability $capability ): self {
-		return is_user_logged_in()
-			? new self( $capability, get_current_user_id() )
-			: throw new Failure( 'forbidden', __( 'Log in first.', 'selu-bridge' ), 401 );
+	public function __construct( public readonly string $installation, array $all, private readonly int $user ) {
+		$scope          = self::SITE === $user ? 'system' : 'user';
+		$this->declared = array_column( array_filter( $all, static fn ( array $credential ): bool => $scope === $credential['scope'] ), null, 'name' );
 	}
 
 	/**
@@ -67,7 +51,7 @@ final class Credentials {
 	}
 
 	/**
-	 * Removes all of a user's, those of capabilities that are gone too.
+	 * Removes all of a user's credentials, including those for capabilities that no longer exist.
 	 *
 	 * @return int How many there were.
 	 */
@@ -78,7 +62,7 @@ final class Credentials {
 	}
 
 	/**
-	 * @return list<array<string, mixed>> What a route may show.
+	 * @return list<array<string, mixed>> Each declaration with its status, never its value.
 	 */
 	public function describe(): array {
 		return array_values( array_map( fn ( array $credential ): array => $credential + [ 'status' => $this->status( $credential['name'] ) ], $this->declared ) );
@@ -86,7 +70,7 @@ final class Credentials {
 
 	/**
 	 * @return array<string, string>
-	 * @throws Failure If one is stored but unreadable. To go on without it could change what a tool does.
+	 * @throws Failure If one cannot be decrypted. Running without it could change what a tool does.
 	 */
 	public function values(): array {
 		$values = [];
@@ -107,14 +91,13 @@ final class Credentials {
 		$sealed = [];
 		foreach ( $values as $name => $value ) {
 			if ( ! array_key_exists( $name, $this->declared ) ) {
-				throw Check::not_one_of( 'credentials', $name, array_keys( $this->declared ) );
+				throw Validate::not_one_of( 'credentials', $name, array_keys( $this->declared ) );
 			}
 			$key            = $this->key( (string) $name );
 			$sealed[ $key ] = null === $value ? null : Vault::seal( self::checked( (string) $name, $value ), $key );
 		}
 		if ( self::SITE === $this->user ) {
 			Options::change( Options::CREDENTIALS, static fn ( array $stored ): array => array_filter( $sealed + $stored, is_string( ... ) ) );
-			Catalog::forget();
 			return;
 		}
 		foreach ( $sealed as $key => $text ) {
@@ -138,7 +121,7 @@ final class Credentials {
 	}
 
 	private function key( string $name ): string {
-		return "selu_bridge_credential_{$this->capability->definition['installation']}_" . md5( "{$this->user}:{$name}" );
+		return "selu_bridge_credential_{$this->installation}_" . md5( "{$this->user}:{$name}" );
 	}
 
 	private function sealed( string $name ): string {

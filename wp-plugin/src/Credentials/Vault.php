@@ -16,7 +16,7 @@ final class Vault {
 	private const NONCE_BYTES  = 24;
 
 	/**
-	 * @param string $purpose Whose value it is. Copied to another place, it will not open.
+	 * @param string $purpose Says whose value it is. Opening needs the same purpose, so a copied ciphertext is useless.
 	 */
 	public static function seal( #[SensitiveParameter] string $value, string $purpose ): string {
 		$nonce = random_bytes( self::NONCE_BYTES );
@@ -42,7 +42,7 @@ final class Vault {
 	}
 
 	/**
-	 * The salts stay a second key, so that defining the constant later loses nothing.
+	 * The first key encrypts. The salts remain a second key, so that defining the constant later loses nothing.
 	 *
 	 * @return non-empty-list<string>
 	 */

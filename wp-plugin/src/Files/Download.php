@@ -5,18 +5,18 @@ declare( strict_types=1 );
 namespace SeluBridge\Files;
 
 /**
- * Hands a browser a file that came from the sidecar, by way of the disk.
+ * Sends a browser a file from the sidecar, through a temporary file.
  */
 final class Download {
 	public static function temporary_file(): string {
 		$path = (string) tempnam( get_temp_dir(), 'selu-bridge-' );
-		// On shutdown, so that it also happens when a browser hangs up half-way.
+		// Deleted on shutdown, which also runs if the browser disconnects half-way.
 		register_shutdown_function( static fn (): bool => is_file( $path ) && wp_delete_file( $path ) );
 		return $path;
 	}
 
 	/**
-	 * At once, before WordPress adds the headers that let other origins read REST answers.
+	 * Sends the file immediately, before WordPress adds the CORS headers of a REST response.
 	 */
 	public static function send( string $path, string $filename, string $mime_type ): void {
 		nocache_headers();
@@ -28,7 +28,7 @@ final class Download {
 		header( 'Cross-Origin-Resource-Policy: same-origin' );
 		header( "Content-Type: {$mime_type}" );
 		header( 'Content-Length: ' . (string) filesize( $path ) );
-		// A buffer would hold the whole file.
+		// An output buffer would hold the whole file in memory.
 		for ( $level = ob_get_level(); $level > 0; $level-- ) {
 			ob_end_clean();
 		}

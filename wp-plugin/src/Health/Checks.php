@@ -7,13 +7,13 @@ namespace SeluBridge\Health;
 use SeluBridge\Abilities\Registrar;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
-use SeluBridge\Failure;
 use SeluBridge\Mcp\Adapter;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\Management;
+use SeluBridge\Support\Failure;
 
 /**
- * What an agent needs of this site. Site Health and the connection test both ask here.
+ * Checks that the site is ready for agents. Site Health and the connection test both use these checks.
  */
 final class Checks {
 	/**
@@ -81,11 +81,11 @@ final class Checks {
 
 	public static function tools(): Finding {
 		$released = Tool::released( Catalog::current()->tools );
-		$troubles = array_filter( array_map( Registrar::why_withheld( ... ), $released ) );
+		$problems = array_filter( array_map( Registrar::why_withheld( ... ), $released ) );
 		return match ( true ) {
 			[] === $released => Finding::recommended( __( 'No tool is released', 'selu-bridge' ), __( 'Agents see nothing until you release it.', 'selu-bridge' ) ),
-			[] === $troubles => Finding::good( __( 'Every released tool is available', 'selu-bridge' ), __( 'None is held, and none lacks anything.', 'selu-bridge' ) ),
-			default          => Finding::recommended( __( 'Some released tools are not available', 'selu-bridge' ), implode( ' ', array_slice( array_unique( $troubles ), 0, 3 ) ) ),
+			[] === $problems => Finding::good( __( 'Every released tool is available', 'selu-bridge' ), __( 'None is held, and none lacks anything.', 'selu-bridge' ) ),
+			default          => Finding::recommended( __( 'Some released tools are not available', 'selu-bridge' ), implode( ' ', array_slice( array_unique( $problems ), 0, 3 ) ) ),
 		};
 	}
 }

@@ -4,8 +4,6 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Health;
 
-use SeluBridge\Admin\Fields;
-
 /**
  * The outcome of one check, in Site Health's grades.
  */
@@ -35,7 +33,7 @@ final class Finding {
 			'label'       => esc_html( $this->label ),
 			'badge'       => [ 'label' => 'Selu Bridge', 'color' => 'blue' ],
 			'description' => sprintf( '<p>%s</p>', esc_textarea( $this->advice ) ),
-			'actions'     => sprintf( '<p>%s</p>', Fields::link( $url, $action ) ),
+			'actions'     => sprintf( '<p><a href="%s">%s</a></p>', esc_url( $url ), esc_textarea( $action ) ),
 		];
 	}
 }

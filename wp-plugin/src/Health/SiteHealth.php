@@ -4,18 +4,14 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Health;
 
-use SeluBridge\Admin\OverviewScreen;
-use SeluBridge\Admin\SettingsScreen;
-use SeluBridge\Admin\Words;
-use SeluBridge\Agents\AgentsScreen;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
-use SeluBridge\Failure;
 use SeluBridge\Mcp\Adapter;
-use SeluBridge\Rest;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\Management;
-use SeluBridge\Tools\ToolsScreen;
+use SeluBridge\Support\AdminPage;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Urls;
 
 use const SeluBridge\VERSION;
 
@@ -23,18 +19,18 @@ use const SeluBridge\VERSION;
  * Our tests and debug information under Tools → Site Health.
  */
 final class SiteHealth {
-	private const SIDECAR_ROUTE = '/health/sidecar';
+	public const SIDECAR_ROUTE = '/health/sidecar';
 
 	/**
 	 * @param array{direct?: array<string, mixed>, async?: array<string, mixed>} $tests
 	 * @return array<string, mixed>
 	 */
 	public static function add_tests( array $tests ): array {
-		$agents = [ AgentsScreen::url(), __( 'Connect an agent', 'selu-bridge' ) ];
+		$agents = [ AdminPage::Agents->url(), __( 'Connect an agent', 'selu-bridge' ) ];
 		$checks = [
-			'selu_bridge_adapter'      => [ Checks::adapter( ... ), OverviewScreen::url(), __( 'Overview', 'selu-bridge' ) ],
+			'selu_bridge_adapter'      => [ Checks::adapter( ... ), AdminPage::Overview->url(), __( 'Overview', 'selu-bridge' ) ],
 			'selu_bridge_logins'       => [ Checks::passwords( ... ), ...$agents ],
-			'selu_bridge_tools'        => [ Checks::tools( ... ), ToolsScreen::url(), __( 'Tools', 'selu-bridge' ) ],
+			'selu_bridge_tools'        => [ Checks::tools( ... ), AdminPage::Tools->url(), __( 'Tools', 'selu-bridge' ) ],
 			'selu_bridge_passwords'    => [ UnrestrictedPasswords::check( ... ), ...$agents ],
 		];
 		foreach ( $checks as $test => [ $check, $url, $action ] ) {
@@ -42,7 +38,7 @@ final class SiteHealth {
 		}
 		$tests['async']['selu_bridge_sidecar'] = [
 			'label'             => 'Selu Bridge',
-			'test'              => rest_url( Rest::ROUTES . self::SIDECAR_ROUTE ),
+			'test'              => rest_url( Urls::REST_NAMESPACE . self::SIDECAR_ROUTE ),
 			'has_rest'          => true,
 			'async_direct_test' => self::test_sidecar( ... ),
 		];
@@ -50,15 +46,8 @@ final class SiteHealth {
 	}
 
 	/**
-	 * For `selu-bridge doctor`, and for the test that the screen asks for once it has loaded.
-	 */
-	public static function register(): void {
-		Rest::for_administrators( 'GET', '/health', Checks::all( ... ) );
-		Rest::add( 'GET', self::SIDECAR_ROUTE, self::test_sidecar( ... ), static fn (): bool => current_user_can( 'view_site_health_checks' ) );
-	}
-
-	/**
-	 * People paste this in public, so what names the sidecar or the site's data is left out of the copy.
+	 * Adds our section to Site Health's Info tab. People paste it in public, so the copied text omits the sidecar's
+	 * address.
 	 *
 	 * @param array<string, mixed> $sections
 	 * @return array<string, mixed>
@@ -77,7 +66,7 @@ final class SiteHealth {
 				? [ 'label' => __( 'Sidecar', 'selu-bridge' ), 'value' => $status->get_error_message(), 'debug' => $status->get_error_code() ]
 				: [ 'label' => __( 'Sidecar', 'selu-bridge' ), 'value' => "{$status['version']}, {$status['runtime']['name']}" ],
 			'adapter'      => [ 'label' => 'MCP Adapter', 'value' => Adapter::version() ?? $none ],
-			'synced'       => [ 'label' => __( 'Last sync', 'selu-bridge' ), 'value' => null === $synced_at ? $none : Words::time( $synced_at * 1000 ) ],
+			'synced'       => [ 'label' => __( 'Last sync', 'selu-bridge' ), 'value' => null === $synced_at ? $none : wp_date( 'Y-m-d H:i:s', $synced_at ) ],
 			'capabilities' => [ 'label' => __( 'Capabilities', 'selu-bridge' ), 'value' => implode( ', ', array_keys( $catalog->capabilities ) ) ],
 			'tools'        => [ 'label' => __( 'Tools', 'selu-bridge' ), 'value' => implode( ', ', array_map( $counted, array_keys( $exposures ), $exposures ) ) ],
 		];
@@ -87,7 +76,7 @@ final class SiteHealth {
 	/**
 	 * @return array<string, mixed>
 	 */
-	private static function test_sidecar(): array {
-		return Checks::sidecar()->for_site_health( 'selu_bridge_sidecar', SettingsScreen::url(), __( 'Settings', 'selu-bridge' ) );
+	public static function test_sidecar(): array {
+		return Checks::sidecar()->for_site_health( 'selu_bridge_sidecar', AdminPage::Settings->url(), __( 'Settings', 'selu-bridge' ) );
 	}
 }

@@ -5,13 +5,13 @@ declare( strict_types=1 );
 namespace SeluBridge\Health;
 
 use SeluBridge\Catalog\Catalog;
-use SeluBridge\Failure;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Table;
+use SeluBridge\Support\Failure;
 use WP_Application_Passwords;
 
 /**
- * Warns in Site Health when an agent could get round a confirmation.
+ * Warns in Site Health when an agent's password would let it approve its own calls.
  */
 final class UnrestrictedPasswords {
 	private const RECENT_MS = 30 * 86_400_000;

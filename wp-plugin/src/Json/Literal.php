@@ -12,14 +12,14 @@ use Stringable;
  * JSON that stays text: a number that no int or float holds, or a value too large for PHP's memory.
  */
 final class Literal implements JsonSerializable, Stringable {
-	/** @var array<string, string>|null While we are writing: each text, by the string that stands in for it. */
+	/** @var array<string, string>|null During encoding, each literal's text by its placeholder. */
 	private static ?array $texts = null;
 
 	public function __construct( public readonly string $text ) {
 	}
 
 	/**
-	 * PHP's encoder cannot be handed finished JSON, so it gets stand-ins that are replaced afterwards.
+	 * Runs an encoder. PHP's cannot embed finished JSON, so literals become placeholders that are replaced afterwards.
 	 *
 	 * @param callable(): string $write
 	 */
@@ -35,7 +35,7 @@ final class Literal implements JsonSerializable, Stringable {
 	}
 
 	/**
-	 * For anyone else's encoder, a fraction is rounded and all else is a string.
+	 * Outside written_by(), a fraction is rounded to a float, and anything else becomes a string.
 	 */
 	#[Override]
 	public function jsonSerialize(): string|float {
@@ -43,9 +43,9 @@ final class Literal implements JsonSerializable, Stringable {
 			$is_fraction = is_numeric( $this->text ) && false !== strpbrk( $this->text, '.eE' );
 			return $is_fraction && is_finite( (float) $this->text ) ? (float) $this->text : $this->text;
 		}
-		$stand_in                       = Reader::mark() . count( self::$texts );
-		self::$texts[ "\"{$stand_in}\"" ] = $this->text;
-		return $stand_in;
+		$placeholder                       = Reader::mark() . count( self::$texts );
+		self::$texts[ "\"{$placeholder}\"" ] = $this->text;
+		return $placeholder;
 	}
 
 	#[Override]

@@ -9,8 +9,8 @@ use SeluBridge\Json;
 use stdClass;
 
 /**
- * Marks in the text what json_decode would lose, lets it decode to arrays, and redeems the marks.
- * Decoding to objects is no way out: it takes twice the memory and refuses some keys.
+ * Decodes JSON without loss. It replaces what json_decode would alter with markers, decodes to arrays, and then
+ * restores the marked values. Decoding to objects would take twice the memory, and refuses some keys.
  */
 final class Reader {
 	/** Outside strings: an object that could pass for a list, or a number that may not fit. */
@@ -29,7 +29,7 @@ final class Reader {
 	private static ?string $mark = null;
 
 	/**
-	 * A string that no data holds, because it never leaves this process.
+	 * A random marker. No data can contain it, because it never leaves this process.
 	 */
 	public static function mark(): string {
 		return self::$mark ??= 'm' . bin2hex( random_bytes( 12 ) );
@@ -42,7 +42,7 @@ final class Reader {
 		if ( self::fits_in_memory( $text ) ) {
 			return self::whole( $text );
 		}
-		// An answer's own keys stay readable; only its bulk remains text.
+		// Too large to decode whole: decode the top-level keys, and leave each large member as a Literal.
 		$members = [];
 		foreach ( Slices::members( $text ) as $key => $member ) {
 			if ( is_int( $key ) || count( $members ) >= self::FEW_MEMBERS ) {
@@ -61,21 +61,18 @@ final class Reader {
 		$text  = (string) preg_replace_callback( self::AT_RISK, static fn ( array $found ): string => self::marked( (string) $found[0] ), self::with_plain_strings( $text ), count: $marks );
 		$value = json_decode( $text, true, flags: JSON_THROW_ON_ERROR );
 		if ( $marks > 0 ) {
-			self::redeem( $value, self::mark() );
+			self::restore( $value, self::mark() );
 		}
 		return $value;
 	}
 
 	/**
-	 * With no quote left inside a string, a pattern skips any string in one step, whatever its length.
+	 * Rewrites escaped quotes as \u0022, so that a pattern can skip a string of any length in one step.
 	 */
 	private static function with_plain_strings( string $text ): string {
 		return strtr( $text, [ '\\\\' => '\\\\', '\\"' => '\\u0022' ] );
 	}
 
-	/**
-	 * @throws JsonException Never: the piece is JSON.
-	 */
 	private static function marked( string $piece ): string {
 		$mark = self::mark();
 		if ( '{' === $piece[0] ) {
@@ -89,8 +86,6 @@ final class Reader {
 
 	/**
 	 * Whether PHP would write the same number again, if perhaps in another notation.
-	 *
-	 * @throws JsonException Never: the piece is JSON.
 	 */
 	private static function is_exact( string $number ): bool {
 		$value = json_decode( $number );
@@ -107,7 +102,7 @@ final class Reader {
 	/**
 	 * Works in place, so that a large value is never held twice.
 	 */
-	private static function redeem( mixed &$value, string $mark ): void {
+	private static function restore( mixed &$value, string $mark ): void {
 		if ( is_string( $value ) && str_starts_with( $value, $mark ) ) {
 			$value = $mark === $value ? new stdClass() : new Literal( substr( $value, strlen( $mark ) ) );
 		} elseif ( is_array( $value ) ) {
@@ -118,7 +113,7 @@ final class Reader {
 			foreach ( array_keys( $value ) as $key ) {
 				$member        = $value[ $key ];
 				$value[ $key ] = null;
-				self::redeem( $member, $mark );
+				self::restore( $member, $mark );
 				$value[ $key ] = $member;
 			}
 			$value = $is_object && array_is_list( $value ) ? (object) $value : $value;
@@ -126,7 +121,7 @@ final class Reader {
 	}
 
 	/**
-	 * Two bytes of JSON can become an array of several hundred. Half of what is free stays free.
+	 * Whether decoding would use less than half of the free memory. Two bytes of JSON can become an array of 400 bytes.
 	 */
 	private static function fits_in_memory( string $text ): bool {
 		$limit = strlen( $text ) < self::SMALL_BYTES ? 0 : wp_convert_hr_to_bytes( (string) ini_get( 'memory_limit' ) );

@@ -4,8 +4,12 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Ledger;
 
-use SeluBridge\Calls\Origin;
+use SeluBridge\Auth\Caller;
+use SeluBridge\Auth\Channel;
+use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
+use SeluBridge\Json;
+use WP_User;
 
 /**
  * One call: a row of the ledger, with a property for each column.
@@ -13,12 +17,15 @@ use SeluBridge\Catalog\Tool;
  * @mago-ignore lint:too-many-properties
  */
 final class Entry {
-	/** Open: for approval; attended by a PHP worker; left to the sidecar. */
+	/** It waits for approval. */
 	public const WAITING = 'waiting';
+	/** A PHP worker waits for its answer. */
 	public const RUNNING = 'running';
-	public const JOB     = 'job';
-	public const OPEN    = [ self::WAITING, self::RUNNING, self::JOB ];
-	/** Closed. A refused call never left WordPress, and a repeat was answered from another. */
+	/** It continues in the sidecar, and nobody waits. */
+	public const JOB  = 'job';
+	public const OPEN = [ self::WAITING, self::RUNNING, self::JOB ];
+
+	/** Closed states. A refused call never left WordPress, and a repeat got an earlier call's answer. */
 	public const DONE     = 'done';
 	public const FAILED   = 'failed';
 	public const REFUSED  = 'refused';
@@ -44,7 +51,7 @@ final class Entry {
 	public string $hosts        = '';
 	public string $confirm      = 'none';
 	public int $decided_by      = 0;
-	/** When an approval lapses. */
+	/** When the wait for approval expires. */
 	public int $deadline        = 0;
 	public int $sent_at         = 0;
 	public int $is_write        = 0;
@@ -54,38 +61,38 @@ final class Entry {
 	public int $repeat_seconds  = 0;
 	public int $repeat_until    = 0;
 	public string $repeat_of    = '';
-	/** When arguments and answer go. With 0 they stay as long as the row. */
+	/** When arguments and answer are deleted. With 0 they stay as long as the row. */
 	public int $keep_until      = 0;
 	public string $arguments    = '';
 	public string $answer       = '';
 
-	/** The state that its row has, or null while it has none. */
+	/** The state of its row in the database, or null if it has no row yet. */
 	public ?string $stored_state = null;
-	/** @var array{arguments?: string, result?: mixed} What this worker has seen, whether or not the row keeps it. */
-	public array $at_hand = [];
+	/** @var array{arguments?: string, result?: mixed} For notifications, because the row may not keep them. */
+	public array $in_memory = [];
 
 	public static function now(): int {
 		return (int) ( microtime( true ) * 1000 );
 	}
 
 	/**
-	 * A call that the current user is making now.
+	 * A call that is being made now.
 	 */
-	public static function of( Tool $tool ): self {
+	public static function of( Caller $caller, Tool $tool ): self {
 		$entry               = new self();
 		$entry->call_id      = wp_generate_uuid4();
 		$entry->created_at   = self::now();
-		$entry->user_id      = get_current_user_id();
-		$entry->credential   = Origin::credential();
-		$entry->session      = Origin::session();
-		$entry->route        = Origin::route();
-		$entry->is_external  = (int) Origin::is_external();
+		$entry->user_id      = $caller->user->ID;
+		$entry->credential   = $caller->credential;
+		$entry->session      = $caller->session;
+		$entry->route        = $caller->channel->value;
+		$entry->is_external  = (int) $caller->is_external;
 		$entry->ability      = $tool->ability;
-		$entry->installation = $tool->capability->definition['installation'];
-		$entry->image_id     = (string) $tool->capability->definition['image_id'];
-		$entry->pin          = $tool->definition['pin'];
+		$entry->installation = $tool->capability->definition->installation;
+		$entry->image_id     = $tool->capability->definition->image_id;
+		$entry->pin          = $tool->definition->pin;
 		$entry->is_write     = (int) $tool->writes();
-		$entry->by_staff     = (int) current_user_can( 'selu_bridge_staff' );
+		$entry->by_staff     = (int) $caller->is_staff();
 		return $entry;
 	}
 
@@ -107,10 +114,47 @@ final class Entry {
 	 */
 	public function columns(): array {
 		/** @var array<string, int|string> */
-		return array_diff_key( get_object_vars( $this ), [ 'stored_state' => true, 'at_hand' => true ] );
+		return array_diff_key( get_object_vars( $this ), [ 'stored_state' => true, 'in_memory' => true ] );
+	}
+
+	/**
+	 * Who made the call, with the roles that they have now. `$user` is that user, if it is loaded already.
+	 */
+	public function caller( ?WP_User $user = null ): Caller {
+		return new Caller( $user ?? new WP_User( $this->user_id ), $this->credential, $this->session, Channel::tryFrom( $this->route ) ?? Channel::Php, 1 === $this->is_external );
 	}
 
 	public function is_open(): bool {
 		return in_array( $this->state, self::OPEN, true );
+	}
+
+	public function tool_label(): string {
+		return ( Catalog::current()->tools[ $this->ability ] ?? null )?->definition->label ?? $this->ability;
+	}
+
+	/**
+	 * @return array<string, mixed> As the REST API and the export of personal data show it.
+	 */
+	public function describe(): array {
+		$decoded = static fn ( string $json ): mixed => '' === $json ? null : Json::decode( $json );
+		return [
+			'id'          => $this->call_id,
+			'time'        => gmdate( 'c', intdiv( $this->created_at, 1000 ) ),
+			'user'        => $this->user_id,
+			'credential'  => $this->credential,
+			'route'       => $this->route,
+			'ability'     => $this->ability,
+			'image_id'    => $this->image_id,
+			'state'       => $this->state,
+			'code'        => $this->code,
+			'ran'         => $this->ran,
+			'duration_ms' => $this->duration_ms,
+			'hosts'       => $decoded( $this->hosts ),
+			'confirm'     => $this->confirm,
+			'decided_by'  => $this->decided_by,
+			'repeat_of'   => $this->repeat_of,
+			'arguments'   => $decoded( $this->arguments ),
+			'answer'      => $decoded( $this->answer ),
+		];
 	}
 }

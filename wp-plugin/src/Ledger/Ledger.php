@@ -5,18 +5,16 @@ declare( strict_types=1 );
 namespace SeluBridge\Ledger;
 
 use Generator;
-use SeluBridge\Calls\Ending;
-use SeluBridge\Failure;
+use SeluBridge\Support\Failure;
 
 /**
- * Reads and writes entries.
+ * Reads and writes the ledger, which has one entry for each call.
  */
 final class Ledger {
 	/**
-	 * Writes the entry, unless another worker has moved its row on since it was read.
+	 * Writes the entry, unless another worker has changed its row's state since it was read.
 	 *
 	 * @return bool Whether it was written.
-	 * @throws Failure If the database refused.
 	 */
 	public static function save( Entry $entry ): bool {
 		$columns = $entry->columns();
@@ -28,16 +26,16 @@ final class Ledger {
 			$has_ended           = ! $entry->is_open() && $entry->stored_state !== $entry->state;
 			$entry->stored_state = $entry->state;
 			if ( $has_ended ) {
-				Ending::announce( $entry );
+				Notifications::announce( $entry );
 			}
 		}
 		return $changed > 0;
 	}
 
 	/**
-	 * For what has already happened: the caller must hear of it even if the record fails.
+	 * Like save(), but ignores a database failure. The call has been sent, and its caller must still get the answer.
 	 */
-	public static function note( Entry $entry ): void {
+	public static function try_save( Entry $entry ): void {
 		Failure::caught( static fn (): bool => self::save( $entry ) );
 	}
 
@@ -46,9 +44,7 @@ final class Ledger {
 	}
 
 	/**
-	 * On a copy of a site: what was open belongs to the original, and must not run here too.
-	 *
-	 * @throws Failure If the database refused.
+	 * For a copy of a site. Its open calls belong to the original, and must not run here too.
 	 */
 	public static function abandon_open_calls(): void {
 		Table::change(
@@ -64,11 +60,10 @@ final class Ledger {
 	}
 
 	/**
-	 * Whole entries, one in memory at a time: each can hold megabytes.
+	 * Yields complete entries one at a time, because each can hold megabytes.
 	 *
-	 * @param string $rest The query from its conditions on.
+	 * @param string $rest The query after WHERE.
 	 * @return Generator<int, Entry>
-	 * @throws Failure If the database refused.
 	 */
 	public static function each( string $rest, int|string ...$values ): Generator {
 		foreach ( Table::rows( "SELECT call_id FROM {calls} WHERE {$rest}", ...$values ) as $row ) {
@@ -77,12 +72,11 @@ final class Ledger {
 	}
 
 	/**
-	 * Entries to show, never to save: a large payload is left out.
+	 * Entries whose large payloads are left out. They must not be saved.
 	 *
 	 * @return list<Entry>
-	 * @throws Failure If the database refused.
 	 */
-	public static function overview( string $rest, int|string ...$values ): array {
+	public static function for_display( string $rest, int|string ...$values ): array {
 		$cut     = static fn ( string $name ): string => "IF( LENGTH( {$name} ) > 65536, '\"(too large to list)\"', {$name} ) AS {$name}";
 		$others  = array_keys( array_diff_key( ( new Entry() )->columns(), [ 'arguments' => true, 'answer' => true ] ) );
 		$columns = implode( ', ', [ ...$others, $cut( 'arguments' ), $cut( 'answer' ) ] );

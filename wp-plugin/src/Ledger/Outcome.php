@@ -4,25 +4,24 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Ledger;
 
-use SeluBridge\Failure;
 use SeluBridge\Json;
-use SeluBridge\Preferences;
+use SeluBridge\Support\Failure;
 
 /**
- * Closes an entry with how its call ended, and gives that back later.
+ * Writes a call's result or error into its entry, and reads it back.
  */
 final class Outcome {
 	private const PENDING_KEPT_MS = 24 * 3600 * 1000;
 
 	/**
 	 * @param array<array-key, mixed>|Failure $outcome
-	 * @param string|null                     $state   If the outcome does not say.
+	 * @param string|null                     $state   Overrides done or failed.
 	 */
 	public static function close( Entry $entry, array|Failure $outcome, ?string $state = null ): void {
 		$failed = $outcome instanceof Failure;
 		$hosts  = ( $outcome instanceof Failure ? $outcome->extra : $outcome )['hosts'] ?? null;
 		$now    = Entry::now();
-		// A job can have ended long before anyone asks.
+		// A background call may have ended long before anyone asks about it.
 		$ended = min( $now, $entry->sent_at + $entry->duration_ms );
 
 		$entry->state        = $state ?? ( $failed ? Entry::FAILED : Entry::DONE );
@@ -32,12 +31,12 @@ final class Outcome {
 		$entry->repeat_until = $entry->repeat_seconds > 0 && 'no' !== $entry->ran ? $ended + $entry->repeat_seconds * 1000 : 0;
 
 		$needed_until      = max( $entry->repeat_until, 0 === $entry->was_pending ? 0 : $now + self::PENDING_KEPT_MS );
-		$keeps_all         = Preferences::keeps_payloads();
+		$keeps_all         = Retention::keeps_payloads();
 		$entry->keep_until = $keeps_all ? 0 : $needed_until;
 		$entry->arguments  = $keeps_all ? $entry->arguments : '';
 		$entry->answer     = $keeps_all || $needed_until > 0 ? Json::encode( $failed ? [ 'error' => $outcome->to_array() ] : $outcome ) : '';
 		if ( is_array( $outcome ) ) {
-			$entry->at_hand['result'] = $outcome['result'] ?? null;
+			$entry->in_memory['result'] = $outcome['result'] ?? null;
 		}
 		if ( 0 === $entry->repeat_until ) {
 			$entry->fingerprint = '';
@@ -46,7 +45,7 @@ final class Outcome {
 
 	/**
 	 * @return array<array-key, mixed>
-	 * @throws Failure If that is how it ended, or if its answer is gone.
+	 * @throws Failure The call's own error, or an error that says that its answer is no longer kept.
 	 */
 	public static function of( Entry $entry ): array {
 		if ( '' === $entry->answer ) {

@@ -4,7 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Ledger;
 
-use SeluBridge\Failure;
+use SeluBridge\Support\Failure;
 use wpdb;
 
 /**
@@ -57,16 +57,16 @@ final class Table {
 	';
 
 	/**
-	 * Part of each sync, which comes before any call on any site of a network.
+	 * Creates or updates the table. Each sync calls this, so every site of a network has it before its first call.
 	 */
 	public static function install(): void {
 		require_once ABSPATH . 'wp-admin/includes/upgrade.php';
 		dbDelta( 'CREATE TABLE ' . self::name() . ' (' . self::COLUMNS . ') ' . self::database()->get_charset_collate() );
-		Upkeep::schedule();
+		Retention::schedule();
 	}
 
 	/**
-	 * @param list<string> $tables Of a network's site that is being deleted.
+	 * @param list<string> $tables The tables to drop when a network's site is deleted.
 	 * @return list<string>
 	 */
 	public static function add_to_dropped( array $tables ): array {
@@ -74,7 +74,7 @@ final class Table {
 	}
 
 	/**
-	 * A query to a database that has gone would end the request with an error page.
+	 * Ask this after a long wait: a query on a lost connection would end the request with an error page.
 	 */
 	public static function is_reachable(): bool {
 		return false !== self::database()->check_connection( false );
@@ -82,21 +82,19 @@ final class Table {
 
 	/**
 	 * @return int How many rows it changed.
-	 * @throws Failure If the database refused.
 	 */
 	public static function change( string $query, int|string ...$values ): int {
 		$changed = self::database()->query( self::prepared( $query, $values ) );
-		return is_int( $changed ) ? $changed : throw self::fault();
+		return is_int( $changed ) ? $changed : throw self::failure();
 	}
 
 	/**
 	 * @return list<array<string, string>>
-	 * @throws Failure If the database refused.
 	 */
 	public static function rows( string $query, int|string ...$values ): array {
 		/** @var list<array<string, string>> $rows */
 		$rows = self::database()->get_results( self::prepared( $query, $values ), 'ARRAY_A' );
-		return '' === self::database()->last_error ? $rows : throw self::fault();
+		return '' === self::database()->last_error ? $rows : throw self::failure();
 	}
 
 	/**
@@ -107,7 +105,7 @@ final class Table {
 		return [] === $values ? $query : (string) self::database()->prepare( $query, ...array_values( $values ) );
 	}
 
-	private static function fault(): Failure {
+	private static function failure(): Failure {
 		return new Failure( 'not_recorded', __( 'The site’s database cannot keep the record of calls. An administrator can try a sync, which creates its table.', 'selu-bridge' ), 500 );
 	}
 

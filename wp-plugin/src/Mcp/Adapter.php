@@ -5,11 +5,12 @@ declare( strict_types=1 );
 namespace SeluBridge\Mcp;
 
 use SeluBridge\Abilities\Registrar;
+use SeluBridge\Auth\Caller;
 use SeluBridge\Calls\Gate;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
-use SeluBridge\Failure;
-use SeluBridge\Routing;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Urls;
 use WP\MCP\Core\McpAdapter;
 use WP\MCP\Domain\Prompts\McpPrompt;
 use WP\MCP\Transport\HttpTransport;
@@ -19,10 +20,9 @@ use WP_REST_Server;
 use const SeluBridge\VERSION;
 
 /**
- * Our server on the official MCP Adapter, and our part in its other servers.
- *
- * Only what 0.6 and 0.7 have in common is used. Their list filters differ in the class of the
- * entries and in a third argument, so entries are only ever asked for their name and dropped.
+ * Creates our server on the official MCP Adapter, and filters our tools on its other servers. It uses only what
+ * versions 0.6 and 0.7 have in common. Their list entries are of different classes, so the filters only read an entry's
+ * name and never build one.
  */
 final class Adapter {
 	public const ROUTE          = 'mcp/selu-bridge';
@@ -44,12 +44,13 @@ final class Adapter {
 			return;
 		}
 		$abilities = array_column( Tool::released( self::called_tool() ?? Registrar::by_mcp_name() ), 'ability' );
-		// WordPress does the same a moment later: an application password counts only from now on.
+		// Makes WordPress determine the user again, as it would a moment later. Application passwords are accepted only
+		// from this point of a REST request.
 		if ( ! is_user_logged_in() ) {
 			$GLOBALS['current_user'] = null;
 		}
 		// Any logged-in user, as on our own routes: the gate decides the rest.
-		$adapter->create_server( 'selu-bridge', 'mcp', 'selu-bridge', 'Selu Bridge', Guidance::instructions(), VERSION, [ HttpTransport::class ], null, null, $abilities, [], self::prompts(), is_user_logged_in( ... ) );
+		$adapter->create_server( 'selu-bridge', 'mcp', 'selu-bridge', 'Selu Bridge', Prompts::instructions(), VERSION, [ HttpTransport::class ], null, null, $abilities, [], self::prompts(), is_user_logged_in( ... ) );
 	}
 
 	/**
@@ -59,16 +60,16 @@ final class Adapter {
 		return array_map(
 			static fn ( array $prompt ): mixed => McpPrompt::fromArray(
 				$prompt + [
-					'handler'    => static fn ( array $arguments ): mixed => Failure::caught( static fn (): array => Guidance::prompt( $prompt['name'], $arguments ) ),
+					'handler'    => static fn ( array $arguments ): mixed => Failure::caught( static fn (): array => Prompts::prompt( $prompt['name'], $arguments ) ),
 					'permission' => is_user_logged_in( ... ),
 				]
 			),
-			Guidance::prompts()
+			Prompts::prompts()
 		);
 	}
 
 	public static function name_tool( mixed $name, WP_Ability $ability ): mixed {
-		return Registrar::tool_behind( $ability->get_name() )?->definition['mcp_name'] ?? $name;
+		return Registrar::registered_tool( $ability->get_name() )?->definition->mcp_name ?? $name;
 	}
 
 	/**
@@ -78,13 +79,14 @@ final class Adapter {
 		if ( ! is_array( $entries ) ) {
 			return $entries;
 		}
-		$ours = Registrar::by_mcp_name();
+		$caller = Caller::agent_of( wp_get_current_user() );
+		$ours   = Registrar::by_mcp_name();
 		return array_values(
 			array_filter(
 				$entries,
-				static function ( mixed $entry ) use ( $ours ): bool {
+				static function ( mixed $entry ) use ( $caller, $ours ): bool {
 					$tool = is_object( $entry ) && method_exists( $entry, 'getName' ) ? $ours[ (string) $entry->getName() ] ?? null : null;
-					return null === $tool || Gate::offers( $tool );
+					return null === $tool || Gate::offers( $caller, $tool );
 				}
 			)
 		);
@@ -97,13 +99,14 @@ final class Adapter {
 		if ( 'mcp-adapter-discover-abilities' !== $tool_name || ! is_array( $result ) || ! is_array( $result['abilities'] ?? null ) ) {
 			return $result;
 		}
+		$caller = Caller::agent_of( wp_get_current_user() );
 		/** @var array{abilities: list<array{name: string}>} $result */
 		$result['abilities'] = array_values(
 			array_filter(
 				$result['abilities'],
-				static function ( array $entry ): bool {
-					$tool = Registrar::tool_behind( (string) $entry['name'] );
-					return null === $tool || Gate::offers( $tool );
+				static function ( array $entry ) use ( $caller ): bool {
+					$tool = Registrar::registered_tool( (string) $entry['name'] );
+					return null === $tool || Gate::offers( $caller, $tool );
 				}
 			)
 		);
@@ -111,18 +114,18 @@ final class Adapter {
 	}
 
 	/**
-	 * The adapter starts on every REST request, and building a server costs time for each tool.
+	 * Whether this request needs our server. The adapter starts on every REST request, and each tool costs time.
 	 */
 	private static function is_wanted(): bool {
-		return 'cli' === PHP_SAPI || in_array( Routing::served(), [ self::ROUTE, 'mcp', '' ], true );
+		return 'cli' === PHP_SAPI || in_array( Urls::normalized_route(), [ self::ROUTE, 'mcp', '' ], true );
 	}
 
 	/**
-	 * @return list<Tool>|null If this request is one call of one of our tools, the server needs no other.
+	 * @return list<Tool>|null The one tool that this request calls, if any. The server then needs no other.
 	 */
 	private static function called_tool(): ?array {
 		$message = 'cli' === PHP_SAPI ? [] : (array) json_decode( WP_REST_Server::get_raw_data(), true );
 		$tool    = 'tools/call' === ( $message['method'] ?? null ) ? Catalog::current()->by_mcp_name( ( (array) ( $message['params'] ?? [] ) )['name'] ?? null ) : null;
-		return null === $tool || null === Registrar::tool_behind( $tool->ability ) ? null : [ $tool ];
+		return null === $tool || null === Registrar::registered_tool( $tool->ability ) ? null : [ $tool ];
 	}
 }

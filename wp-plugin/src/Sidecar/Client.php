@@ -5,11 +5,11 @@ declare( strict_types=1 );
 namespace SeluBridge\Sidecar;
 
 use SeluBridge\Catalog\Tool;
-use SeluBridge\Failure;
 use SeluBridge\Json;
+use SeluBridge\Support\Failure;
 
 /**
- * The sidecar's API.
+ * Calls the sidecar's API for the catalog, tool calls and files.
  */
 final class Client {
 	private const WAIT_SECONDS   = 25;
@@ -21,7 +21,6 @@ final class Client {
 	/**
 	 * @param array<string, mixed> $request
 	 * @return array<array-key, mixed>
-	 * @throws Failure If the sidecar gave none.
 	 */
 	public function catalog( array $request ): array {
 		return (array) Json::as_arrays( $this->transport()->send( '/v1/catalog', [ 'body' => Json::encode( $request ) ] )->json( 'capabilities' ) );
@@ -34,14 +33,13 @@ final class Client {
 	 * @throws Failure If the call failed.
 	 */
 	public function invoke( Tool $tool, string $arguments, array $context ): array {
-		$path = '/v1/invoke/' . rawurlencode( $tool->capability->definition['id'] ) . '/' . rawurlencode( $tool->definition['name'] );
+		$path = '/v1/invoke/' . rawurlencode( $tool->capability->definition->id ) . '/' . rawurlencode( $tool->definition->name );
 		$body = '{"arguments":' . $arguments . ',' . substr( Json::encode( $context + [ 'wait_seconds' => self::wait() ] ), 1 );
 		return $this->transport()->send( $path, [ 'body' => $body ] )->json( 'result', 'pending' );
 	}
 
 	/**
 	 * @return array<array-key, mixed> As from invoke().
-	 * @throws Failure If the call failed, or the sidecar cannot say.
 	 */
 	public function call( string $id ): array {
 		return ( new Transport( $this->connection, self::MARGIN_SECONDS ) )->send( '/v1/calls/' . rawurlencode( $id ), [ 'method' => 'GET' ] )->json( 'result', 'pending' );
@@ -50,13 +48,12 @@ final class Client {
 	/**
 	 * @param array<string, string> $query
 	 * @return array<array-key, mixed>
-	 * @throws Failure If the sidecar did not take the file.
 	 */
 	public function upload( string $file, array $query ): array {
 		try {
 			return $this->transport()->send_file( '/v1/files?' . http_build_query( $query, '', '&' ), $file )->json( 'artifact_id' );
 		} catch ( Failure $failure ) {
-			// However far the file got, no tool has run.
+			// Rethrown with ran = no: a failed upload has run no tool.
 			throw new Failure( $failure->reason, $failure->getMessage(), $failure->status );
 		}
 	}
@@ -64,7 +61,6 @@ final class Client {
 	/**
 	 * @param array<string, string> $query
 	 * @return array{string, string} The file's name and type.
-	 * @throws Failure If there is no such file.
 	 */
 	public function download( string $id, array $query, string $target ): array {
 		$path     = '/v1/files/' . rawurlencode( $id ) . '?' . http_build_query( $query, '', '&' );
@@ -74,7 +70,7 @@ final class Client {
 	}
 
 	/**
-	 * In seconds. After that, no PHP worker attends to a call any more.
+	 * The longest time, in seconds, that a PHP worker waits for a call.
 	 */
 	public static function longest_request(): int {
 		return self::wait() + self::MARGIN_SECONDS;

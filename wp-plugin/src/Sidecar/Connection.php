@@ -4,9 +4,9 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Sidecar;
 
-use SeluBridge\Credentials\Pasted;
-use SeluBridge\Failure;
-use SeluBridge\Options;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Options;
+use SeluBridge\Support\PastedText;
 use SensitiveParameter;
 
 /**
@@ -20,17 +20,17 @@ final class Connection {
 	public readonly string $url;
 	public readonly string $token;
 
-	/** The digest of the sidecar's TLS key. Empty if an authority vouches for its certificate. */
+	/** The digest of the sidecar's TLS key. Empty if its certificate is from a certificate authority. */
 	public readonly string $pin;
 
 	private function __construct( string $url, #[SensitiveParameter] string $token, string $pin ) {
-		$this->pin   = Pasted::trim( defined( self::PIN_CONSTANT ) ? (string) constant( self::PIN_CONSTANT ) : $pin );
-		$this->url   = untrailingslashit( Pasted::trim( defined( self::URL_CONSTANT ) ? (string) constant( self::URL_CONSTANT ) : $url ) );
-		$this->token = Pasted::trim( defined( self::TOKEN_CONSTANT ) ? (string) constant( self::TOKEN_CONSTANT ) : $token );
+		$this->pin   = PastedText::trim( defined( self::PIN_CONSTANT ) ? (string) constant( self::PIN_CONSTANT ) : $pin );
+		$this->url   = untrailingslashit( PastedText::trim( defined( self::URL_CONSTANT ) ? (string) constant( self::URL_CONSTANT ) : $url ) );
+		$this->token = PastedText::trim( defined( self::TOKEN_CONSTANT ) ? (string) constant( self::TOKEN_CONSTANT ) : $token );
 	}
 
 	/**
-	 * Whether the current user may choose the sidecar, and whose data the site has there.
+	 * Whether the current user may change the connection and the site's id.
 	 */
 	public static function may_change(): bool {
 		return current_user_can( is_multisite() ? 'manage_network_options' : 'manage_options' );
@@ -42,13 +42,12 @@ final class Connection {
 	}
 
 	/**
-	 * An empty token keeps the stored one, but never for a new address, which could then read it.
-	 *
-	 * @throws Failure If the address or the token cannot be right.
+	 * A connection from a form's fields. An empty token keeps the stored one, unless the address is new: a new address
+	 * must not receive the old token.
 	 */
 	public static function entered( string $url, #[SensitiveParameter] string $token, ?string $pin = null ): self {
 		$current = self::current();
-		$entered = new self( $url, $token, $pin ?? ( untrailingslashit( Pasted::trim( $url ) ) === $current->url ? $current->pin : '' ) );
+		$entered = new self( $url, $token, $pin ?? ( untrailingslashit( PastedText::trim( $url ) ) === $current->url ? $current->pin : '' ) );
 		if ( '' === $entered->token && $entered->url === $current->url ) {
 			$entered = $current;
 		}
@@ -63,7 +62,6 @@ final class Connection {
 
 	/**
 	 * @param string $pairing What `selu-bridge pair` printed.
-	 * @throws Failure If it cannot be right.
 	 */
 	public static function paired( #[SensitiveParameter] string $pairing ): self {
 		$given = Pairing::read( $pairing );
@@ -78,11 +76,8 @@ final class Connection {
 		return 1 === preg_match( '/^(localhost|127(\.\d+){3}|\[::1\])$/i', (string) wp_parse_url( $this->url, PHP_URL_HOST ) );
 	}
 
-	/**
-	 * @throws Failure If it could not be stored.
-	 */
 	public function save(): void {
-		// What was put into wp-config.php was put there to keep it out of the database.
+		// A token from wp-config.php is kept out of the database.
 		$stored = [
 			'url'   => $this->url,
 			'pin'   => $this->pin,

@@ -4,17 +4,13 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Sidecar;
 
-use SeluBridge\Catalog\Admission;
 use SeluBridge\Catalog\Capability;
-use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
-use SeluBridge\Credentials\Credentials;
-use SeluBridge\Failure;
 use SeluBridge\Json;
-use SeluBridge\Site;
+use SeluBridge\Support\Failure;
 
 /**
- * The sidecar's API for looking after this site's containers and data.
+ * Calls the sidecar's API for this site's containers and stored data.
  *
  * @phpstan-type Runtime array{name: string, isolated: bool, warning: string|null, reachable: bool, fault: string|null}
  * @phpstan-type Container array{capability: string, user: string|null, state: string, calls: int, started_at: int|float}
@@ -28,61 +24,51 @@ use SeluBridge\Site;
  * }
  */
 final class Management {
-	/** A page that only looks must load even if the sidecar hangs. */
-	public const LOOK_SECONDS = 5;
-	public const WORK_SECONDS = 300;
+	/** Short, so that an admin page loads even if the sidecar hangs. */
+	public const READ_SECONDS = 5;
+	public const CHANGE_SECONDS = 300;
 
 	/**
 	 * @return Status
-	 * @throws Failure If the sidecar cannot say.
 	 */
 	public static function status(): array {
 		/** @var Status */
-		return Json::as_arrays( self::within( self::LOOK_SECONDS )->send( '/v1/status?site=' . Site::id(), [ 'method' => 'GET' ] )->json( 'runtime' ) );
+		return Json::as_arrays( self::transport( self::READ_SECONDS )->send( '/v1/status?site=' . SiteIdentity::id(), [ 'method' => 'GET' ] )->json( 'runtime' ) );
 	}
 
 	/**
 	 * @return Report
-	 * @throws Failure If the sidecar cannot say.
 	 */
 	public static function report( Capability $capability ): array {
 		/** @var Report */
-		return Json::as_arrays( self::within( self::LOOK_SECONDS )->send( self::path( $capability, '' ), [ 'method' => 'GET' ] )->json( 'limits' ) );
+		return Json::as_arrays( self::transport( self::READ_SECONDS )->send( self::path( $capability, '' ), [ 'method' => 'GET' ] )->json( 'limits' ) );
 	}
 
-	/**
-	 * @throws Failure If they could not be stopped.
-	 */
 	public static function stop( Capability $capability ): void {
-		self::within( self::WORK_SECONDS )->send( self::path( $capability, '/stop' ), [] )->json( 'containers' );
+		self::transport( self::CHANGE_SECONDS )->send( self::path( $capability, '/stop' ), [] )->json( 'containers' );
 	}
 
 	/**
-	 * Starts nothing that a call would not start.
-	 *
-	 * @throws Failure If it does not come up.
+	 * Restarts a capability, but only if one of its tools could be called.
 	 */
 	public static function restart( Capability $capability ): void {
-		$usable = array_filter( $capability->tools, static fn ( Tool $tool ): bool => Exposure::Off !== $tool->exposure && null === Admission::objection( $tool ) );
+		$usable = array_filter( $capability->tools, static fn ( Tool $tool ): bool => $tool->is_registrable() );
 		if ( [] === $usable || ! $capability->is_granted() ) {
 			/* translators: %s: A capability's label. */
-			throw Failure::invalid( sprintf( __( '“%s” cannot be started, because none of its tools is ready for use.', 'selu-bridge' ), $capability->definition['label'] ) );
+			throw Failure::invalid( sprintf( __( '“%s” cannot be started, because none of its tools is ready for use.', 'selu-bridge' ), $capability->definition->label ) );
 		}
-		$terms = [
+		$request = [
 			'site_url'     => home_url(),
-			'installation' => $capability->definition['installation'],
-			'pin'          => array_values( $usable )[0]->definition['pin'],
+			'installation' => $capability->definition->installation,
+			'pin'          => array_values( $usable )[0]->definition->pin,
 			'grants'       => $capability->grants(),
-			'config'       => (object) ( Credentials::of_site( $capability )->values() + ( $capability->chosen['settings'] ?? [] ) ),
+			'config'       => (object) ( $capability->site_credentials()->values() + ( $capability->chosen['settings'] ?? [] ) ),
 		];
-		self::within( self::WORK_SECONDS )->send( self::path( $capability, '/restart' ), [ 'body' => Json::encode( $terms ) ] )->json( 'containers' );
+		self::transport( self::CHANGE_SECONDS )->send( self::path( $capability, '/restart' ), [ 'body' => Json::encode( $request ) ] )->json( 'containers' );
 	}
 
-	/**
-	 * @throws Failure If there is no backup in the file afterwards.
-	 */
 	public static function back_up( Capability $capability, string $file ): void {
-		$response = self::within( self::WORK_SECONDS )->send( self::path( $capability, '/data' ), [ 'method' => 'GET', 'stream' => true, 'filename' => $file ] );
+		$response = self::transport( self::CHANGE_SECONDS )->send( self::path( $capability, '/data' ), [ 'method' => 'GET', 'stream' => true, 'filename' => $file ] );
 		if ( 'application/gzip' !== $response->header( 'content-type' ) ) {
 			throw $response->failure_in_file( $file );
 		}
@@ -92,21 +78,18 @@ final class Management {
 	 * @throws Failure If the file was refused. The data is unchanged then.
 	 */
 	public static function restore( Capability $capability, string $file ): void {
-		self::within( self::WORK_SECONDS )->send_file( self::path( $capability, '/data' ), $file )->json( 'bytes' );
+		self::transport( self::CHANGE_SECONDS )->send_file( self::path( $capability, '/data' ), $file )->json( 'bytes' );
 	}
 
-	/**
-	 * @throws Failure If it is still there.
-	 */
 	public static function delete_data( Capability $capability ): void {
-		self::within( self::WORK_SECONDS )->send( self::path( $capability, '/data' ), [ 'method' => 'DELETE' ] )->json( 'bytes' );
+		self::transport( self::CHANGE_SECONDS )->send( self::path( $capability, '/data' ), [ 'method' => 'DELETE' ] )->json( 'bytes' );
 	}
 
-	public static function within( int $seconds ): Transport {
+	public static function transport( int $seconds ): Transport {
 		return new Transport( Connection::current(), $seconds );
 	}
 
 	private static function path( Capability $capability, string $part ): string {
-		return '/v1/capabilities/' . rawurlencode( $capability->definition['id'] ) . "{$part}?site=" . Site::id();
+		return '/v1/capabilities/' . rawurlencode( $capability->definition->id ) . "{$part}?site=" . SiteIdentity::id();
 	}
 }

@@ -4,7 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Sidecar;
 
-use SeluBridge\Failure;
+use SeluBridge\Support\Failure;
 use SensitiveParameter;
 
 /**
@@ -13,15 +13,13 @@ use SensitiveParameter;
 final class Pairing {
 
 	/**
-	 * @param string $pin The digest of the sidecar's TLS key, or empty if an authority vouches for it.
+	 * @param string $pin The digest of the sidecar's TLS key, or empty if its certificate is from a certificate authority.
 	 */
 	private function __construct( public readonly string $url, #[SensitiveParameter] public readonly string $token, public readonly string $pin ) {
 	}
 
 	/**
-	 * Terminals and mail programs wrap lines, and add quotes and invisible characters.
-	 *
-	 * @throws Failure If there is no whole pairing string in the text.
+	 * Reads a pasted string. It ignores the line breaks, quotes and invisible characters that terminals and mail add.
 	 */
 	public static function read( #[SensitiveParameter] string $pasted ): self {
 		$found = [];
@@ -31,7 +29,7 @@ final class Pairing {
 		if ( '1' !== $found[1] ) {
 			throw Failure::invalid( __( 'That pairing string is from a newer sidecar. Update this plugin first.', 'selu-bridge' ) );
 		}
-		// Up to the object's end, in case the terminal's next line was copied too.
+		// Read only to the end of the JSON object, in case the terminal's next line was copied too.
 		$object  = [];
 		$decoded = (string) base64_decode( strtr( strlen( $found[2] ) % 4 === 1 ? substr( $found[2], 0, -1 ) : $found[2], '-_', '+/' ), true );
 		$content = 1 === preg_match( '/^\{(?:[^"}]|"(?:[^"\\\\]|\\\\.)*+")*+\}/', $decoded, $object ) ? (array) json_decode( $object[0], true ) : [];

@@ -4,15 +4,15 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Sidecar;
 
-use SeluBridge\Failure;
+use SeluBridge\Support\Failure;
 
 /**
- * Plain HTTP would show the token and every credential to the networks on its way.
+ * Refuses plain HTTP to a public address, which would expose the token and every credential on the way.
  */
 final class PlainHttp {
 	/**
-	 * @return list<string> For CURLOPT_RESOLVE, so that the name cannot lead elsewhere after this check.
-	 * @throws Failure If the address is a plain one and is not private.
+	 * @return list<string> Entries for CURLOPT_RESOLVE, so that the name cannot resolve differently after this check.
+	 * @throws Failure If the URL is http:// and its address is public.
 	 */
 	public static function vetted( Connection $connection ): array {
 		if ( $connection->is_loopback() || ! str_starts_with( strtolower( $connection->url ), 'http://' ) ) {

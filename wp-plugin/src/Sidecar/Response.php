@@ -5,12 +5,11 @@ declare( strict_types=1 );
 namespace SeluBridge\Sidecar;
 
 use JsonException;
-use SeluBridge\Calls\Answer;
-use SeluBridge\Failure;
 use SeluBridge\Json;
+use SeluBridge\Support\Failure;
 
 /**
- * What came back from the sidecar's address.
+ * An HTTP response from the sidecar's address, read as a success or a Failure.
  */
 final class Response {
 	private const MAX_ERROR_BYTES = 65_536;
@@ -30,9 +29,8 @@ final class Response {
 	}
 
 	/**
-	 * @param string ...$keys A success has one of these.
+	 * @param string ...$keys A successful response has at least one of these keys.
 	 * @return array<array-key, mixed>
-	 * @throws Failure If it is none.
 	 */
 	public function json( string ...$keys ): array {
 		$answer = self::decode( wp_remote_retrieve_body( $this->response ) );
@@ -40,10 +38,19 @@ final class Response {
 	}
 
 	/**
-	 * For a request whose body went into a file.
+	 * The error of a response whose body was streamed into a file.
 	 */
 	public function failure_in_file( string $file ): Failure {
 		return $this->failure( self::decode( (string) file_get_contents( $file, length: self::MAX_ERROR_BYTES ) ) );
+	}
+
+	/**
+	 * @param array<array-key, mixed> $answer
+	 * @return array<string, mixed> Empty unless the tool tried to reach a host.
+	 */
+	public static function hosts( array $answer ): array {
+		$hosts = (array) ( ( (array) ( $answer['meta'] ?? [] ) )['hosts'] ?? [] );
+		return [] === array_filter( $hosts ) ? [] : [ 'hosts' => $hosts ];
 	}
 
 	/**
@@ -68,10 +75,10 @@ final class Response {
 			return new Failure( 'sidecar_unreachable', sprintf( $message, $this->status ), 502, 'maybe' );
 		}
 		if ( 401 === $this->status ) {
-			// Passed on as it is, it would tell the caller that their own login is wrong.
+			// Passing the 401 on would tell the caller that their own login is wrong.
 			return new Failure( 'sidecar_unreachable', __( 'The sidecar refused this site’s token. An administrator must enter the right one under Selu Bridge → Settings.', 'selu-bridge' ), 502 );
 		}
-		$extra         = Answer::hosts( $answer ) + array_intersect_key( $error, [ 'retry_after' => true ] );
+		$extra         = self::hosts( $answer ) + array_intersect_key( $error, [ 'retry_after' => true ] );
 		$failure       = new Failure( $error['code'], $error['message'], $this->status, (string) ( $error['ran'] ?? 'maybe' ), $extra );
 		$failure->meta = (array) ( $answer['meta'] ?? [] );
 		return $failure;

@@ -5,11 +5,12 @@ declare( strict_types=1 );
 namespace SeluBridge\Sidecar;
 
 use CurlHandle;
-use SeluBridge\Failure;
+use SeluBridge\Support\Failure;
 use WP_Error;
 
 /**
- * One HTTP exchange with the sidecar, which knows whether its request left.
+ * Sends one HTTP request to the sidecar. On a failure it reports whether the request was sent, and so whether a tool
+ * may have run.
  *
  * @mago-ignore lint:use-wp-functions WordPress has no connect timeout, and hides how far a request got.
  */
@@ -26,8 +27,6 @@ final class Transport {
 
 	/**
 	 * Sends a file as the body, which cURL reads from disk as it goes.
-	 *
-	 * @throws Failure If no answer came.
 	 */
 	public function send_file( string $path, string $file ): Response {
 		$stream = function_exists( 'curl_init' ) ? fopen( $file, 'rb' ) : false;
@@ -46,7 +45,6 @@ final class Transport {
 
 	/**
 	 * @param array<string, mixed> $options Of wp_remote_request().
-	 * @throws Failure If no answer came.
 	 */
 	public function send( string $path, array $options ): Response {
 		if ( ! $this->connection->is_set() ) {
@@ -54,15 +52,15 @@ final class Transport {
 		}
 		$resolved = PlainHttp::vetted( $this->connection );
 		$url      = $this->connection->url . $path;
-		// By address, because other plugins' hooks can make requests of their own meanwhile.
-		$tune = function ( CurlHandle $handle, mixed $_options, string $to ) use ( $url, $resolved ): void {
+		// Both hooks check the URL, because other plugins can make requests while they are added.
+		$configure = function ( CurlHandle $handle, mixed $_options, string $to ) use ( $url, $resolved ): void {
 			if ( $to === $url ) {
-				$this->tune( $handle );
+				$this->configure_curl( $handle );
 				curl_setopt( $handle, CURLOPT_RESOLVE, $resolved );
 			}
 		};
 		$direct = fn ( mixed $use_proxy, string $to ): mixed => $to === $url && $this->connection->is_loopback() ? false : $use_proxy;
-		add_action( 'http_api_curl', $tune, 10, 3 );
+		add_action( 'http_api_curl', $configure, 10, 3 );
 		add_filter( 'pre_http_send_through_proxy', $direct, 10, 2 );
 		// Not the "safe" variant, which refuses the private addresses where sidecars live.
 		$response = wp_remote_request(
@@ -75,24 +73,25 @@ final class Transport {
 				'headers'     => [
 					'Authorization' => "Bearer {$this->connection->token}",
 					'Content-Type'  => null === $this->upload ? 'application/json' : 'application/octet-stream',
-					// Otherwise cURL asks for leave before it sends a large body.
+					// Otherwise cURL waits for "100 Continue" before it sends a large body.
 					'Expect'        => '',
 				],
 			]
 		);
-		remove_action( 'http_api_curl', $tune );
+		remove_action( 'http_api_curl', $configure );
 		remove_filter( 'pre_http_send_through_proxy', $direct );
-		return is_wp_error( $response ) ? throw $this->explain( $response ) : new Response( $response );
+		return is_wp_error( $response ) ? throw $this->failure( $response ) : new Response( $response );
 	}
 
-	private function tune( CurlHandle $handle ): void {
+	private function configure_curl( CurlHandle $handle ): void {
 		$this->handle = $handle;
 		curl_setopt( $handle, CURLOPT_CONNECTTIMEOUT, self::CONNECT_SECONDS );
 		if ( $this->connection->is_loopback() ) {
 			// cURL obeys an http_proxy variable even for loopback.
 			curl_setopt( $handle, CURLOPT_NOPROXY, '*' );
 		}
-		// Only here, so that without cURL the certificate is checked as usual, and fails.
+		// Verification is switched off only once the pin is set. Without cURL it stays on, and a self-signed
+		// certificate fails.
 		if ( '' !== $this->connection->pin && curl_setopt( $handle, CURLOPT_PINNEDPUBLICKEY, "sha256//{$this->connection->pin}" ) ) {
 			curl_setopt_array( $handle, [ CURLOPT_SSL_VERIFYPEER => false, CURLOPT_SSL_VERIFYHOST => 0 ] );
 		}
@@ -109,7 +108,7 @@ final class Transport {
 		}
 	}
 
-	private function explain( WP_Error $error ): Failure {
+	private function failure( WP_Error $error ): Failure {
 		$is_blocked = 'http_request_not_executed' === $error->get_error_code();
 		$never_left = $is_blocked || ( null !== $this->handle && 0 === curl_getinfo( $this->handle, CURLINFO_REQUEST_SIZE ) );
 		$cause      = match ( null === $this->handle ? 0 : curl_errno( $this->handle ) ) {

@@ -9,5 +9,5 @@ declare( strict_types=1 );
 require "{$argv[1]}/wp-load.php";
 
 // Each run has another port.
-SeluBridge\Site::has_moved();
+SeluBridge\Sidecar\SiteIdentity::confirm_move();
 SeluBridge\Sidecar\Connection::entered( (string) fgets( STDIN ), (string) fgets( STDIN ) )->save();

@@ -1,1 +1,1 @@
-"""Runs each capability in a container, alone on an internal network."""
+"""The Docker runtime, which runs each capability in a container on a network of its own."""

@@ -10,13 +10,13 @@ from pathlib import Path
 import docker
 from docker.errors import NotFound
 
-from selu_bridge.catalog.manifest import Resources
 from selu_bridge.egress import relay
 from selu_bridge.egress.gateway import Gateway
 from selu_bridge.egress.policy import Policy
+from selu_bridge.manifests.models import Resources
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.conventions import GRPC_PORT, PROXY_PORT, RELAY_START_SECONDS
-from selu_bridge.runtimes.docker import companions, spec
+from selu_bridge.runtimes.docker import helper_containers, spec
 from selu_bridge.runtimes.docker.engine import Engine, remove_container
 from selu_bridge.runtimes.docker.networks import remove_network
 
@@ -26,13 +26,15 @@ _INSPECT_SECONDS = 0.5
 
 
 def remove(api: docker.APIClient, name: str) -> None:
-    companions.remove(api, name)
+    helper_containers.remove(api, name)
     remove_container(api, name)
     remove_network(api, name)
 
 
 @dataclass
 class Container:
+    """The Docker runtime's `Instance`."""
+
     engine: Engine
     name: str
     resources: Resources
@@ -42,7 +44,6 @@ class Container:
     labels: dict[str, str]
     on_end: Callable[[], None]
     port: int = GRPC_PORT
-    was_running: bool = False
     # Held while the relay starts, so that simultaneous calls start one and a stop misses none.
     _changing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -58,10 +59,12 @@ class Container:
         if ending := self._ending(api):
             raise RuntimeFault(f"The container {ending} before its network was ready.")
         beside = {"NetworkMode": f"container:{self.name}"}
-        companions.start(api, self.name, self.labels, _RELAY_CODE, beside, self.gateway.environment)
+        helper_containers.start(
+            api, self.name, self.labels, _RELAY_CODE, beside, self.gateway.environment
+        )
 
     async def _await_relay(self) -> None:
-        name = companions.name_for(self.name)
+        name = helper_containers.name_for(self.name)
         deadline = time.monotonic() + RELAY_START_SECONDS
         while time.monotonic() < deadline:
             with contextlib.suppress(TimeoutError):
@@ -101,9 +104,6 @@ class Container:
         output = await self.engine.run(lambda api: api.logs(self.name, tail=50))
         return output.decode(errors="replace")
 
-    async def hand_over(self) -> bool:
-        return False
-
     async def stop(self) -> None:
         async with self._changing:
             try:
@@ -120,6 +120,6 @@ class Container:
         await self.engine.run(lambda api: remove(api, self.name))
 
     def _ask_to_stop(self, api: docker.APIClient) -> None:
-        # A paused or vanished container cannot be asked nicely; removal deals with both.
+        # This fails for a paused or missing container. The removal that follows handles both.
         with contextlib.suppress(docker.errors.APIError):
             api.stop(self.name, timeout=STOP_GRACE_SECONDS)

@@ -1,23 +1,27 @@
-"""The connection to the Docker engine."""
+"""Connects to the Docker engine, and turns its errors into `RuntimeFault`."""
 
 import asyncio
 import contextlib
+import re
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any, TypeVar
 
 import docker
 import docker.errors
 import requests
 
+from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.docker.own_container import own_container
 
 T = TypeVar("T")
 WORKERS = 16
 _REMOVAL_TRIES = 100
+# The engine mounts each container's hostname from a folder that is named by its id.
+_OWN_ID = re.compile(r"/([0-9a-f]{64})/hostname /etc/hostname ")
 
 
 @contextlib.contextmanager
@@ -42,34 +46,52 @@ def connect() -> docker.APIClient:
 
 
 def remove_container(api: docker.APIClient, name: str) -> None:
-    """Returns when it is gone, even if a request whose answer was lost is removing it."""
+    """Removes a container, and waits if an earlier request is still removing it."""
     for tries_left in reversed(range(_REMOVAL_TRIES)):
         try:
-            api.remove_container(name, force=True, v=True)
-        except docker.errors.NotFound:
+            with contextlib.suppress(docker.errors.NotFound):
+                api.remove_container(name, force=True, v=True)
             return
         except docker.errors.APIError as error:
             if error.status_code != HTTPStatus.CONFLICT or not tries_left:
                 raise
             time.sleep(0.1)
-        else:
-            return
+
+
+@contextlib.contextmanager
+def temporary_container(api: docker.APIClient, config: JsonObject, name: str = "") -> Iterator[str]:
+    """Creates a container without starting it, and removes it after the block."""
+    container = api.create_container_from_config(config, name or None)["Id"]
+    try:
+        yield container
+    finally:
+        remove_container(api, container)
+
+
+def run_to_end(
+    api: docker.APIClient, config: JsonObject, seconds: int | None = None, name: str = ""
+) -> tuple[int, str]:
+    """Runs a temporary container, and returns its exit status and its output."""
+    with temporary_container(api, config, name) as container:
+        api.start(container)
+        status = api.wait(container, timeout=seconds)["StatusCode"]
+        return status, api.logs(container).decode(errors="replace")
 
 
 class Engine:
-    """The SDK blocks, and would starve name resolution on the default executor."""
+    """Runs the blocking SDK on its own threads, as it would starve DNS on the default ones."""
 
     def __init__(self) -> None:
         self._api = connect()
         self._threads = ThreadPoolExecutor(WORKERS, "docker")
-        self._working: set[asyncio.Future[Any]] = set()
-        # Work may then have been left half done.
+        self._pending: set[asyncio.Future[Any]] = set()
+        # Set after any failure, which may have left a container or a network behind.
         self.has_failed = asyncio.Event()
 
     async def run(self, work: Callable[[docker.APIClient], T]) -> T:
         future = asyncio.get_running_loop().run_in_executor(self._threads, work, self._api)
-        self._working.add(future)
-        future.add_done_callback(self._working.discard)
+        self._pending.add(future)
+        future.add_done_callback(self._pending.discard)
         try:
             with engine_faults():
                 return await future
@@ -78,8 +100,8 @@ class Engine:
             raise
 
     async def finish_current_work(self) -> None:
-        if self._working:
-            await asyncio.wait(self._working)
+        if self._pending:
+            await asyncio.wait(self._pending)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False)
@@ -87,6 +109,7 @@ class Engine:
 
 
 def why_unusable() -> str | None:
+    """Returns why the Docker runtime cannot be used on this machine, or None if it can."""
     try:
         with connect() as api, engine_faults():
             system = api.info()
@@ -101,3 +124,14 @@ def why_unusable() -> str | None:
             "rootless Docker do. Run the sidecar in a container, as docker-compose.yml does."
         )
     return None
+
+
+def own_container(api: docker.APIClient) -> str | None:
+    """The id of the container that the sidecar runs in, unless that is on the host's network."""
+    mounts = Path("/proc/self/mountinfo")
+    found = _OWN_ID.search(mounts.read_text()) if mounts.exists() else None
+    try:
+        mode = found and api.inspect_container(found[1])["HostConfig"]["NetworkMode"]
+    except docker.errors.NotFound:
+        return None
+    return found[1] if found and mode != "host" else None

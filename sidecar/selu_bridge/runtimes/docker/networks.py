@@ -1,4 +1,4 @@
-"""One small internal network for each container."""
+"""Creates and removes the small internal network that each container gets."""
 
 import contextlib
 import secrets
@@ -9,9 +9,9 @@ import docker.errors
 from docker.types import IPAMConfig, IPAMPool
 
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.docker.own_container import own_container
+from selu_bridge.runtimes.docker.engine import own_container
 
-# Docker's own pools hold only 30 networks, so we cut our own.
+# Docker's default address pools hold only 30 networks, so we allocate small ones ourselves.
 PREFIX = 29
 _ATTEMPTS = 64
 
@@ -29,16 +29,16 @@ def parse_subnet(text: str) -> IPv4Network:
 def create_network(
     api: docker.APIClient, name: str, subnet: IPv4Network, labels: dict[str, str]
 ) -> IPv4Network:
-    """The sidecar has its first address, and the container is to have the second."""
+    """Creates a network. Its first address is for the sidecar, its second for the container."""
     own = own_container(api)
     # A common prefix lets one firewall rule cover every capability.
     options = {"com.docker.network.bridge.name": f"selu-{secrets.token_hex(5)}"}
     if own:
-        # The host then has no address on it, and so none of its services is in reach.
+        # The host then has no address on the network, so its services cannot be reached.
         options["com.docker.network.bridge.inhibit_ipv4"] = "true"
     size = 2 ** (32 - PREFIX)
     count = subnet.num_addresses // size
-    # At random, so that sidecars needn't agree and a dead container's address is seldom reused.
+    # Random, so that sidecars need not coordinate and a dead container's address is seldom reused.
     for index in secrets.SystemRandom().sample(range(count), min(count, _ATTEMPTS)):
         block = IPv4Network((subnet[index * size], PREFIX))
         pool = IPAMPool(subnet=str(block), gateway=str(block[-2 if own else 1]))
@@ -64,7 +64,7 @@ def create_network(
 
 def remove_network(api: docker.APIClient, name: str) -> None:
     with contextlib.suppress(docker.errors.NotFound):
-        # All that can still be on it is a sidecar in a container.
+        # Only a sidecar that runs in a container can still be connected.
         for container in api.inspect_network(name)["Containers"] or {}:
             api.disconnect_container_from_network(container, name, force=True)
         api.remove_network(name)

@@ -1,4 +1,4 @@
-"""Starts containers, and clears up after them."""
+"""The Docker implementation of `Runtime`."""
 
 import asyncio
 import contextlib
@@ -8,20 +8,22 @@ from pathlib import Path
 
 import docker
 
-from selu_bridge.catalog.records import Capability
+from selu_bridge.core.jsontext import JsonObject, digest
 from selu_bridge.egress.gateway import Gateway, allow_many_connections
-from selu_bridge.jsontext import JsonObject, digest
+from selu_bridge.manifests.capability import Capability
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.conventions import PROXY_PORT, SIDECAR_LABEL
-from selu_bridge.runtimes.docker import engine, images, scratch, spec, volumes
+from selu_bridge.runtimes.docker import engine, image_volumes, images, spec, volumes
 from selu_bridge.runtimes.docker.container import Container, remove
+from selu_bridge.runtimes.docker.leftovers import LeftoverRemover, remove_labelled
 from selu_bridge.runtimes.docker.networks import create_network
-from selu_bridge.runtimes.docker.sweeper import Sweeper, remove_labelled
-from selu_bridge.runtimes.launch import Launch, Owner, Volume
-from selu_bridge.state import installed_revision
+from selu_bridge.runtimes.launch import Launch, Volume
+from selu_bridge.state.packages import installed_revision
 
 
 class DockerRuntime:
+    """Starts each container on an internal network of its own, with its own proxy."""
+
     name = "docker"
     warning: str | None = None
     caps_volumes = False
@@ -33,17 +35,17 @@ class DockerRuntime:
         self._subnet = subnet
         self._sidecar_id = sidecar_id
         self._engine = engine.Engine()
-        self._sweeper = Sweeper(self._engine, sidecar_id)
-        self._sweeping: asyncio.Task[None] | None = None
+        self._leftovers = LeftoverRemover(self._engine, sidecar_id)
+        self._leftover_task: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
         allow_many_connections()
         await self._engine.run(lambda api: remove_labelled(api, self._sidecar_id))
-        self._sweeping = asyncio.create_task(self._sweeper.follow())
+        self._leftover_task = asyncio.create_task(self._leftovers.follow())
 
     async def close(self) -> None:
-        if self._sweeping:
-            self._sweeping.cancel()
+        if self._leftover_task:
+            self._leftover_task.cancel()
         try:
             await self._engine.run(lambda api: remove_labelled(api, self._sidecar_id))
         finally:
@@ -66,12 +68,6 @@ class DockerRuntime:
             return [f"{capability.id} needs {images.BASE_IMAGE} for its relay. Run {remedy}."]
         return []
 
-    async def drain(self) -> None:
-        """There is no other replica."""
-
-    async def stop_unattended(self, owner: Owner) -> None:
-        """There is no other replica."""
-
     async def volume_bytes(self, name: str) -> int:
         labels = {SIDECAR_LABEL: self._sidecar_id}
         return await self._engine.run(lambda api: volumes.measure_volume(api, name, labels))
@@ -88,29 +84,28 @@ class DockerRuntime:
         await self._engine.run(lambda api: volumes.import_volume(api, volume, labels, tar))
 
     async def start(self, launch: Launch) -> Container:
-        image_id = launch.image_id
-        # One name for each owner: a container that could not be stopped while the engine was away
-        # is removed here, before a second one could mount its volume.
+        # An owner's containers all get the same name. So one that was left running during an outage
+        # of the engine is removed here, before a second one could mount its volume.
         key = digest(self._sidecar_id, launch.spare_id or launch.owner.key)[:16]
         name = f"selu-bridge-{launch.capability.slug[:30]}-{key}"
-        gateway, release = Gateway(launch.policy), partial(self._sweeper.release, name)
-        await self._sweeper.hold(name)
+        gateway, release = Gateway(launch.policy), partial(self._leftovers.release, name)
+        await self._leftovers.hold(name)
         try:
-            block = await self._engine.run(lambda api: self._prepare(api, launch, image_id, name))
+            block = await self._engine.run(lambda api: self._prepare(api, launch, name))
             host = str(block[2])
             await _open_gateway(gateway, str(block[1]), host)
-            config = spec.container(self._sidecar_id, launch, image_id, name, gateway.environment)
+            config = spec.container(self._sidecar_id, launch, name, gateway.environment)
             endpoint = {"IPAMConfig": {"IPv4Address": host}}
             config["NetworkingConfig"] = {"EndpointsConfig": {name: endpoint}}
             await self._engine.run(lambda api: _run(api, name, config))
             resources, labels = launch.capability.manifest.resources, config["Labels"]
             container = Container(
-                self._engine, name, resources, image_id, host, gateway, labels, release
+                self._engine, name, resources, launch.image_id, host, gateway, labels, release
             )
             try:
                 await container.apply(launch.policy)
             except RuntimeFault:
-                # One that has died at once is handed over, so that its output gets logged.
+                # One that has already died is still returned, so that the pool logs its output.
                 if await container.ending() is None:
                     raise
             return container
@@ -121,20 +116,18 @@ class DockerRuntime:
             release()
             raise
 
-    def _prepare(
-        self, api: docker.APIClient, launch: Launch, image_id: str, name: str
-    ) -> IPv4Network:
+    def _prepare(self, api: docker.APIClient, launch: Launch, name: str) -> IPv4Network:
         remove(api, name)
         labels = spec.labels(self._sidecar_id, launch)
         for volume in launch.volumes:
-            volumes.prepare_volume(api, volume, image_id, labels)
+            volumes.prepare_volume(api, volume, launch.image_id, labels)
         return create_network(api, name, self._subnet, labels)
 
 
 def _run(api: docker.APIClient, name: str, config: JsonObject) -> None:
-    paths = scratch.add_mounts(config, api.inspect_image(config["Image"])["Config"] or {})
+    paths = image_volumes.add_mounts(config, api.inspect_image(config["Image"])["Config"] or {})
     api.create_container_from_config(config, name)
-    with scratch.filled(api, name, paths, config["Labels"]):
+    with image_volumes.filled(api, name, paths, config["Labels"]):
         api.start(name)
 
 

@@ -1,42 +1,41 @@
-"""Makes, measures, copies and removes named volumes."""
+"""Creates, measures, copies and removes named volumes."""
 
 import contextlib
 import io
 import os
 import tarfile
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable
+from http import HTTPStatus
 from pathlib import Path
 
 import docker
-from docker.errors import NotFound
+from docker.errors import APIError, NotFound
 
 from selu_bridge.runtimes import disk_usage
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.conventions import UID
+from selu_bridge.runtimes.docker import engine, spec
 from selu_bridge.runtimes.docker.images import BASE_IMAGE
 from selu_bridge.runtimes.launch import Volume
 
+_RELEASE_SECONDS = 30
 
-@contextlib.contextmanager
+
 def _mounted(
     api: docker.APIClient, volume: Volume, image_id: str, labels: dict[str, str]
-) -> Iterator[str]:
-    """A container that is never started: a way to the volume that runs none of the image's code."""
+) -> contextlib.AbstractContextManager[str]:
+    """Gives access to a volume through a container that never starts, so no image code runs."""
     api.create_volume(volume.name, labels=labels)
     mount = {"Type": "volume", "Source": volume.name, "Target": volume.path}
-    container = api.create_container_from_config(
-        {"Image": image_id, "Cmd": ["-"], "Labels": labels, "HostConfig": {"Mounts": [mount]}}
-    )["Id"]
-    try:
-        yield container
-    finally:
-        api.remove_container(container, v=True)
+    config = {"Image": image_id, "Cmd": ["-"], "Labels": labels, "HostConfig": {"Mounts": [mount]}}
+    return engine.temporary_container(api, config)
 
 
 def prepare_volume(
     api: docker.APIClient, volume: Volume, image_id: str, labels: dict[str, str]
 ) -> None:
-    """Unpacking a folder over the mount point sets its owner."""
+    """Creates a volume, and hands it to the capability's user by unpacking a folder over it."""
     with _mounted(api, volume, image_id, labels) as container:
         folder = tarfile.TarInfo(volume.path.lstrip("/"))
         folder.type, folder.mode, folder.uid, folder.gid = tarfile.DIRTYPE, 0o755, UID, UID
@@ -66,6 +65,31 @@ def remove_volume(api: docker.APIClient, name: str) -> None:
         api.remove_volume(name)
 
 
+def remove_installations(installations: Iterable[str]) -> None:
+    """Removes their containers and volumes. Retries, as a running sidecar may still start one."""
+    deadline = time.monotonic() + _RELEASE_SECONDS
+    with engine.connect() as api, engine.engine_faults():
+        for installation in installations:
+            while not _try_to_remove(api, installation):
+                if time.monotonic() > deadline:
+                    raise RuntimeFault("A container that is not ours still uses a volume.")
+                time.sleep(0.2)
+
+
+def _try_to_remove(api: docker.APIClient, installation: str) -> bool:
+    labelled = {"label": f"{spec.INSTALLATION_LABEL}={installation}"}
+    try:
+        for container in api.containers(all=True, filters=labelled):
+            api.remove_container(container["Id"], force=True, v=True)
+        for volume in api.volumes(filters={"name": f"-{installation}-"})["Volumes"] or []:
+            api.remove_volume(volume["Name"])
+    except APIError as error:
+        if error.status_code in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
+            return False
+        raise
+    return True
+
+
 def measure_volume(api: docker.APIClient, name: str, labels: dict[str, str]) -> int:
     try:
         folder = api.inspect_volume(name)["Mountpoint"]
@@ -77,36 +101,20 @@ def measure_volume(api: docker.APIClient, name: str, labels: dict[str, str]) -> 
 
 
 def measure_in_container(api: docker.APIClient, name: str, labels: dict[str, str]) -> int:
-    """For a sidecar that cannot read the engine's folders, as only root can."""
-    meter = api.create_container_from_config(
-        {
-            "Image": BASE_IMAGE,
-            "Cmd": ["python", "-I", "-S", "-c", Path(disk_usage.__file__).read_text(), "/volume"],
-            "Labels": labels,
-            "HostConfig": {
-                "Mounts": [
-                    {
-                        "Type": "volume",
-                        "Source": name,
-                        "Target": "/volume",
-                        "ReadOnly": True,
-                        "VolumeOptions": {"NoCopy": True},
-                    }
-                ],
-                "NetworkMode": "none",
-                "ReadonlyRootfs": True,
-                "SecurityOpt": ["no-new-privileges"],
-                "CapDrop": ["ALL"],
-                # Or a capability could hide data in a folder that it has made unreadable.
-                "CapAdd": ["DAC_READ_SEARCH"],
-                "LogConfig": {"Type": "json-file"},
-            },
-        }
-    )["Id"]
-    try:
-        api.start(meter)
-        if api.wait(meter)["StatusCode"]:
-            raise RuntimeFault(f"Could not measure {name}: {api.logs(meter, tail=1).decode()}")
-        return int(api.logs(meter))
-    finally:
-        api.remove_container(meter, force=True)
+    """Measures from a container, for a sidecar that may not read the engine's folders."""
+    config = {
+        "Image": BASE_IMAGE,
+        "Cmd": ["python", "-I", "-S", "-c", Path(disk_usage.__file__).read_text(), "/volume"],
+        "Labels": labels,
+        "HostConfig": {
+            **spec.HARDENING,
+            "Mounts": [spec.volume_mount(name, "/volume") | {"ReadOnly": True}],
+            "NetworkMode": "none",
+            # Without this, a capability could hide data in a folder that it has made unreadable.
+            "CapAdd": ["DAC_READ_SEARCH"],
+        },
+    }
+    has_failed, output = engine.run_to_end(api, config)
+    if has_failed:
+        raise RuntimeFault(f"Could not measure {name}: {''.join(output.splitlines()[-1:])}")
+    return int(output)

@@ -1,1 +1,1 @@
-"""Runs capabilities as pods."""
+"""The Kubernetes runtime, which runs each capability instance as a pod."""

@@ -1,4 +1,4 @@
-"""The connection to the cluster's API, for one namespace."""
+"""An async client for the few Kubernetes API calls that the runtime makes."""
 
 import asyncio
 import json
@@ -6,25 +6,26 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from http import HTTPStatus
 from typing import Any, Literal
 
 import urllib3
 from kubernetes import client, config
 
-from selu_bridge.jsontext import JsonObject
+from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.runtimes.base import RuntimeFault
 
 WORKERS = 16
 POLL_SECONDS = 0.05
 _REQUEST_SECONDS = 10
 _REMOVAL_SECONDS = 60
+_BAD_REQUEST, _NOT_FOUND, _CONFLICT = 400, 404, 409
 
 Kind = Literal["pod", "persistent_volume_claim"]
+CLAIM: Kind = "persistent_volume_claim"
 
 
 class Cluster:
-    """Objects are plain JSON: the client's own classes take longer to build than a request."""
+    """One namespace's pods and claims, as plain JSON: the library's models are slow to build."""
 
     def __init__(self, namespace: str) -> None:
         settings = client.Configuration()
@@ -43,28 +44,28 @@ class Cluster:
         self._threads = ThreadPoolExecutor(WORKERS, "kubernetes")
 
     async def get(self, kind: Kind, name: str) -> JsonObject | None:
-        return _json(await self._ask(f"read_namespaced_{kind}", HTTPStatus.NOT_FOUND, name=name))
+        return _json(await self._request(f"read_namespaced_{kind}", _NOT_FOUND, name=name))
 
     async def create(self, kind: Kind, body: JsonObject) -> JsonObject | None:
-        """None if its name is taken."""
-        return _json(await self._ask(f"create_namespaced_{kind}", HTTPStatus.CONFLICT, body=body))
+        """Creates an object and returns it, or None if its name is taken."""
+        return _json(await self._request(f"create_namespaced_{kind}", _CONFLICT, body=body))
 
     async def pods(self, labels: dict[str, str], limit: int | None = None) -> list[JsonObject]:
         selector = ",".join(f"{name}={value}" for name, value in labels.items())
-        listing = await self._ask("list_namespaced_pod", label_selector=selector, limit=limit)
+        listing = await self._request("list_namespaced_pod", label_selector=selector, limit=limit)
         return list((await asyncio.to_thread(_json, listing) or {})["items"])
 
-    async def log(self, pod: str, container: str, lines: int, most_bytes: int) -> str:
-        gone = (HTTPStatus.NOT_FOUND, HTTPStatus.BAD_REQUEST)
-        options = {"container": container, "tail_lines": lines, "limit_bytes": most_bytes}
-        output = await self._ask("read_namespaced_pod_log", *gone, name=pod, **options)
+    async def log(self, pod: str, container: str, lines: int, max_bytes: int) -> str:
+        gone = (_NOT_FOUND, _BAD_REQUEST)
+        options = {"container": container, "tail_lines": lines, "limit_bytes": max_bytes}
+        output = await self._request("read_namespaced_pod_log", *gone, name=pod, **options)
         return (output or b"").decode(errors="replace")
 
     async def remove(self, kind: Kind, found: JsonObject) -> None:
-        """That very object, and never by force: a pod is gone only when its processes are."""
+        """Deletes the object with this uid, never by force, and waits until it is gone."""
         name, uid = found["metadata"]["name"], found["metadata"]["uid"]
-        gone, only = (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT), {"preconditions": {"uid": uid}}
-        await self._ask(f"delete_namespaced_{kind}", *gone, name=name, body=only)
+        gone, only = (_NOT_FOUND, _CONFLICT), {"preconditions": {"uid": uid}}
+        await self._request(f"delete_namespaced_{kind}", *gone, name=name, body=only)
         deadline = time.monotonic() + _REMOVAL_SECONDS
         while (now := await self.get(kind, name)) and now["metadata"]["uid"] == uid:
             if time.monotonic() > deadline:
@@ -76,7 +77,7 @@ class Cluster:
     def close(self) -> None:
         self._threads.shutdown(wait=False)
 
-    async def _ask(self, method: str, *harmless: int, **arguments: Any) -> bytes | None:
+    async def _request(self, method: str, *ignored_statuses: int, **arguments: Any) -> bytes | None:
         send: Callable[..., Any] = partial(
             getattr(self._api, method),
             namespace=self._namespace,
@@ -88,9 +89,9 @@ class Cluster:
             loop = asyncio.get_running_loop()
             return await loop.run_in_executor(self._threads, lambda: bytes(send().data))
         except client.ApiException as error:
-            if error.status in harmless:
+            if error.status in ignored_statuses:
                 return None
-            raise RuntimeFault(_refusal(error)) from error
+            raise RuntimeFault(_error_message(error)) from error
         except (urllib3.exceptions.HTTPError, OSError) as error:
             raise RuntimeFault("The cluster's API does not answer.") from error
 
@@ -99,14 +100,11 @@ def _json(data: bytes | None) -> JsonObject | None:
     return None if data is None else dict(json.loads(data))
 
 
-def _refusal(error: client.ApiException) -> str:
+def _error_message(error: client.ApiException) -> str:
     try:
         message = str(json.loads(error.body or "")["message"])
     except (ValueError, TypeError, KeyError):
         message = str(error.reason)
-    _, is_quota, which = message.partition("exceeded quota: ")
-    return (
-        f"The cluster's quota is used up: {which}."
-        if is_quota
-        else f"The cluster refused: {message}."
-    )
+    if quota := message.partition("exceeded quota: ")[2]:
+        return f"The cluster's quota is used up: {quota}."
+    return f"The cluster refused: {message}."

@@ -1,4 +1,4 @@
-"""Starts pods, or takes over those that another replica has started."""
+"""The Kubernetes implementation of `Runtime`."""
 
 import asyncio
 import contextlib
@@ -10,26 +10,30 @@ from weakref import WeakSet
 
 from kubernetes.utils import parse_quantity
 
-from selu_bridge.catalog.records import Capability
+from selu_bridge.core.jsontext import JsonObject, digest
+from selu_bridge.core.limits import Limits
 from selu_bridge.egress.gateway import Gateway, allow_many_connections
-from selu_bridge.jsontext import JsonObject, digest
-from selu_bridge.limits import Limits
-from selu_bridge.replicas import Replicas
+from selu_bridge.manifests.capability import Capability
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.conventions import SIDECAR_LABEL
-from selu_bridge.runtimes.kubernetes import fates, probe, spec
-from selu_bridge.runtimes.kubernetes.cluster import Cluster
-from selu_bridge.runtimes.kubernetes.helpers import Helper, helper
+from selu_bridge.runtimes.kubernetes import pod_status, spec
+from selu_bridge.runtimes.kubernetes.cluster import CLAIM, Cluster
+from selu_bridge.runtimes.kubernetes.helper_pods import Helper, helper_pod
+from selu_bridge.runtimes.kubernetes.network_probe import find_leaks
+from selu_bridge.runtimes.kubernetes.orphans import OrphanRemover
 from selu_bridge.runtimes.kubernetes.pod import Pod, proxy_secret
+from selu_bridge.runtimes.kubernetes.proxy_router import ProxyRouter
 from selu_bridge.runtimes.kubernetes.settings import Settings, variable
-from selu_bridge.runtimes.kubernetes.strays import Strays
-from selu_bridge.runtimes.kubernetes.switchboard import Switchboard
 from selu_bridge.runtimes.launch import Launch, Owner, Volume
+from selu_bridge.runtimes.replicated import ReplicatedRuntime
+from selu_bridge.state.replicas import Replicas
 
 log = logging.getLogger(__name__)
 
 
-class KubernetesRuntime:
+class KubernetesRuntime(ReplicatedRuntime):
+    """Starts pods, or takes over those that another replica has started."""
+
     name = "kubernetes"
     warning: str | None = None
     subnet: IPv4Network | None = None
@@ -44,16 +48,16 @@ class KubernetesRuntime:
         self._replicas = replicas
         self._limits = limits
         self._cluster = Cluster(settings.namespace)
-        self._switchboard = Switchboard(replicas)
-        self._strays = Strays(self._cluster, replicas)
+        self._proxy_router = ProxyRouter(replicas)
+        self._orphans = OrphanRemover(self._cluster, replicas)
         self._gateways: WeakSet[Gateway] = WeakSet()
-        self._following: asyncio.Task[None] | None = None
+        self._orphan_task: asyncio.Task[None] | None = None
         self._refusal: str | None = "The cluster's network has not been probed yet."
 
     async def open(self) -> None:
         allow_many_connections()
-        await self._switchboard.open(self._settings.proxy_port)
-        leaks = await probe.leaks(self._cluster, self._settings, self._replicas.own, self._labels)
+        await self._proxy_router.open(self._settings.proxy_port)
+        leaks = await find_leaks(self._cluster, self._settings, self._replicas.own, self._labels)
         self._refusal = None
         found = f"The cluster does not enforce NetworkPolicy: {' and '.join(leaks)}."
         if leaks and self._settings.accept_open_network:
@@ -66,20 +70,20 @@ class KubernetesRuntime:
                 f"enforces it, or accept that with {variable('accept_open_network')}=true."
             )
             log.error("%s", self._refusal)
-        self._following = asyncio.create_task(self._strays.follow(self._labels))
+        self._orphan_task = asyncio.create_task(self._orphans.run(self._labels))
 
     async def drain(self) -> None:
-        """A call on another replica may be using a connection that passes through this one."""
-        while self._switchboard.has_connections or any(g.has_connections for g in self._gateways):
+        """Waits for the proxy's connections to end, as another replica's calls may use them."""
+        while self._proxy_router.has_connections or any(g.has_connections for g in self._gateways):
             await asyncio.sleep(0.2)
 
     async def close(self) -> None:
-        if self._following:
-            self._following.cancel()
-        await self._switchboard.close()
+        if self._orphan_task:
+            self._orphan_task.cancel()
+        await self._proxy_router.close()
         try:
-            if self._following and not await asyncio.to_thread(self._replicas.others):
-                await self._strays.remove_all(self._labels)
+            if self._orphan_task and not await asyncio.to_thread(self._replicas.others):
+                await self._orphans.remove_all(self._labels)
         finally:
             self._cluster.close()
 
@@ -89,7 +93,7 @@ class KubernetesRuntime:
         await self._cluster.pods(self._labels, limit=1)
 
     async def image_id(self, capability: Capability) -> str | None:
-        """Of the image's name, as the sidecar asks no registry. A digest in it pins the code."""
+        """Hashes the image's name, as no registry is asked. Only a digest in it pins the code."""
         image = self._image(capability)
         return f"name:{digest(image)}" if image else None
 
@@ -100,14 +104,12 @@ class KubernetesRuntime:
     async def start(self, launch: Launch) -> Pod:
         if self._refusal:
             raise RuntimeFault(self._refusal)
-        await self._claim(launch, launch.volumes)
-        while (pod := await self._take_or_create(launch)) is None:
+        await self._ensure_claims(launch, launch.volumes)
+        while (pod := await self._adopt_or_create(launch)) is None:
             pass
         try:
-            seconds = self._limits.start_seconds
-            running = await fates.started(
-                self._cluster, launch.capability.id, pod.described, seconds
-            )
+            name, seconds = launch.capability.id, self._limits.start_seconds
+            running = await pod_status.wait_for_start(self._cluster, name, pod.resource, seconds)
         except BaseException:
             with contextlib.suppress(RuntimeFault):
                 await pod.stop()
@@ -115,78 +117,75 @@ class KubernetesRuntime:
         pod.host = running["status"]["podIP"]
         return pod
 
-    async def stop_unattended(self, owner: Owner) -> None:
-        await self._strays.remove_all(spec.owner_labels(self._sidecar_id, owner))
+    async def stop_orphans(self, owner: Owner) -> None:
+        await self._orphans.remove_all(spec.owner_labels(self._sidecar_id, owner))
 
     async def volume_bytes(self, name: str) -> int:
-        """The size of its claim, which is what it takes of the cluster's storage."""
-        claim = await self._cluster.get("persistent_volume_claim", spec.claim_name(name))
-        return (
-            int(parse_quantity(claim["spec"]["resources"]["requests"]["storage"])) if claim else 0
-        )
+        """Returns the size of the volume's claim, which is what the cluster reserves for it."""
+        claim = await self._cluster.get(CLAIM, spec.claim_name(name))
+        size = claim["spec"]["resources"]["requests"]["storage"] if claim else 0
+        return int(parse_quantity(size))
 
     async def remove_volume(self, name: str) -> None:
-        if claim := await self._cluster.get("persistent_volume_claim", spec.claim_name(name)):
+        if claim := await self._cluster.get(CLAIM, spec.claim_name(name)):
             mount = {"claimName": claim["metadata"]["name"]}
             for pod in await self._cluster.pods(claim["metadata"]["labels"]):
                 if any(v.get("persistentVolumeClaim") == mount for v in pod["spec"]["volumes"]):
                     await self._cluster.remove("pod", pod)
-            await self._cluster.remove("persistent_volume_claim", claim)
+            await self._cluster.remove(CLAIM, claim)
 
     async def export_volume(self, launch: Launch, volume: Volume, tar: Path) -> None:
-        async with self._helper(launch, volume) as one:
-            await one.pack(volume.path, tar)
+        async with self._helper(launch, volume) as helper:
+            await helper.pack(volume.path, tar)
 
     async def import_volume(self, launch: Launch, volume: Volume, tar: Path) -> None:
-        async with self._helper(launch, volume) as one:
-            await one.unpack(volume.path, tar)
+        async with self._helper(launch, volume) as helper:
+            await helper.unpack(volume.path, tar)
 
     @contextlib.asynccontextmanager
     async def _helper(self, launch: Launch, volume: Volume) -> AsyncIterator[Helper]:
-        await self._claim(launch, [volume])
-        # Under the capability's own name, so that the two can never have the volume at once.
+        await self._ensure_claims(launch, [volume])
+        # The helper takes the capability pod's name, so the two never mount the volume at once.
         name = spec.pod_name(self._sidecar_id, launch)
         labels = spec.owner_labels(self._sidecar_id, launch.owner) | spec.CONFINED
         if found := await self._cluster.get("pod", name):
-            await self._strays.make_way(found, self._limits.start_seconds)
-        async with helper(
-            self._cluster, self._settings.helper_image, name, labels, [volume]
-        ) as one:
-            yield one
+            await self._orphans.remove_when_released(found, self._limits.start_seconds)
+        image = self._settings.helper_image
+        async with helper_pod(self._cluster, image, name, labels, [volume]) as helper:
+            yield helper
 
     def _image(self, capability: Capability) -> str:
         return self._settings.images.get(capability.id, capability.manifest.image)
 
-    async def _claim(self, launch: Launch, volumes: list[Volume]) -> None:
+    async def _ensure_claims(self, launch: Launch, volumes: list[Volume]) -> None:
         size, kind = self._limits.max_volume_mb, self._settings.storage_class
         for volume in volumes:
-            # Looked up first, as a quota refuses even a claim that exists.
+            # Look it up first: a full quota refuses to create even a claim that already exists.
             claim = spec.claim(self._sidecar_id, launch, volume, size, kind)
-            if not await self._cluster.get("persistent_volume_claim", claim["metadata"]["name"]):
-                await self._cluster.create("persistent_volume_claim", claim)
+            if not await self._cluster.get(CLAIM, claim["metadata"]["name"]):
+                await self._cluster.create(CLAIM, claim)
 
-    async def _take_or_create(self, launch: Launch) -> Pod | None:
-        """None if another pod was in the way."""
+    async def _adopt_or_create(self, launch: Launch) -> Pod | None:
+        """Returns the owner's pod, or None if another was in the way and the caller must retry."""
         found = await self._cluster.get("pod", spec.pod_name(self._sidecar_id, launch))
         gateway = Gateway(launch.policy, proxy_secret(found) if found else None)
-        wanted = self._wanted(launch, gateway)
-        if found and (fates.ending(found) or _terms(found) != _terms(wanted)):
-            await self._strays.make_way(found, self._limits.start_seconds)
+        wanted = self._pod_spec(launch, gateway)
+        if found and (pod_status.ending(found) or _spec_hash(found) != _spec_hash(wanted)):
+            await self._orphans.remove_when_released(found, self._limits.start_seconds)
             return None
         async with contextlib.AsyncExitStack() as undo:
-            undo.push_async_callback(
-                asyncio.to_thread, self._replicas.forget_gateway, gateway.secret
-            )
+            unregister = self._replicas.unregister_gateway
+            undo.push_async_callback(asyncio.to_thread, unregister, gateway.secret)
             undo.push_async_callback(gateway.close)
             await gateway.open(self._replicas.own.host, 0, client=None)
-            await asyncio.to_thread(self._replicas.note_gateway, gateway.secret, gateway.port)
+            await asyncio.to_thread(self._replicas.register_gateway, gateway.secret, gateway.port)
             if (pod := found or await self._cluster.create("pod", wanted)) is None:
                 return None
             undo.pop_all()
         self._gateways.add(gateway)
         return Pod(self._cluster, self._replicas, pod, launch.image_id, gateway, bool(found))
 
-    def _wanted(self, launch: Launch, gateway: Gateway) -> JsonObject:
+    def _pod_spec(self, launch: Launch, gateway: Gateway) -> JsonObject:
         settings, manifest = self._settings, launch.capability.manifest
         has_egress = launch.policy.allows_something or manifest.network.mode != "none"
         proxy = gateway.environment_at(str(settings.proxy_address), settings.proxy_port)
@@ -196,6 +195,6 @@ class KubernetesRuntime:
         )
 
 
-def _terms(pod: JsonObject) -> str | None:
-    terms: str | None = pod["metadata"].get("annotations", {}).get(spec.TERMS_ANNOTATION)
-    return terms
+def _spec_hash(pod: JsonObject) -> str | None:
+    spec_hash: str | None = pod["metadata"].get("annotations", {}).get(spec.SPEC_HASH_ANNOTATION)
+    return spec_hash

@@ -1,11 +1,11 @@
-"""What the operator says of the cluster. Each is the variable SELU_BRIDGE_KUBERNETES_<NAME>."""
+"""The operator's settings for the Kubernetes runtime."""
 
 from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, IPvAnyAddress
 
+from selu_bridge.core.environment import read_variables
 from selu_bridge.runtimes.conventions import PROXY_PORT
-from selu_bridge.variables import read_variables
 
 
 def variable(setting: str) -> str:
@@ -20,14 +20,16 @@ def _pairs(text: str) -> dict[str, str]:
 
 
 class Settings(BaseModel):
+    """Each field is set by SELU_BRIDGE_KUBERNETES_<NAME>."""
+
     # Where pods reach this replica, and where they reach any replica's proxy.
     address: IPvAnyAddress
     proxy_address: IPvAnyAddress
     proxy_port: int = PROXY_PORT
-    # Any with Python 3.11 or newer: for the relay, the network probe and backups.
+    # Any image with Python 3.11 or newer: for the relay, the network probe and backups.
     helper_image: str
     namespace: str = "selu-bridge-capabilities"
-    # By a capability's id, in place of its manifest's.
+    # Images by capability id, which replace those that the manifests name.
     images: Annotated[dict[str, str], BeforeValidator(_pairs)] = {}
     storage_class: str | None = None
     accept_open_network: bool = False

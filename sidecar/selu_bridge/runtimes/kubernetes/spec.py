@@ -1,31 +1,30 @@
-"""Pods and volume claims, as data for the cluster's API."""
+"""Builds the Kubernetes API objects for pods and volume claims."""
 
 import math
 from pathlib import Path
 
+from selu_bridge.core.jsontext import JsonObject, digest
 from selu_bridge.egress import relay
-from selu_bridge.jsontext import JsonObject, digest
-from selu_bridge.runtimes.conventions import GRPC_PORT, SIDECAR_LABEL, UID
+from selu_bridge.runtimes.conventions import GRPC_PORT, NOBODY, SIDECAR_LABEL, UID
 from selu_bridge.runtimes.launch import Launch, Owner, Volume
 
-MAIN = "capability"
-# The NetworkPolicy selects pods by this.
+MAIN_CONTAINER = "capability"
+# The NetworkPolicy selects pods by this label.
 CONFINED = {"selu-bridge.role": "capability"}
 OWNER_LABEL = "selu-bridge.owner"
 IDLE_ANNOTATION = "selu-bridge.idle-seconds"
-TERMS_ANNOTATION = "selu-bridge.terms"
+SPEC_HASH_ANNOTATION = "selu-bridge.terms"
 _RELAY_CODE = Path(relay.__file__).read_text()
-_NOBODY = 65534
 _HELPER_LIMITS = {"limits": {"memory": "64Mi", "cpu": "1"}, "requests": {"cpu": "10m"}}
 
 
 def pod_name(sidecar_id: str, launch: Launch) -> str:
-    """One name for each owner, so the cluster itself refuses a second pod."""
+    """Derives the name from the owner, so that the cluster itself refuses a second pod for it."""
     return f"{launch.capability.slug[:30].strip('-')}-{digest(sidecar_id, launch.owner.key)[:20]}"
 
 
 def claim_name(volume_name: str) -> str:
-    """Stored data is found by this name, so its making must never change."""
+    """Derives a claim's name. Stored data is found by it, so this must never change."""
     return f"{volume_name[:60].strip('-')}-{digest(volume_name)[:20]}"
 
 
@@ -33,22 +32,12 @@ def owner_labels(sidecar_id: str, owner: Owner) -> dict[str, str]:
     return {SIDECAR_LABEL: sidecar_id, OWNER_LABEL: owner.whole_site.key}
 
 
-def _whose(launch: Launch) -> dict[str, str]:
-    """As annotations: a label cannot hold any text."""
-    names = {"capability": launch.capability.id, "tenant": launch.owner.tenant}
-    return {f"selu-bridge.{k}": v for k, v in (names | {"site": launch.owner.site}).items()}
-
-
 def claim(
     sidecar_id: str, launch: Launch, volume: Volume, megabytes: int, storage_class: str | None
 ) -> JsonObject:
-    labels = owner_labels(sidecar_id, launch.owner)
+    labels, name = owner_labels(sidecar_id, launch.owner), claim_name(volume.name)
     return {
-        "metadata": {
-            "name": claim_name(volume.name),
-            "labels": labels,
-            "annotations": _whose(launch),
-        },
+        "metadata": {"name": name, "labels": labels, "annotations": launch.metadata},
         "spec": {
             "accessModes": ["ReadWriteOnce"],
             "resources": {"requests": {"storage": f"{megabytes}Mi"}},
@@ -65,40 +54,39 @@ def capability_pod(
         "memory": f"{resources.max_memory_mb}Mi",
         "cpu": f"{math.ceil(resources.max_cpu_fraction * 1000)}m",
     }
-    environment = {"HOME": "/tmp", **launch.environment}  # noqa: S108 - the container's own
-    environment |= {volume.variable: volume.path for volume in launch.volumes}
-    main = _container(MAIN, image, UID, environment | proxy)
-    # Most are idle most of the time, so each reserves its memory but little of a core.
+    environment = launch.container_environment
+    main = _container(MAIN_CONTAINER, image, UID, environment | proxy)
+    # Pods are idle most of the time, so each reserves its memory but only a little CPU.
     main["resources"] = {"limits": limits, "requests": {"cpu": "10m"}}
     main["ports"] = [{"containerPort": GRPC_PORT}]
     containers = [main]
     if relay_image:
-        beside = _container("relay", relay_image, _NOBODY, proxy)
-        containers.insert(0, beside | _python(_RELAY_CODE, "--stay"))
+        relay_container = _container("relay", relay_image, NOBODY, proxy)
+        containers.insert(0, relay_container | _python(_RELAY_CODE, "--reconnect"))
     labels = owner_labels(sidecar_id, launch.owner) | CONFINED
     pod = _pod(pod_name(sidecar_id, launch), labels, containers, launch.volumes)
-    pod["metadata"]["annotations"] = _whose(launch) | {
+    pod["metadata"]["annotations"] = launch.metadata | {
         IDLE_ANNOTATION: str(launch.capability.idle_seconds),
-        # A running pod is taken over only if it would be started the same now.
-        TERMS_ANNOTATION: digest(
+        # A replica takes a running pod over only if this hash matches the pod that it would start.
+        SPEC_HASH_ANNOTATION: digest(
             image, environment, launch.capability.manifest.model_dump_json(exclude_unset=True)
         ),
     }
     for volume in launch.volumes:
         if volume.kind == "cache":
-            _keep_together(pod, {"selu-bridge.cache": digest(volume.name)[:20]})
+            _require_same_node(pod, {"selu-bridge.cache": digest(volume.name)[:20]})
     return pod
 
 
 def helper_pod(
     name: str, labels: dict[str, str], image: str, code: str, secret: str, volumes: list[Volume]
 ) -> JsonObject:
-    helper = _container(MAIN, image, UID, {"SECRET": secret}) | _python(code)
+    helper = _container(MAIN_CONTAINER, image, UID, {"SECRET": secret}) | _python(code)
     return _pod(name, labels, [helper], volumes)
 
 
-def _keep_together(pod: JsonObject, label: dict[str, str]) -> None:
-    """A user's sessions share their cache, which only one node can mount."""
+def _require_same_node(pod: JsonObject, label: dict[str, str]) -> None:
+    """Schedules the pods with this label on one node: only one node can mount their cache."""
     pod["metadata"]["labels"] |= label
     term = {"labelSelector": {"matchLabels": label}, "topologyKey": "kubernetes.io/hostname"}
     pod["spec"]["affinity"] = {
@@ -106,13 +94,13 @@ def _keep_together(pod: JsonObject, label: dict[str, str]) -> None:
     }
 
 
-def _literal(text: str) -> str:
-    """Kubernetes would replace $(NAME) by that variable's value."""
+def _escape_variables(text: str) -> str:
+    """Keeps Kubernetes from replacing $(NAME) with that variable's value."""
     return text.replace("$", "$$")
 
 
 def _python(code: str, *arguments: str) -> JsonObject:
-    command = ["python", "-I", "-S", "-c", _literal(code), *arguments]
+    command = ["python", "-I", "-S", "-c", _escape_variables(code), *arguments]
     return {"command": command, "resources": _HELPER_LIMITS}
 
 
@@ -121,7 +109,9 @@ def _container(name: str, image: str, uid: int, environment: dict[str, str]) -> 
         "name": name,
         "image": image,
         "imagePullPolicy": "IfNotPresent",
-        "env": [{"name": key, "value": _literal(value)} for key, value in environment.items()],
+        "env": [
+            {"name": key, "value": _escape_variables(value)} for key, value in environment.items()
+        ],
         "securityContext": {
             "runAsUser": uid,
             "runAsGroup": uid,
@@ -135,11 +125,10 @@ def _container(name: str, image: str, uid: int, environment: dict[str, str]) -> 
 def _pod(
     name: str, labels: dict[str, str], containers: list[JsonObject], volumes: list[Volume]
 ) -> JsonObject:
-    """The last container gets the volumes."""
+    """Builds a restricted pod. Only the last container mounts the volumes."""
     mounts = [{"name": "tmp", "mountPath": "/tmp"}]  # noqa: S108
-    containers[-1]["volumeMounts"] = mounts + [
-        {"name": v.kind, "mountPath": v.path} for v in volumes
-    ]
+    mounts += [{"name": volume.kind, "mountPath": volume.path} for volume in volumes]
+    containers[-1]["volumeMounts"] = mounts
     claims = [
         {"name": volume.kind, "persistentVolumeClaim": {"claimName": claim_name(volume.name)}}
         for volume in volumes
@@ -152,12 +141,12 @@ def _pod(
                 {"name": "tmp", "emptyDir": {"medium": "Memory", "sizeLimit": "64Mi"}},
                 *claims,
             ],
-            # The sidecar decides what follows a death, as it must tell the callers.
+            # The sidecar does any restart itself, as it must tell the callers that state was lost.
             "restartPolicy": "Never",
             "terminationGracePeriodSeconds": 3,
             "automountServiceAccountToken": False,
             "enableServiceLinks": False,
-            # Makes the pause process its init, which collects orphans.
+            # Makes the pause process PID 1, which reaps orphaned processes.
             "shareProcessNamespace": True,
             "dnsPolicy": "None",
             "dnsConfig": {"nameservers": ["127.0.0.1"]},

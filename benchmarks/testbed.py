@@ -1,0 +1,76 @@
+"""Starts the sidecars and sites that are measured."""
+
+import shutil
+import tempfile
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import yaml
+
+from selu_bridge.core.environment import EXAMPLES
+from selu_bridge.core.limits import Limits
+from selu_bridge.demo.site import Site
+from selu_bridge.images.builder import Builder
+from selu_bridge.local.sidecar import Sidecar
+from selu_bridge.manifests.loader import load_catalog
+
+HERE = Path(__file__).parent
+ECHO = HERE / "echo"
+WORKSHOP = EXAMPLES / "bike-workshop"
+
+
+def _quietly(_line: str) -> None:
+    pass
+
+
+class Testbed(ExitStack):
+    """Starts sidecars and sites, and stops them when its `with` block ends."""
+
+    def folder(self) -> Path:
+        return Path(self.enter_context(tempfile.TemporaryDirectory()))
+
+    @cached_property
+    def echo_image(self) -> str:
+        return _build(ECHO)
+
+    def echo(self, tools: int = 2, is_shared: bool = True) -> Path:
+        """The echo capability, padded with further tools of five described parameters."""
+        manifest = yaml.safe_load((ECHO / "manifest.yaml").read_text())
+        first = manifest["tools"][0]
+        manifest["tools"] += [first | {"name": f"read_{n}"} for n in range(tools - 2)]
+        manifest["image"] = self.echo_image
+        if not is_shared:
+            del manifest["sharing"]
+        folder = self.folder()
+        (folder / "manifest.yaml").write_text(yaml.safe_dump(manifest))
+        return folder
+
+    def workshop(self) -> Path:
+        _build(WORKSHOP)
+        return WORKSHOP
+
+    def sidecar(self, *capabilities: Path) -> Sidecar:
+        log = {"SELU_BRIDGE_LOG_FORMAT": "json"}
+        sidecar = Sidecar(self.folder(), capabilities, "docker", log)
+        self.callback(sidecar.delete_data)
+        return self.enter_context(sidecar)
+
+    def site(
+        self, *capabilities: Path, ledger_rows: int = 0, served_by: Sidecar | None = None
+    ) -> Site:
+        """Starts a site on which every tool is released."""
+        site = self.enter_context(Site(self.folder(), _quietly))
+        sidecar = served_by or self.sidecar(*capabilities)
+        site.connect(sidecar.url, sidecar.token)
+        allowed = f"<?php define( 'WP_ACCESSIBLE_HOSTS', '{urlsplit(sidecar.url).hostname}' );"
+        (site.root / "wp-content/mu-plugins/allowed.php").write_text(allowed)
+        shutil.copy(HERE / "baselines.php", site.root / "wp-content/mu-plugins")
+        site.run_php(HERE / "seed.php", given=str(ledger_rows))
+        return site
+
+
+def _build(folder: Path) -> str:
+    [capability] = load_catalog([folder], Limits()).capabilities.values()
+    return Builder(_quietly).build(capability)

@@ -1,0 +1,1 @@
+"""The commands, grouped by subject. Each imports what it needs only when it runs."""

@@ -1,0 +1,59 @@
+"""Errors whose message can be shown to a user unchanged."""
+
+from typing import Literal
+
+# Whether the tool ran before the call failed.
+Ran = Literal["no", "yes", "maybe"]
+
+HTTP_STATUS = {
+    "invalid_request": 400,
+    "invalid_arguments": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "unknown_tool": 404,
+    "unknown_file": 404,
+    "unknown_call": 404,
+    "method_not_allowed": 405,
+    "call_id_reused": 409,
+    "invalid_settings": 409,
+    "missing_credential": 409,
+    "stale_pin": 409,
+    "result_expired": 410,
+    "too_large": 413,
+    "tool_error": 422,
+    "internal_error": 500,
+    "container_failed": 502,
+    "interrupted": 502,
+    "overloaded": 503,
+    "timeout": 504,
+    "storage_full": 507,
+}
+_OVERLOAD_SECONDS = 2
+
+
+class BridgeError(Exception):
+    """The base class of our errors."""
+
+
+class CallError(BridgeError):
+    """A call's failure, as the API reports it."""
+
+    def __init__(
+        self, code: str, message: str, ran: Ran = "no", retry_after: int | None = None
+    ) -> None:
+        super().__init__(message)
+        # In seconds, if waiting will help.
+        self.retry_after = retry_after or (_OVERLOAD_SECONDS if code == "overloaded" else None)
+        self.code = code
+        self.ran: Ran = ran
+        self.status = HTTP_STATUS[code]
+
+    def copy(self, message: str | None = None) -> "CallError":
+        """Returns the same failure for another call, optionally with another message."""
+        return CallError(self.code, message or str(self), self.ran, self.retry_after)
+
+
+def first_of(error: BaseException) -> BaseException:
+    """Unwraps exception groups, such as those that the MCP client's task groups raise."""
+    return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -1,0 +1,1 @@
+"""Builds and pulls capabilities' Docker images."""

@@ -1,0 +1,1 @@
+"""Warns of tool descriptions and parameters that a model may misread."""

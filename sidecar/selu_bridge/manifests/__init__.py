@@ -1,0 +1,1 @@
+"""Reads capabilities' folders into typed `Capability` and `Tool` values."""

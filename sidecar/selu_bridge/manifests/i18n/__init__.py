@@ -1,0 +1,1 @@
+"""Reads a package's translations and prompts."""

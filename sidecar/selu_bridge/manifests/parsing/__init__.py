@@ -1,0 +1,1 @@
+"""Reads YAML and text files, and reports faults with their line numbers."""

@@ -1,0 +1,68 @@
+"""Logs each call that has ended, and counts it for Prometheus."""
+
+import asyncio
+import logging
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from selu_bridge.calls.outcome import Outcome
+from selu_bridge.calls.runner import Call
+from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.pool.pool import Pool
+
+log = logging.getLogger(__name__)
+
+_SECONDS = (0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120)
+# The batch is written after this delay, so that logging does not slow an answer.
+_DELAY_SECONDS = 0.05
+_LINE = "%(capability)s %(tool)s: %(outcome)s in %(duration_ms)d ms, call %(call_id)s"
+
+
+class CallMetrics:
+    """Collects calls, and logs and counts them in batches."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._unwritten: list[JsonObject] = []
+        self._registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        # Site and tool are no labels, because a caller could make up any number of them.
+        labels = ["tenant", "capability"]
+        self._calls = Counter(
+            "selu_bridge_calls", "Calls that have ended.", [*labels, "outcome"], registry=registry
+        )
+        self._seconds = Histogram(
+            "selu_bridge_call_seconds", "Their time.", labels, buckets=_SECONDS, registry=registry
+        )
+        self._containers = Gauge("selu_bridge_containers", "Containers.", labels, registry=registry)
+        self._open_calls = Gauge(
+            "selu_bridge_open_calls", "Calls that run or wait.", labels, registry=registry
+        )
+
+    def record(self, call: Call, tool: str, outcome: Outcome, code: str) -> None:
+        """Adds a call to the batch. `code` is "ok", or its error's code."""
+        if not self._unwritten:
+            asyncio.get_running_loop().call_later(_DELAY_SECONDS, self.flush)
+        meta, capability = call.meta, call.installed.capability.id
+        fields: JsonObject = {k: meta[k] for k in ("call_id", "duration_ms", "hosts") if k in meta}
+        fields |= {"tenant": call.tenant, "site": call.request.site, "user": call.request.user}
+        fields |= {"capability": capability, "tool": tool, "outcome": code, "ran": outcome.ran}
+        self._unwritten.append(fields)
+
+    def flush(self) -> None:
+        calls, self._unwritten = self._unwritten, []
+        for call in calls:
+            labels = (call["tenant"], call["capability"])
+            self._calls.labels(*labels, call["outcome"]).inc()
+            self._seconds.labels(*labels).observe(call["duration_ms"] / 1000)
+            log.info(_LINE, call, extra={"fields": call})
+
+    def collect(self) -> CollectorRegistry:
+        self.flush()
+        self._containers.clear()
+        self._open_calls.clear()
+        for slot in self._pool.slots(lambda _: True):
+            labels = (slot.launch.owner.tenant, slot.launch.capability.id)
+            self._containers.labels(*labels).inc()
+            self._open_calls.labels(*labels).inc(slot.calls)
+        return self._registry

@@ -1,0 +1,202 @@
+"""Installs packages for sites: it first summarizes an archive, then installs it as a job."""
+
+import asyncio
+import contextlib
+import hashlib
+import logging
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from selu_bridge.catalog.registry import Registry
+from selu_bridge.core import names
+from selu_bridge.core.errors import BridgeError, CallError
+from selu_bridge.core.files import write_chunks
+from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.core.limits import MIB, Limits, variable
+from selu_bridge.core.threads import in_thread
+from selu_bridge.egress.gateway import Gateway
+from selu_bridge.egress.hosts import HostRule
+from selu_bridge.egress.policy import Policy
+from selu_bridge.images.builder import Say
+from selu_bridge.images.pulling import check_registry
+from selu_bridge.manifests.capability import Capability
+from selu_bridge.packages import messages, tree
+from selu_bridge.packages.contents import Contents, read_contents
+from selu_bridge.packages.installer import Installer
+from selu_bridge.packages.sources import PackageSource
+from selu_bridge.state.folder import State
+from selu_bridge.state.packages import Origin, Package
+from selu_bridge.storage.site_data import SiteData
+
+log = logging.getLogger(__name__)
+
+# Puts an archive at the path, and returns what to call it.
+Fetch = Callable[[Path], Awaitable[str]]
+
+
+@dataclass(frozen=True)
+class _Staged:
+    summary: messages.Summary
+    archive: Path
+    folder: contextlib.ExitStack
+
+
+class InstallJobs:
+    """Keeps each tenant's one inspected archive, and runs its one installation at a time."""
+
+    def __init__(
+        self,
+        state: State,
+        registry: Registry,
+        site_data: SiteData,
+        private_hosts: tuple[HostRule, ...],
+        limits: Limits,
+    ) -> None:
+        self._state = state
+        self._registry = registry
+        self._scratch = site_data.scratch
+        self._private_hosts = private_hosts
+        self._limits = limits
+        self._staged: dict[str, _Staged] = {}
+        self._jobs: dict[str, tuple[messages.Job, asyncio.Task[None]]] = {}
+
+    def packages(self, tenant: str) -> list[Package]:
+        every = self._state.packages()
+        return [p for p in every if p.tenant == tenant or (p.tenant is None and p.revision)]
+
+    async def receive(self, content: AsyncIterator[bytes], archive: Path) -> None:
+        most_bytes = self._limits.max_package_mb * MIB
+        await write_chunks(archive, content, most_bytes, tree.too_large(self._limits))
+
+    async def download(self, request: messages.Download, archive: Path) -> str:
+        """Downloads through an egress proxy, which checks the address of every redirect too."""
+        private = self._private_hosts
+        gateway = Gateway(Policy(allowed=private, allows_any=True, private=private))
+        await gateway.open("127.0.0.1", 0, "127.0.0.1")
+        try:
+            if "://" not in request.url.lstrip()[:8]:
+                raise BridgeError("A URL must start with https:// or http://.")
+            source = PackageSource(
+                request.url, request.sha256, proxy=gateway.environment["HTTP_PROXY"]
+            )
+            with gateway.watch() as traffic:
+                try:
+                    await asyncio.to_thread(source.save, archive, self._limits)
+                except BridgeError as error:
+                    for host in traffic.refused:
+                        raise BridgeError(
+                            f"{host} is not at a public address. The sidecar's operator can allow "
+                            f"it with --private-host {host}."
+                        ) from error
+                    raise
+            return str(source)
+        finally:
+            await gateway.close()
+
+    async def inspect(
+        self, tenant: str, query: messages.InspectQuery, fetch: Fetch
+    ) -> messages.Summary:
+        async with in_thread(contextlib.ExitStack()) as stack:
+            archive = stack.enter_context(self._scratch()) / "staged"
+            source = await fetch(archive)
+            summary = await asyncio.to_thread(self._summary, tenant, query, archive, source)
+            earlier = self._staged.get(tenant)
+            self._staged[tenant] = _Staged(summary, archive, stack.pop_all())
+            if earlier:
+                stack.enter_context(earlier.folder)
+        return summary
+
+    def _summary(
+        self, tenant: str, query: messages.InspectQuery, archive: Path, source: str
+    ) -> messages.Summary:
+        limits = self._limits
+        with self._scratch() as scratch, archive.open("rb") as file:
+            files = PackageSource(str(archive)).fetch(scratch, limits, self._state.folder)
+            tree.require_links_inside(files)
+            contents = read_contents(files, source, limits)
+            checksum = hashlib.file_digest(file, "sha256").hexdigest()
+        replaced = self._replaced(tenant, contents, query.update)
+        for capability in contents.capabilities:
+            check_registry(capability.manifest.image, self._private_hosts)
+        return messages.Summary(
+            staged=secrets.token_hex(16),
+            name=replaced.name if replaced else contents.name,
+            source=source,
+            sha256=checksum,
+            replaces=replaced and messages.PackageReport.of(replaced),
+            capabilities=[_described(one, query.locale) for one in contents.capabilities],
+            warnings=contents.warnings,
+        )
+
+    def _replaced(self, tenant: str, contents: Contents, handle: str | None) -> Package | None:
+        operators = set(map(names.slug, self._registry.installed))
+        for capability in contents.capabilities:
+            if capability.slug in operators:
+                raise BridgeError(f"The sidecar's operator already serves {capability.id}.")
+        own = [package for package in self.packages(tenant) if package.tenant]
+        wanted = handle or f"{tenant}/{contents.name}"
+        found = next((package for package in own if package.handle == wanted), None)
+        if handle and not found:
+            raise BridgeError(f"There is no package {handle} to update.")
+        if not found and len(own) >= (most := self._limits.max_tenant_packages):
+            raise BridgeError(f"{most} packages are the most ({variable('max_tenant_packages')}).")
+        return found
+
+    def install(self, origin: Origin, staged_id: str) -> messages.Job:
+        earlier, staged = self._jobs.get(origin.tenant), self._staged.get(origin.tenant)
+        # A repeated request, as from a double click, gets the same job.
+        if earlier and earlier[0].id == staged_id:
+            return earlier[0]
+        if earlier and not earlier[1].done():
+            raise CallError("overloaded", f"{earlier[0].name} is still being installed.")
+        if staged is None or staged.summary.staged != staged_id:
+            raise CallError("not_found", "That summary is out of date. Choose the package again.")
+        del self._staged[origin.tenant]
+        ids = [capability["id"] for capability in staged.summary.capabilities]
+        job = messages.Job(id=staged_id, name=staged.summary.name, capabilities=ids)
+        task = asyncio.create_task(asyncio.to_thread(self._run_job, origin, staged, job))
+        self._jobs[origin.tenant] = (job, task)
+        return job
+
+    def job(self, tenant: str, job_id: str) -> messages.Job:
+        if tenant not in self._jobs or self._jobs[tenant][0].id != job_id:
+            raise CallError("not_found", "The sidecar knows no such installation any more.")
+        return self._jobs[tenant][0]
+
+    async def remove(self, tenant: str, request: messages.RemoveRequest) -> Package:
+        installer = self._installer(Origin(tenant=tenant, site="", site_url=""), log.info)
+        return await asyncio.to_thread(
+            installer.remove, request.handle, delete_data=request.delete_data
+        )
+
+    def _run_job(self, origin: Origin, staged: _Staged, job: messages.Job) -> None:
+        installer = self._installer(origin, lambda step: setattr(job, "message", step))
+        source = PackageSource(str(staged.archive), shown_as=staged.summary.source)
+        try:
+            with staged.folder:
+                if staged.summary.replaces:
+                    installer.update(staged.summary.replaces.handle, source)
+                else:
+                    installer.install(source)
+            log.info("Tenant %s installed %s from %s", origin.tenant, job.name, source)
+            job.state = "done"
+        except (BridgeError, OSError) as error:
+            job.message, job.state = str(error), "failed"
+        except Exception:
+            log.exception("Installing %s broke", job.name)
+            job.message, job.state = "The sidecar broke. See its log.", "failed"
+
+    def _installer(self, origin: Origin, say: Say) -> Installer:
+        return Installer(self._state, self._limits, say, True, origin, self._private_hosts)
+
+
+def _described(capability: Capability, locale: str) -> JsonObject:
+    manifest, whole = capability.manifest, capability.to_json(locale)
+    shown = ("id", "label", "description", "requests", "credentials", "dynamic")
+    return {key: whole[key] for key in shown} | {
+        "image": manifest.image,
+        "memory_mb": manifest.resources.max_memory_mb,
+        "tools": [{key: tool[key] for key in ("label", "annotations")} for tool in whole["tools"]],
+    }

@@ -1,0 +1,1 @@
+"""Starts containers when calls need them, reuses them, and stops them."""

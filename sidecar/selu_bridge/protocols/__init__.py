@@ -1,0 +1,1 @@
+"""How the sidecar talks to a running capability. `base` has the interface."""

@@ -1,0 +1,97 @@
+"""The interface that every tool protocol implements, and the errors that it may raise."""
+
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from selu_bridge.core.errors import BridgeError, Ran
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """One call, as a capability receives it."""
+
+    capability_id: str
+    tool: str
+    arguments: bytes
+    config: Mapping[str, str] = field(repr=False)
+    session: str
+    thread: str
+    # Tells users apart without saying who they are.
+    pseudonym: str
+
+
+class Reply(NamedTuple):
+    """A tool's unchecked answer: its result as JSON, or the text of its error."""
+
+    result: bytes
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file for a capability. It has at least one chunk, even if it is empty."""
+
+    filename: str
+    mime_type: str
+    chunks: AsyncIterator[bytes]
+
+
+class ClientError(BridgeError):
+    """The base of the errors that a `ToolClient` raises."""
+
+
+class IncompatibleError(ClientError):
+    """The server does not speak this protocol, so waiting for it is of no use."""
+
+
+class RequestFailedError(ClientError):
+    """The request failed, but the server can take further ones."""
+
+    def __init__(self, message: str, ran: Ran) -> None:
+        super().__init__(message)
+        self.ran: Ran = ran
+
+
+class ResultTooLargeError(ClientError):
+    """The tool ran, and its answer is over the client's size limit."""
+
+
+class TimedOutError(ClientError):
+    """No answer came in time. The tool may still be running."""
+
+
+class ConnectionLostError(ClientError):
+    """The connection broke after the request may have been sent."""
+
+
+class ToolClient(Protocol):
+    """A connection to one running capability. It must never send a request twice."""
+
+    @property
+    def is_connected(self) -> bool:
+        """Whether the connection is up. Requests are sent only while it is."""
+
+    async def is_listening(self) -> bool:
+        """Whether the server accepts connections. It is polled during a start, so must be cheap."""
+
+    async def why_unready(self, timeout: float) -> str | None:
+        """Why the server cannot take calls yet, or None if it can. Raises IncompatibleError."""
+
+    async def reconnect(self, timeout: float) -> bool:
+        """Tries to restore the connection, and returns whether it is up."""
+
+    async def list_tools(self, invocation: Invocation, timeout: float) -> Reply:
+        """Asks a dynamic capability for a JSON array of its tools."""
+
+    async def invoke(self, invocation: Invocation, timeout: float) -> Reply:
+        """Runs one tool."""
+
+    async def upload(self, upload: Upload, timeout: float) -> str:
+        """Sends a file, and returns the capability's id for it."""
+
+    def download(self, artifact_id: str, timeout: float) -> AsyncIterator[bytes]:
+        """Streams a file that the capability has made."""
+
+    async def close(self) -> None:
+        """Closes the connection."""

@@ -1,0 +1,1 @@
+"""Selu's gRPC protocol."""

@@ -1,0 +1,169 @@
+"""Forwards a request to the replica that serves its site, so that a site has only one pool."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import aiohttp
+from pydantic_core import from_json
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from yarl import URL
+
+from selu_bridge.api.requests import chunks, read_json
+from selu_bridge.api.responses import refusal
+from selu_bridge.application import Application
+from selu_bridge.calls.request import CallRequest, SyncRequest
+from selu_bridge.core.errors import CallError
+from selu_bridge.state.replicas import Replica, Replicas
+from selu_bridge.state.serving import ListenInfo
+
+_ATTEMPTS = 20
+_ANSWER_SECONDS = 10
+# A request with this header is never forwarded again. The wrong replica answers MISDIRECTED.
+FORWARDED = "selu-bridge-forwarded"
+MISDIRECTED = 421
+NOTHING_WAS_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+_PASSED_ON = ("authorization", "content-type")
+_CONNECT_SECONDS = 2
+
+
+class Peers:
+    """The client for the other replicas. It uses aiohttp, which takes a third of httpx's time."""
+
+    def __init__(self, own: ListenInfo) -> None:
+        self._own = own
+        self._trust = own.trust()
+
+    @asynccontextmanager
+    async def ask(
+        self,
+        replica: Replica,
+        request: Request,
+        body: bytes | AsyncIterator[bytes] | None = None,
+        timeout: float | None = None,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        base = self._own.model_copy(update={"port": replica.port}).url_at(replica.host)
+        path, query = (request.scope[key].decode("latin-1") for key in ("raw_path", "query_string"))
+        headers = {name: request.headers[name] for name in _PASSED_ON if name in request.headers}
+        limits = aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS, sock_read=timeout)
+        # A new connection each time, because only a failure to connect proves nothing was sent.
+        async with (
+            aiohttp.ClientSession(timeout=limits) as session,
+            session.request(
+                request.method,
+                URL(f"{base}{path}?{query}", encoded=True),
+                headers=headers | {FORWARDED: "1"},
+                data=body,
+                ssl=self._trust,
+                allow_redirects=False,
+            ) as answer,
+        ):
+            yield answer
+
+
+class Forwarding:
+    """ASGI middleware that answers a request through another replica, or passes it to `api`."""
+
+    def __init__(self, api: ASGIApp, app: Application, replicas: Replicas, own: ListenInfo) -> None:
+        self._api = api
+        self._app = app
+        self._replicas = replicas
+        self._peers = Peers(own)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with AsyncExitStack() as connections:
+            try:
+                answer = await self._forward(Request(scope, receive), connections)
+            except CallError as error:
+                answer = refusal(error)
+            await (answer or self._api)(scope, receive, send)
+
+    async def _forward(self, request: Request, connections: AsyncExitStack) -> Response | None:
+        """Another replica's answer, or None if this one is to answer."""
+        path = request.scope["path"]
+        if path == "/v1/catalog" or path.startswith("/v1/invoke/"):
+            model = SyncRequest if path == "/v1/catalog" else CallRequest
+            body, parsed = await read_json(request, model, self._app.limits)
+            return await self._for_site(request, parsed.site, body, connections)
+        if path == "/v1/status" and "site" not in request.query_params:
+            return await self._status_of_all(request)
+        if path == "/v1/status" or path.startswith("/v1/capabilities/"):
+            site = request.query_params.get("site", "default")
+            return await self._for_site(request, site, None, connections)
+        return await self._for_call(request) if path.startswith("/v1/calls/") else None
+
+    async def _for_site(
+        self, request: Request, site: str, body: bytes | None, connections: AsyncExitStack
+    ) -> Response | None:
+        tenant = request.scope["tenant"]
+        if self._replicas.has(tenant, site):
+            return None
+        for _ in range(_ATTEMPTS):
+            assigned = await asyncio.to_thread(self._replicas.assign_site, tenant, site)
+            if assigned == self._replicas.own:
+                return None
+            if FORWARDED in request.headers:
+                return Response(status_code=MISDIRECTED)
+            is_stream = body is None and request.method == "POST"
+            forwarded = self._peers.ask(assigned, request, chunks(request) if is_stream else body)
+            try:
+                answer = await connections.enter_async_context(forwarded)
+                if answer.status != MISDIRECTED:
+                    return await _to_response(answer)
+            except NOTHING_WAS_SENT:
+                await asyncio.sleep(0.1)
+                continue
+            except aiohttp.ClientError:
+                message = "The sidecar's replica that had this call was lost."
+                raise CallError("interrupted", message, "maybe") from None
+            if is_stream:
+                break
+        raise CallError("overloaded", "The site is moving to another of the sidecar's replicas.")
+
+    async def _for_call(self, request: Request) -> Response | None:
+        """Asks every replica, since a call's id does not tell its site."""
+        key = (request.scope["tenant"], request.url.path.rpartition("/")[2])
+        if self._app.journal.has_in_memory(key):
+            return None
+        if FORWARDED in request.headers:
+            return Response(status_code=MISDIRECTED)
+        answers = await self._ask_each(await asyncio.to_thread(self._replicas.others), request)
+        return next((one for one in answers if one.status_code != MISDIRECTED), None)
+
+    async def _status_of_all(self, request: Request) -> Response | None:
+        if FORWARDED in request.headers or request.method != "GET":
+            return None
+        everyone = [self._replicas.own, *await asyncio.to_thread(self._replicas.others)]
+        answers = await self._ask_each(everyone, request)
+        each = [from_json(bytes(one.body)) for one in answers if one.status_code == 200]
+        containers = [container for status in each for container in status["containers"]]
+        return JSONResponse(each[0] | {"containers": containers}) if each else None
+
+    async def _ask_each(self, replicas: list[Replica], request: Request) -> list[Response]:
+        async def ask(replica: Replica) -> Response | None:
+            try:
+                async with self._peers.ask(replica, request, timeout=_ANSWER_SECONDS) as answer:
+                    return await _read_whole(answer)
+            except TimeoutError:
+                # It may be running the call, so its silence must not count as "unknown call".
+                raise CallError("overloaded", "One of the sidecar's replicas is silent.") from None
+            except aiohttp.ClientError:
+                return None
+
+        return list(filter(None, await asyncio.gather(*map(ask, replicas))))
+
+
+async def _to_response(answer: aiohttp.ClientResponse) -> Response:
+    if answer.headers.get("content-type") == "application/json":
+        return await _read_whole(answer)
+    return StreamingResponse(answer.content.iter_any(), answer.status, _headers(answer))
+
+
+async def _read_whole(answer: aiohttp.ClientResponse) -> Response:
+    return Response(await answer.read(), answer.status, _headers(answer))
+
+
+def _headers(answer: aiohttp.ClientResponse) -> dict[str, str]:
+    return {name: value for name, value in answer.headers.items() if name.lower() != "date"}

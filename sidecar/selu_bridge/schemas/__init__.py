@@ -1,0 +1,1 @@
+"""Validates values against JSON Schemas, and simplifies schemas for WordPress and MCP clients."""

@@ -1,0 +1,1 @@
+"""The state folder: the sidecar's identity, tenants, tokens and installed packages."""

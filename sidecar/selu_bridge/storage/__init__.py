@@ -1,0 +1,1 @@
+"""Users' files, and the data that capabilities keep for a site."""

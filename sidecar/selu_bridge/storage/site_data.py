@@ -1,0 +1,139 @@
+"""Backs up, restores and deletes what a capability keeps for a site."""
+
+import asyncio
+import shutil
+import tempfile
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from selu_bridge.catalog.installed import Installed
+from selu_bridge.core.errors import CallError
+from selu_bridge.core.files import write_chunks
+from selu_bridge.core.limits import MIB, Limits
+from selu_bridge.core.threads import in_thread
+from selu_bridge.pool import volume_owners
+from selu_bridge.pool.pool import Pool
+from selu_bridge.pool.slot import STOPPING
+from selu_bridge.runtimes.base import Runtime, RuntimeFault
+from selu_bridge.runtimes.launch import Launch, Owner, Volume
+from selu_bridge.storage import backups
+
+# How long to wait for calls to end. A database that is open could be copied half-written.
+_PAUSE_TIMEOUT_SECONDS = 20
+
+
+class DataReport(BaseModel):
+    """How much data a capability keeps for a site."""
+
+    capability: str
+    site: str
+    bytes: int = Field(description="The space that it takes on disk.")
+
+
+class SiteData:
+    """Works on a site's storage volume while its container is stopped."""
+
+    def __init__(self, state_folder: Path, runtime: Runtime, pool: Pool, limits: Limits) -> None:
+        self._folder = state_folder
+        self._runtime = runtime
+        self._pool = pool
+        self._limits = limits
+        self._scratch = state_folder / "scratch"
+        self._scratch.mkdir(exist_ok=True)
+        self._pauses = 0
+        self._is_finishing = False
+
+    async def finish(self) -> None:
+        """Waits for backups, restores and deletions in progress, and refuses new ones."""
+        self._is_finishing = True
+        while self._pauses:
+            await asyncio.sleep(0.1)
+
+    @asynccontextmanager
+    async def _paused(self, owner: Owner) -> AsyncIterator[None]:
+        if self._is_finishing:
+            raise CallError("overloaded", STOPPING)
+        self._pauses += 1
+        try:
+            async with self._pool.pause(owner, _PAUSE_TIMEOUT_SECONDS):
+                yield
+        finally:
+            self._pauses -= 1
+
+    def clear_scratch(self, older_than_seconds: float) -> None:
+        for folder in self._scratch.iterdir():
+            with suppress(FileNotFoundError):
+                if folder.stat().st_mtime <= time.time() - older_than_seconds:
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A temporary folder on the state folder's disk, since /tmp may be in memory."""
+        with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
+            yield Path(folder)
+
+    async def report(self, owner: Owner, installed: Installed) -> DataReport:
+        size = await self._runtime.volume_bytes(_storage_of(owner, installed)[1].name)
+        return DataReport(capability=installed.capability.id, site=owner.site, bytes=size)
+
+    async def of_tenant(self, tenant: str, served: dict[str, Installed]) -> list[DataReport]:
+        owners = await asyncio.to_thread(volume_owners.read_all, self._folder)
+        reports = [
+            await self.report(owner, installed)
+            for installed in served.values()
+            if installed.capability.manifest.bridge.storage
+            for owner in owners
+            if (owner.tenant, owner.installation) == (tenant, installed.installation)
+        ]
+        return [report for report in reports if report.bytes]
+
+    async def back_up(self, owner: Owner, installed: Installed, backup: Path) -> None:
+        launch, volume = _storage_of(owner, installed)
+        async with in_thread(self.scratch()) as scratch:
+            async with self._paused(owner):
+                await self._runtime.export_volume(launch, volume, scratch / "tar")
+            await _pack(scratch / "tar", backup, launch)
+
+    async def restore(
+        self, owner: Owner, installed: Installed, content: AsyncIterator[bytes]
+    ) -> None:
+        launch, volume = _storage_of(owner, installed)
+        async with in_thread(self.scratch()) as scratch:
+            backup, new, old = scratch / "backup", scratch / "new", scratch / "old"
+            most_bytes = (self._limits.max_volume_mb + 1) * MIB
+            await write_chunks(backup, content, most_bytes, backups.too_large(self._limits))
+            await asyncio.to_thread(backups.unpack, backup, new, launch.capability.id, self._limits)
+            async with self._paused(owner):
+                await self._runtime.export_volume(launch, volume, old)
+                # This copy saves the old data if the sidecar dies between the two steps below.
+                kept = self._folder / f"before-restore-{volume.name}-{time.time_ns()}.tar.gz"
+                await _pack(old, kept, launch)
+                try:
+                    await self._runtime.remove_volume(volume.name)
+                    await self._runtime.import_volume(launch, volume, new)
+                except RuntimeFault as fault:
+                    message = f"{fault} The data from before is in {kept}, a backup to restore."
+                    raise CallError("container_failed", message) from fault
+                await asyncio.to_thread(kept.unlink)
+        await asyncio.to_thread(volume_owners.record, self._folder, launch)
+
+    async def delete(self, owner: Owner, installed: Installed) -> None:
+        volume = _storage_of(owner, installed)[1]
+        async with self._paused(owner):
+            await self._runtime.remove_volume(volume.name)
+
+
+async def _pack(tar: Path, backup: Path, launch: Launch) -> None:
+    await asyncio.to_thread(backups.pack, tar, backup, launch.capability.id, launch.owner.site)
+
+
+def _storage_of(owner: Owner, installed: Installed) -> tuple[Launch, Volume]:
+    launch = Launch(installed.capability, owner, installed.image_id or "")
+    for volume in launch.volumes:
+        if volume.kind == "storage":
+            return launch, volume
+    raise CallError("not_found", f"{installed.capability.id} keeps no data for a site.")

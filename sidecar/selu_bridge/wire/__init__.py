@@ -1,1 +1,0 @@
-"""The gRPC client, and the reading of what a capability returns."""

@@ -1,0 +1,1 @@
+"""The customers and the faults of the fault run."""

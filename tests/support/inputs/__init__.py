@@ -1,0 +1,1 @@
+"""Inputs that tests build or generate."""

@@ -1,0 +1,3 @@
+FROM selu-bridge-python
+COPY main.py /app/
+CMD ["python", "main.py"]

@@ -1,0 +1,106 @@
+"""A network of two sites, each with an administrator who is not the network's."""
+
+import httpx
+import pytest
+
+from support.capabilities import SHARED, config_in, write_probe
+from support.screens import screen
+from support.wordpress import WordPress
+
+NETWORK = """
+require_once ABSPATH . 'wp-admin/includes/upgrade.php';
+foreach ( $GLOBALS['wpdb']->tables( 'ms_global' ) as $name => $table ) { $GLOBALS['wpdb']->$name = $table; }
+install_network();
+return populate_network( 1, $values['domain'], 'admin@shop.example', 'Network' );
+"""
+SECOND_SITE = """
+require_once ABSPATH . 'wp-admin/includes/plugin.php';
+update_site_option( 'using_application_passwords', true );
+activate_plugin( 'selu-bridge/selu-bridge.php', '', true );
+return wpmu_create_blog( DOMAIN_CURRENT_SITE, '/second/', 'Second', username_exists( 'customer' ) );
+"""
+NOTE = {"path": "$SELU_BRIDGE_DATA/note"}
+
+
+@pytest.fixture(scope="module")
+def network(tmp_path_factory):
+    with WordPress(tmp_path_factory.mktemp("network"), print, with_adapter=False) as site:
+        domain = site.url.removeprefix("http://")
+        assert site.cli(NETWORK, domain=domain) is True
+        config = site.root / "wp-config.php"
+        constants = f"""
+            define( 'MULTISITE', true );
+            define( 'SUBDOMAIN_INSTALL', false );
+            define( 'DOMAIN_CURRENT_SITE', '{domain}' );
+            define( 'PATH_CURRENT_SITE', '/' );
+            $_SERVER['HTTP_HOST'] ??= '{domain}';
+        """
+        config.write_text(
+            config.read_text().replace("$table_prefix =", f"{constants}$table_prefix =")
+        )
+        (site.root / "second").symlink_to(".")
+        assert site.cli(SECOND_SITE) == 2
+        site.take_debug_log()
+        yield site
+
+
+def notices(site):
+    """Without those that PHP has about WordPress's own signatures."""
+    return [line for line in site.take_debug_log().splitlines() if "ms-functions.php" not in line]
+
+
+def test_each_site_has_its_own_choices_credentials_ledger_and_data(
+    network, start_sidecar, tmp_path
+):
+    credentials = [{"name": "KEY", "scope": "system", "required": False}]
+    write_probe(
+        tmp_path, "notes", bridge={"storage": True}, sharing=SHARED, credentials=credentials
+    )
+    api = start_sidecar("process", tmp_path)
+    network.reset(api)
+    network.release("notes/file", "notes/about")
+    network.configure("notes", "credentials", {"KEY": "the first site's"})
+    network.result("admin", "notes__file", NOTE | {"text": "first"})
+
+    login = ("customer", network.users["customer"].app_password)
+    with httpx.Client(
+        base_url=f"{network.url}/second/wp-json/selu-bridge/v1",
+        auth=login,
+        trust_env=False,
+        timeout=90,
+    ) as second:
+        assert second.post("/sync").status_code == 502
+        with network.plugin(
+            f"define( 'SELU_BRIDGE_URL', '{api.url}' ); define( 'SELU_BRIDGE_TOKEN', '{api.token}' );"
+        ):
+            second.post("/sync").raise_for_status()
+            assert second.get("/tools").json()["tools"] == []
+            for tool in ("file", "about"):
+                second.post(
+                    f"/abilities/notes/{tool}", json={"exposure": "released", "confirm": "none"}
+                ).raise_for_status()
+            assert "failure" in second.post("/tools/notes__file", json=NOTE).json()["result"]
+            assert config_in(second.post("/tools/notes__about").json()["result"]) == {}
+            assert len(second.get("/calls").json()["calls"]) == 2
+
+    assert len(network.calls()) == 1
+    assert notices(network) == []
+
+
+def test_only_a_network_administrator_connects_or_installs(network, sidecar):
+    browser = network.logged_in("customer")
+
+    def send(name, task, **fields):
+        nonce = network.php(
+            "return wp_create_nonce( $values['name'] );", "customer", name=f"selu-bridge-{task}"
+        )
+        form = {"selu_bridge_task": task, "_wpnonce": nonce, **fields}
+        return browser.post(f"/second{screen(name)}", data=form).text
+
+    assert "Only a network administrator may connect" in send(
+        "settings", "connect", url=sidecar.url, token=sidecar.token
+    )
+    assert "Only a network administrator may install" in send("packages", "install", staged="any")
+    assert "Connect the sidecar" in browser.get(f"/second{screen('tools')}").text
+    assert 'name="pairing"' in network.logged_in("admin").get(f"/second{screen('settings')}").text
+    assert notices(network) == []

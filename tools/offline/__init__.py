@@ -1,0 +1,1 @@
+"""Stand-ins for official images, for machines that reach no image registry."""

@@ -1,0 +1,126 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Admin\Approvals;
+
+use SeluBridge\Approvals\Queue;
+use SeluBridge\Json;
+use SeluBridge\Ledger\Entry;
+use SeluBridge\Ledger\Outcome;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Readable;
+use SeluBridge\Support\Urls;
+use stdClass;
+
+use const SeluBridge\PLUGIN_FILE;
+use const SeluBridge\VERSION;
+
+/**
+ * Renders the approval page. Only the call's arguments come from a model; all other text is ours.
+ */
+final class ApprovalView {
+	/**
+	 * Ties a decision to the call and the definition that were shown.
+	 */
+	public static function nonce_action( Entry $entry ): string {
+		return "selu-bridge-{$entry->call_id}-{$entry->pin}";
+	}
+
+	/**
+	 * @param list<Entry> $entries
+	 */
+	public static function show_list( array $entries ): never {
+		self::open( __( 'Calls that wait for approval', 'selu-bridge' ) );
+		if ( [] === $entries ) {
+			printf( '<p>%s</p>', esc_html__( 'None right now.', 'selu-bridge' ) );
+		}
+		foreach ( $entries as $entry ) {
+			printf( '<p><a href="%s">%s</a><br>%s</p>', esc_url( Urls::approval( $entry->call_id ) ), esc_textarea( $entry->tool_label() ), esc_textarea( self::who( $entry ) ) );
+		}
+		self::close();
+	}
+
+	public static function show_failure( Failure $failure ): never {
+		status_header( $failure->status );
+		self::open( __( 'Approval', 'selu-bridge' ) );
+		printf( '<p role="alert">%s</p>', esc_textarea( $failure->getMessage() ) );
+		self::close();
+	}
+
+	public static function show_call( Entry $entry ): never {
+		self::open( $entry->tool_label() );
+		printf( '<p>%s<br><code>%s</code></p>', esc_textarea( self::who( $entry ) ), esc_html( $entry->ability ) );
+		if ( Entry::WAITING === $entry->state ) {
+			self::print_values( Json::decode( $entry->arguments ) );
+			self::print_form( $entry );
+		} else {
+			self::print_outcome( $entry );
+		}
+		self::close();
+	}
+
+	private static function print_form( Entry $entry ): void {
+		$may_approve = Queue::may_approve( $entry );
+		$status      = $may_approve
+			? __( 'Nothing has happened yet. Approving runs exactly this, once.', 'selu-bridge' )
+			: __( 'Nothing has happened yet. It waits for the site’s staff.', 'selu-bridge' );
+		printf( '<p role="status">%s</p><form method="post" action="%s">', esc_html( $status ), esc_url( Urls::approval( $entry->call_id ) ) );
+		wp_nonce_field( self::nonce_action( $entry ), '_wpnonce', false );
+		printf( '<button class="button button-large" name="decision" value="decline">%s</button>', esc_html__( 'Decline', 'selu-bridge' ) );
+		if ( $may_approve ) {
+			printf( '<button class="button button-primary button-large" name="decision" value="approve">%s</button>', esc_html__( 'Approve', 'selu-bridge' ) );
+		}
+		echo '</form>';
+	}
+
+	public static function status( Entry $entry ): string {
+		return match ( $entry->state ) {
+			Entry::DONE     => __( 'Approved and done.', 'selu-bridge' ),
+			Entry::DECLINED => __( 'Declined. Nothing was done.', 'selu-bridge' ),
+			Entry::EXPIRED  => __( 'Nobody approved it in time. Nothing was done.', 'selu-bridge' ),
+			Entry::FAILED   => __( 'It failed.', 'selu-bridge' ),
+			Entry::RUNNING,
+			Entry::JOB      => __( 'Approved, and still running. Reload to see how it ends.', 'selu-bridge' ),
+			default         => __( 'This call never waited for approval, and did nothing.', 'selu-bridge' ),
+		};
+	}
+
+	private static function print_outcome( Entry $entry ): void {
+		printf( '<p role="status"><strong>%s</strong></p>', esc_html( self::status( $entry ) ) );
+		// Only the caller may see the answer, even if staff approved the call.
+		if ( get_current_user_id() === $entry->user_id && in_array( $entry->state, [ Entry::DONE, Entry::FAILED ], true ) ) {
+			try {
+				self::print_values( Outcome::of( $entry )['result'] );
+			} catch ( Failure $failure ) {
+				printf( '<p>%s</p>', esc_textarea( $failure->full_message() ) );
+			}
+		}
+	}
+
+	public static function print_values( mixed $values ): void {
+		echo '<dl>';
+		foreach ( is_array( $values ) || $values instanceof stdClass ? (array) $values : [ '' => $values ] as $name => $value ) {
+			printf( '<dt>%s</dt><dd>%s</dd>', esc_textarea( Readable::text( (string) $name ) ), esc_textarea( Readable::value( $value ) ) );
+		}
+		echo '</dl>';
+	}
+
+	public static function who( Entry $entry ): string {
+		/* translators: 1: A user's login, 2: A span of time. */
+		return sprintf( __( 'Asked for by %1$s, %2$s ago.', 'selu-bridge' ), Readable::user( $entry->user_id ), human_time_diff( intdiv( $entry->created_at, 1000 ) ) );
+	}
+
+	private static function open( string $title ): void {
+		wp_enqueue_style( 'selu-bridge-approval', plugins_url( 'assets/approval.css', PLUGIN_FILE ), [ 'login' ], VERSION );
+		add_filter( 'login_display_language_dropdown', '__return_false' );
+		login_header( esc_textarea( $title ) );
+		printf( '<div class="selu-bridge-approval"><h2>%s</h2>', esc_textarea( $title ) );
+	}
+
+	private static function close(): never {
+		echo '</div>';
+		login_footer();
+		exit;
+	}
+}

@@ -1,0 +1,65 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Admin\Settings;
+
+use Override;
+use SeluBridge\Admin\Ui\Fields;
+use SeluBridge\Admin\Ui\Form;
+use SeluBridge\Admin\Ui\Notice;
+use SeluBridge\Admin\Ui\Screen;
+use SeluBridge\Configuration\Preferences;
+use SeluBridge\Support\AdminPage;
+
+/**
+ * The screen for the connection, and for the settings that belong to no capability.
+ */
+final class SettingsScreen extends Screen {
+	public const PAGE = AdminPage::Settings;
+
+	#[Override]
+	protected function perform( Form $form ): ?string {
+		if ( 'preferences' === $form->task ) {
+			$names = array_keys( self::numbers() );
+			Preferences::change( array_combine( $names, array_map( $form->number( ... ), $names ) ) + [ 'keep_payloads' => $form->has( 'keep_payloads' ) ] );
+			Notice::store( 'success', __( 'Settings saved.', 'selu-bridge' ) );
+			return null;
+		}
+		return ConnectionForm::perform( $form );
+	}
+
+	#[Override]
+	protected function render(): void {
+		$this->heading();
+		ConnectionForm::render( $this->sent );
+		$form = $this->submitted( 'preferences' ) ?? Form::filled( array_map( strval( ... ), Preferences::all() ) );
+		printf( '<h2>%s</h2>', esc_html__( 'Calls', 'selu-bridge' ) );
+		Form::open( 'preferences' );
+		echo '<table class="form-table" role="presentation">';
+		foreach ( self::numbers() as $name => [ $label, $help ] ) {
+			[ 'minimum' => $least, 'maximum' => $most ] = Preferences::FIELDS[ $name ];
+			Fields::input( $label, $help, [ 'type' => 'number', 'class' => 'selu-bridge-number', 'name' => $name, 'value' => $form->text( $name ), 'min' => (string) $least, 'max' => (string) $most ] );
+		}
+		Fields::choices(
+			__( 'Contents', 'selu-bridge' ),
+			__( 'They often hold personal data. Switching this off deletes those that were kept.', 'selu-bridge' ),
+			'keep_payloads[]',
+			[ '1' => __( 'Keep each call’s arguments and answer', 'selu-bridge' ) ],
+			array_values( $form->texts( 'keep_payloads' ) )
+		);
+		echo '</table>';
+		Form::close( __( 'Save settings', 'selu-bridge' ) );
+	}
+
+	/**
+	 * @return array<'retention_days'|'approval_minutes'|'max_result_bytes', array{string, string}> The label and help of each.
+	 */
+	private static function numbers(): array {
+		return [
+			'retention_days'   => [ __( 'Days to keep activity', 'selu-bridge' ), __( 'Older calls are deleted.', 'selu-bridge' ) ],
+			'approval_minutes' => [ __( 'Minutes to approve', 'selu-bridge' ), __( 'A call that nobody approves in this time expires.', 'selu-bridge' ) ],
+			'max_result_bytes' => [ __( 'Largest answer in bytes', 'selu-bridge' ), __( 'An agent gets a larger answer as a link to a file.', 'selu-bridge' ) ],
+		];
+	}
+}

@@ -1,0 +1,60 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Admin\Shared;
+
+use SeluBridge\Admin\Ui\Fields;
+use SeluBridge\Admin\Ui\Form;
+use SeluBridge\Admin\Ui\Notice;
+use SeluBridge\Catalog\Capability;
+use SeluBridge\Catalog\Catalog;
+use SeluBridge\Configuration\Pins;
+use SeluBridge\Support\Failure;
+
+/**
+ * Shows an administrator what they are asked to accept, and accepts exactly that.
+ */
+final class ChangeReview {
+
+	public static function render( Capability $capability ): void {
+		/* translators: %s: A capability's label. */
+		$message = __( '“%s” has changed since you accepted it. Its changed tools are held: nobody can use them until you accept the difference.', 'selu-bridge' );
+		printf( '<div class="notice notice-warning inline selu-bridge-changes"><p>%s</p>', esc_textarea( sprintf( $message, $capability->definition->label ) ) );
+		if ( $capability->asks_for_more() ) {
+			/* translators: %s: A list of things that a capability asks to do. */
+			$asks = sprintf( __( 'It asks to %s.', 'selu-bridge' ), RequestedAccess::as_line( $capability->definition->requests ) );
+			printf( '<p><strong>%s %s</strong></p>', esc_html__( 'It asks for more than you have allowed.', 'selu-bridge' ), esc_textarea( $asks ) );
+		}
+		$labels = $capability->tool_labels();
+		$parts  = Pins::differences( $capability );
+		foreach ( $parts as $part ) {
+			printf( '<h2>%s</h2>', esc_textarea( $labels[ $part['subject'] ] ?? $capability->definition->label ) );
+			DefinitionDiff::render( $part['accepted'], $part['current'] );
+		}
+		if ( [] === $parts && ! $capability->asks_for_more() ) {
+			RequestedAccess::warn_of_grant( $capability );
+		}
+		Form::open( 'accept', [ 'capability' => $capability->definition->id, 'shown' => $capability->fingerprint() ] );
+		Fields::submit( __( 'Accept', 'selu-bridge' ), 'button button-primary' );
+		echo '</form></div>';
+	}
+
+	public static function accept( Form $form ): void {
+		$capability = Catalog::current()->capability( $form->text( 'capability' ) );
+		self::check_shown( $capability->fingerprint(), $form );
+		Pins::accept( $capability );
+		/* translators: %s: A capability's label. */
+		Notice::store( 'success', sprintf( __( 'Accepted the changes to “%s”.', 'selu-bridge' ), $capability->definition->label ) );
+	}
+
+	/**
+	 * @param string $fingerprint The current one. The form's field `shown` has the one from when the page was rendered.
+	 * @throws Failure If they differ.
+	 */
+	public static function check_shown( string $fingerprint, Form $form ): void {
+		if ( ! hash_equals( $fingerprint, $form->text( 'shown' ) ) ) {
+			throw Failure::invalid( __( 'The capability changed while this page was open, so nothing was saved. Look at it again.', 'selu-bridge' ) );
+		}
+	}
+}

@@ -1,0 +1,132 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Admin\Tools;
+
+use SeluBridge\Admin\Shared\ChangeReview;
+use SeluBridge\Admin\Shared\RequestedAccess;
+use SeluBridge\Admin\Ui\Fields;
+use SeluBridge\Admin\Ui\Form;
+use SeluBridge\Admin\Ui\Labels;
+use SeluBridge\Admin\Ui\Notice;
+use SeluBridge\Admin\Ui\Query;
+use SeluBridge\Admin\Ui\SearchableTable;
+use SeluBridge\Admin\Ui\Values;
+use SeluBridge\Catalog\Capability;
+use SeluBridge\Catalog\Catalog;
+use SeluBridge\Catalog\Exposure;
+use SeluBridge\Catalog\Tool;
+use SeluBridge\Configuration\ToolRules;
+use SeluBridge\Support\AdminPage;
+use SeluBridge\Support\Failure;
+
+/**
+ * Sets the exposure of several tools at once. Before it switches any on, it shows what that allows and asks again.
+ */
+final class BulkChange {
+
+	/**
+	 * @param array<string, Tool> $tools By ability.
+	 */
+	private function __construct( private readonly Exposure $exposure, private readonly array $tools ) {
+	}
+
+	/**
+	 * @return self|null The change, if it has yet to be confirmed.
+	 */
+	public static function begin( Form $form ): ?self {
+		$exposure = Exposure::tryFrom( SearchableTable::bulk_action( $form ) );
+		if ( null === $exposure || $form->has( 'filter_action' ) ) {
+			return null;
+		}
+		$change = self::of( $exposure, $form->texts( 'chosen' ) );
+		if ( Exposure::Off !== $exposure ) {
+			return $change;
+		}
+		$change->apply( static fn (): array => [] );
+		return null;
+	}
+
+	public static function finish( Form $form ): void {
+		$change = self::of( Exposure::tryFrom( $form->text( 'exposure' ) ) ?? throw $form->incomplete(), explode( ' ', $form->text( 'chosen' ) ) );
+		ChangeReview::check_shown( $change->fingerprint(), $form );
+		$roles = array_values( $form->texts( 'roles' ) );
+		$change->apply( static fn ( Tool $tool ): array => [ 'roles' => [] === $roles ? self::known( $tool->suggested_roles() ) : $roles ] );
+	}
+
+	public function question(): string {
+		$count = count( $this->tools );
+		$text  = Exposure::Released === $this->exposure
+			/* translators: %s: A number of tools. */
+			? _n( 'Release %s tool to agents?', 'Release %s tools to agents?', $count, 'selu-bridge' )
+			/* translators: %s: A number of tools. */
+			: _n( 'Make %s tool internal?', 'Make %s tools internal?', $count, 'selu-bridge' );
+		return sprintf( $text, number_format_i18n( $count ) );
+	}
+
+	public function render(): void {
+		array_map( RequestedAccess::warn_of_grant( ... ), $this->capabilities() );
+		if ( Exposure::Released === $this->exposure && [] !== array_filter( $this->tools, static fn ( Tool $tool ): bool => $tool->writes() ) ) {
+			Notice::inline( 'warning', __( 'A tool that writes makes real changes, and an agent can misunderstand or be misled. Look at who confirms each of them.', 'selu-bridge' ) );
+		}
+		$rows = array_map( static fn ( Tool $tool ): array => [ $tool->definition->label, $tool->effect(), $tool->confirm->label(), Labels::roles( $tool->suggested_roles() ) ], $this->tools );
+		Values::table( [ __( 'Tool', 'selu-bridge' ), __( 'Effect', 'selu-bridge' ), __( 'Confirmation', 'selu-bridge' ), __( 'Roles', 'selu-bridge' ) ], $rows );
+		Form::open( 'expose', [ 'exposure' => $this->exposure->value, 'chosen' => implode( ' ', array_keys( $this->tools ) ), 'shown' => $this->fingerprint() ] );
+		echo '<table class="form-table" role="presentation">';
+		Fields::choices( __( 'Other roles', 'selu-bridge' ), __( 'Tick roles to use them for all of these tools, in place of those above.', 'selu-bridge' ), 'roles[]', Fields::roles(), [] );
+		echo '</table>';
+		Form::close_with_cancel( Exposure::Released === $this->exposure ? __( 'Release', 'selu-bridge' ) : __( 'Make internal', 'selu-bridge' ), AdminPage::Tools->url( Query::all() ) );
+	}
+
+	/**
+	 * @param array<array-key, string> $abilities
+	 */
+	private static function of( Exposure $exposure, array $abilities ): self {
+		$tools = array_map( Catalog::current()->tool( ... ), array_combine( $abilities, $abilities ) );
+		foreach ( $tools as $tool ) {
+			// Switching a held tool on would accept its change without a review.
+			if ( Exposure::Off !== $exposure && $tool->is_held() ) {
+				/* translators: %s: A tool's label. */
+				throw Failure::invalid( sprintf( __( '“%s” is held. Accept its difference first, or leave it out.', 'selu-bridge' ), $tool->definition->label ) );
+			}
+		}
+		return [] === $tools ? throw Failure::invalid( __( 'Tick at least one tool.', 'selu-bridge' ) ) : new self( $exposure, $tools );
+	}
+
+	/**
+	 * @param callable(Tool): array<string, mixed> $more What else changes for a tool.
+	 */
+	private function apply( callable $more ): void {
+		foreach ( $this->capabilities() as $capability ) {
+			$own = array_filter( $this->tools, static fn ( Tool $tool ): bool => $capability === $tool->capability );
+			ToolRules::change_tools( $capability, array_values( array_map( fn ( Tool $tool ): array => [ $tool, [ 'exposure' => $this->exposure->value ] + $more( $tool ) ], $own ) ) );
+		}
+		$count = count( $this->tools );
+		/* translators: 1: A number of tools, 2: An exposure, such as "Released". */
+		Notice::store( 'success', sprintf( _n( '%1$s tool is now set to “%2$s”.', '%1$s tools are now set to “%2$s”.', $count, 'selu-bridge' ), number_format_i18n( $count ), $this->exposure->label() ) );
+	}
+
+	/**
+	 * @return array<string, Capability>
+	 */
+	private function capabilities(): array {
+		$capabilities = [];
+		foreach ( $this->tools as $tool ) {
+			$capabilities[ $tool->capability->definition->id ] = $tool->capability;
+		}
+		return $capabilities;
+	}
+
+	private function fingerprint(): string {
+		return md5( implode( '', array_map( static fn ( Capability $capability ): string => $capability->fingerprint(), $this->capabilities() ) ) );
+	}
+
+	/**
+	 * @param list<string> $roles
+	 * @return list<string> Without those that have been deleted.
+	 */
+	private static function known( array $roles ): array {
+		return array_values( array_filter( $roles, wp_roles()->is_role( ... ) ) );
+	}
+}

@@ -1,0 +1,48 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Admin\Ui;
+
+/**
+ * Prints admin notices, and keeps a form's outcome across the redirect that follows it.
+ */
+final class Notice {
+	public static function store( string $type, string $message ): void {
+		set_transient( self::key(), [ $type, $message ], MINUTE_IN_SECONDS );
+	}
+
+	/**
+	 * Prints the waiting notice, if there is one.
+	 */
+	public static function render_stored(): void {
+		/** @var array{string, string}|false $left */
+		$left = get_transient( self::key() );
+		if ( false !== $left ) {
+			delete_transient( self::key() );
+			self::alert( $left[0], $left[1] );
+		}
+	}
+
+	public static function alert( string $type, string $message ): void {
+		printf( '<div class="notice notice-%s is-dismissible" role="alert"><p>%s</p></div>', esc_attr( $type ), esc_textarea( $message ) );
+	}
+
+	/**
+	 * For a screen with nothing to show yet: what to do next, and the way there.
+	 */
+	public static function next_step( string $message, string $url, string $button ): void {
+		printf( '<div class="notice notice-info inline"><p>%s</p><p><a class="button" href="%s">%s</a></p></div>', esc_textarea( $message ), esc_url( $url ), esc_textarea( $button ) );
+	}
+
+	/**
+	 * Prints a notice that stays where it is put.
+	 */
+	public static function inline( string $type, string $message ): void {
+		printf( '<div class="notice notice-%s inline"><p>%s</p></div>', esc_attr( $type ), esc_textarea( $message ) );
+	}
+
+	private static function key(): string {
+		return 'selu_bridge_notice_' . get_current_user_id();
+	}
+}

@@ -1,0 +1,67 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Catalog;
+
+use SeluBridge\Credentials\Credentials;
+
+/**
+ * A capability as the sidecar described it at the last sync, apart from its tools.
+ *
+ * @phpstan-import-type StoredTool from ToolDefinition
+ * @phpstan-import-type Declaration from Credentials
+ * @phpstan-type Requests array{storage: bool, caller: bool, site_access: bool, any_host: bool, hosts: list<string>}
+ * @phpstan-type StoredCapability array{
+ *     id: string, installation: string, category: string, label: string, description: string, requests: Requests,
+ *     tools: list<StoredTool>, packs?: list<string>, pinned?: string, dynamic?: bool, credentials?: list<Declaration>,
+ *     prompt?: string, prompts?: array<string, string>, image_id?: string|null, unmet?: list<string>,
+ *     settings?: array{properties: array<string, array<string, mixed>>, required?: list<string>}
+ * }
+ * @mago-ignore lint:too-many-properties
+ */
+final class CapabilityDefinition {
+	public readonly string $id;
+	/** Identifies this copy of the capability. Data, credentials and rules belong to it, not to the id. */
+	public readonly string $installation;
+	public readonly string $category;
+	public readonly string $label;
+	public readonly string $description;
+	public readonly string $image_id;
+	/** Whether its tools are listed by its running container instead of its manifest. */
+	public readonly bool $is_dynamic;
+	/** @var Requests The access that it asks for. */
+	public readonly array $requests;
+	/** @var list<Declaration> */
+	public readonly array $credentials;
+	/** @var array<string, array<string, mixed>> Each setting's JSON Schema, by name. */
+	public readonly array $settings;
+	/** @var list<string> */
+	public readonly array $required_settings;
+	/** Its instructions for agents, in the site's language. */
+	public readonly string $prompt;
+	/** @var array<string, string> The same, by locale. */
+	public readonly array $prompts;
+	/** @var list<string> Why the sidecar cannot run it. */
+	public readonly array $unmet;
+
+	/**
+	 * @param StoredCapability $stored
+	 */
+	public function __construct( array $stored ) {
+		$this->id                = $stored['id'];
+		$this->installation      = $stored['installation'];
+		$this->category          = $stored['category'];
+		$this->label             = $stored['label'];
+		$this->description       = $stored['description'];
+		$this->image_id          = $stored['image_id'] ?? '';
+		$this->is_dynamic        = $stored['dynamic'] ?? false;
+		$this->requests          = $stored['requests'];
+		$this->credentials       = $stored['credentials'] ?? [];
+		$this->settings          = $stored['settings']['properties'] ?? [];
+		$this->required_settings = $stored['settings']['required'] ?? [];
+		$this->prompt            = $stored['prompt'] ?? '';
+		$this->prompts           = $stored['prompts'] ?? [];
+		$this->unmet             = $stored['unmet'] ?? [];
+	}
+}

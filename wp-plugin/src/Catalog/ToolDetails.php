@@ -1,0 +1,43 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Catalog;
+
+/**
+ * The large or rarely read part of a tool's definition, which is unpacked only when it is needed.
+ *
+ * @phpstan-type StoredDetails array{
+ *     input_schema: array<string, mixed>, output_schema: array<string, mixed>, permission?: string|null,
+ *     deduplicate_seconds?: int, background?: bool, warnings?: list<string>, description_warnings?: list<string>, tokens?: int
+ * }
+ */
+final class ToolDetails {
+	/** @var array<string, mixed> */
+	public readonly array $input_schema;
+	/** @var array<string, mixed> */
+	public readonly array $output_schema;
+	/** The WordPress permission that the author suggests for its users. */
+	public readonly ?string $permission;
+	public readonly int $deduplicate_seconds;
+	public readonly bool $allows_background;
+	/** @var list<string> From the sidecar's linter. */
+	public readonly array $warnings;
+	/** @var list<string> Those of the warnings that are about the description. */
+	public readonly array $description_warnings;
+	public readonly int $tokens;
+
+	/**
+	 * @param StoredDetails $stored
+	 */
+	public function __construct( array $stored ) {
+		$this->input_schema         = $stored['input_schema'];
+		$this->output_schema        = $stored['output_schema'];
+		$this->permission           = $stored['permission'] ?? null;
+		$this->deduplicate_seconds  = $stored['deduplicate_seconds'] ?? 0;
+		$this->allows_background    = $stored['background'] ?? false;
+		$this->warnings             = $stored['warnings'] ?? [];
+		$this->description_warnings = $stored['description_warnings'] ?? [];
+		$this->tokens               = $stored['tokens'] ?? 0;
+	}
+}

@@ -1,0 +1,146 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Configuration;
+
+use SeluBridge\Auth\Staff;
+use SeluBridge\Catalog\Capability;
+use SeluBridge\Catalog\CapabilityDefinition;
+use SeluBridge\Catalog\Catalog;
+use SeluBridge\Catalog\DetailPacks;
+use SeluBridge\Catalog\Tool;
+use SeluBridge\Ledger\Table;
+use SeluBridge\Sidecar\Client;
+use SeluBridge\Sidecar\Connection;
+use SeluBridge\Sidecar\SiteIdentity;
+use SeluBridge\Support\AdminPage;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Lock;
+use SeluBridge\Support\Mail;
+use SeluBridge\Support\Options;
+
+/**
+ * Refreshes the stored catalog.
+ *
+ * @phpstan-import-type StoredCapability from CapabilityDefinition
+ * @phpstan-import-type Chosen from Capability
+ */
+final class Sync {
+	/**
+	 * @throws Failure If the sidecar gave no catalog. Nothing has changed then.
+	 */
+	public static function from( Connection $connection ): Catalog {
+		$held_before = self::held();
+		$request     = [
+			'site'          => SiteIdentity::id(),
+			'site_url'      => home_url(),
+			'locale'        => get_locale(),
+			'installations' => (object) self::discovery_settings(),
+		];
+		self::store( ( new Client( $connection ) )->catalog( $request ) );
+		foreach ( Catalog::current()->capabilities as $capability ) {
+			if ( $capability->follows() && $capability->is_granted() && [] !== $capability->held_tools() ) {
+				Pins::accept( $capability );
+			}
+		}
+		self::mail_administrator( array_keys( array_diff_assoc( self::held(), $held_before ) ) );
+		do_action( 'selu_bridge_synced', array_keys( Catalog::current()->tools ) );
+		return Catalog::current();
+	}
+
+	/**
+	 * Syncs after the sidecar has refused a tool's pin. If many calls are refused at once, only one of them syncs.
+	 */
+	public static function after_stale_pin( Tool $tool ): void {
+		$sync = static function () use ( $tool ): void {
+			Options::refresh();
+			if ( ( Catalog::current()->tools[ $tool->ability ] ?? null )?->capability->fingerprint() === $tool->capability->fingerprint() ) {
+				self::from( Connection::current() );
+			}
+		};
+		Failure::caught( static fn (): mixed => Lock::hold( 'sync', $sync, 0 ) );
+	}
+
+	/**
+	 * @param array<array-key, mixed> $catalog
+	 */
+	private static function store( array $catalog ): void {
+		Table::install();
+		Staff::recount();
+		/** @var list<StoredCapability> $capabilities */
+		$capabilities = $catalog['capabilities'];
+		// Only the review screen needs the pinned texts, so they go into an option that calls do not load.
+		$texts = [];
+		foreach ( $capabilities as $capability ) {
+			$texts[ $capability['installation'] ] = [ 'capability' => $capability['pinned'] ?? '', 'tools' => array_column( $capability['tools'], 'pinned', 'name' ) ];
+		}
+		Options::change( Options::DEFINITIONS, static fn ( array $stored ): array => [ 'current' => $texts ] + $stored );
+		Options::change( Options::CHOICES, static fn ( array $choices ): array => self::with_initial_rules( $choices, $capabilities ) );
+		Options::change( Options::CATALOG, static fn (): array => [ 'synced_at' => time(), 'locale' => get_locale(), 'capabilities' => array_map( DetailPacks::packed( ... ), $capabilities ) ] + $catalog );
+	}
+
+	/**
+	 * @return array<string, string> The new pin of each held tool.
+	 */
+	private static function held(): array {
+		$held = array_filter( Catalog::current()->tools, static fn ( Tool $tool ): bool => $tool->is_held() );
+		return array_map( static fn ( Tool $tool ): string => $tool->definition->pin, $held );
+	}
+
+	/**
+	 * @param list<string> $abilities
+	 */
+	private static function mail_administrator( array $abilities ): void {
+		if ( [] !== $abilities ) {
+			$text = __( 'These tools have changed. Nobody can use them until an administrator accepts the difference.', 'selu-bridge' );
+			Mail::send( [ (string) get_option( 'admin_email' ) ], __( 'Tools have changed and are held', 'selu-bridge' ), $text, implode( "\n", $abilities ), AdminPage::Tools->url( [ 'status' => 'held' ] ) );
+		}
+	}
+
+	/**
+	 * The grants and settings that dynamic capabilities need to list their tools. A new one has none yet.
+	 *
+	 * @return array<string, array{grants: object, config: object}> By installation.
+	 */
+	private static function discovery_settings(): array {
+		$request = [];
+		foreach ( Catalog::current()->capabilities as $capability ) {
+			if ( $capability->definition->is_dynamic ) {
+				// If a credential is unreadable, none is sent. That capability's listing then fails, but the sync goes
+				// on.
+				$credentials = Failure::caught( $capability->site_credentials()->values( ... ) );
+				$request[ $capability->definition->installation ] = [
+					'grants' => $capability->grants(),
+					'config' => (object) ( ( is_array( $credentials ) ? $credentials : [] ) + ( $capability->chosen['settings'] ?? [] ) ),
+				];
+			}
+		}
+		return $request;
+	}
+
+	/**
+	 * Stores a rule for each new tool, so that a later manifest cannot switch its own tool on. Rules of missing tools
+	 * are kept, because a manifest may be broken only for a moment.
+	 *
+	 * @param array<array-key, mixed> $stored
+	 * @param list<StoredCapability>  $capabilities
+	 * @return array<string, Chosen>
+	 */
+	private static function with_initial_rules( array $stored, array $capabilities ): array {
+		/** @var array<string, Chosen> $choices */
+		$choices = $stored;
+		foreach ( $capabilities as $capability ) {
+			$chosen = $choices[ $capability['installation'] ] ?? [];
+			// A capability that asks for nothing counts as granted, so any later request counts as asking for more.
+			if ( [] === array_filter( $capability['requests'] ) ) {
+				$chosen['grants'] ??= $capability['requests'];
+			}
+			foreach ( $capability['tools'] as $tool ) {
+				$chosen['tools'][ $tool['name'] ] ??= Tool::initial_rule( $tool );
+			}
+			$choices[ $capability['installation'] ] = $chosen;
+		}
+		return $choices;
+	}
+}

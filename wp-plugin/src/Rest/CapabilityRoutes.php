@@ -1,0 +1,64 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Rest;
+
+use SeluBridge\Catalog\Capability;
+use SeluBridge\Catalog\Catalog;
+use SeluBridge\Configuration\CapabilitySettings;
+use SeluBridge\Configuration\Hosts;
+use SeluBridge\Configuration\Pins;
+use SeluBridge\Configuration\ToolRules;
+use SeluBridge\Sidecar\Packages;
+use WP_REST_Request;
+
+/**
+ * The administrator's routes for capabilities, and for the progress of a package's installation.
+ */
+final class CapabilityRoutes {
+	public static function register(): void {
+		Route::for_administrators( 'GET', '/capabilities', static fn (): array => [ 'capabilities' => array_values( array_map( self::describe( ... ), Catalog::current()->capabilities ) ) ] );
+		self::add_change( 'grant', ToolRules::grant( ... ) );
+		self::add_change( 'accept', Pins::accept( ... ) );
+		self::add_change( 'follow', static fn ( Capability $capability, array $body ) => Pins::follow( $capability, $body['follow'] ?? null ), [ 'follow' => Pins::FOLLOW ] );
+		self::add_change( 'hosts', Hosts::change( ... ), Hosts::FIELDS );
+		// The keys of these two bodies come from the capability's manifest.
+		self::add_change( 'settings', CapabilitySettings::change( ... ), [] );
+		self::add_change( 'credentials', static fn ( Capability $capability, array $body ) => $capability->site_credentials()->change( $body ), [] );
+
+		$job = static fn ( WP_REST_Request $request ): array => Packages::job( Route::name( $request ) );
+		Route::for_administrators( 'GET', '/package-jobs/(?P<name>[\w-]+)', $job, Route::text( 'name', 'The installation job’s id.' ) );
+	}
+
+	/**
+	 * Adds a route that changes one capability and answers with its new state.
+	 *
+	 * @param callable(Capability, array<array-key, mixed>): void $change
+	 * @param array<string, array<string, mixed>>|null            $fields Null if the route takes no body.
+	 */
+	private static function add_change( string $action, callable $change, ?array $fields = null ): void {
+		$handler = static function ( WP_REST_Request $request ) use ( $change, $fields ): array {
+			$change( Catalog::current()->capability( Route::name( $request ) ), null === $fields ? [] : Route::body( $request ) );
+			return self::describe( Catalog::current()->capability( Route::name( $request ) ) );
+		};
+		Route::for_administrators( 'POST', "/capabilities/(?P<name>[^/]+)/{$action}", $handler, Route::text( 'name', 'The capability’s id.' ) + ( $fields ?? [] ) );
+	}
+
+	/**
+	 * @return array<string, mixed>
+	 */
+	private static function describe( Capability $capability ): array {
+		return [
+			'id'          => $capability->definition->id,
+			'label'       => $capability->definition->label,
+			'requests'    => $capability->definition->requests,
+			'granted'     => $capability->is_granted(),
+			'follow'      => $capability->follows(),
+			'differences' => Pins::differences( $capability ),
+			'settings'    => (object) CapabilitySettings::of( $capability ),
+			'hosts'       => Hosts::of( $capability ),
+			'credentials' => $capability->site_credentials()->describe(),
+		];
+	}
+}

@@ -1,0 +1,23 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Rest;
+
+use SeluBridge\Health\Checks;
+use SeluBridge\Health\ConnectionTest;
+use SeluBridge\Health\SiteHealth;
+use WP_REST_Request;
+
+/**
+ * The routes that run the site's checks, for `selu-bridge doctor`, Site Health and the connection test.
+ */
+final class HealthRoutes {
+	public static function register(): void {
+		Route::for_administrators( 'GET', '/health', Checks::all( ... ) );
+		Route::add( 'GET', SiteHealth::SIDECAR_ROUTE, SiteHealth::test_sidecar( ... ), [], [ 'permission_callback' => static fn (): bool => current_user_can( 'view_site_health_checks' ) ] );
+
+		$test = static fn ( WP_REST_Request $request ): array => ConnectionTest::findings( Route::body( $request )['login_status'] ?? null );
+		Route::for_administrators( 'POST', ConnectionTest::ROUTE, $test, [ 'login_status' => [ 'type' => 'integer', 'description' => 'The HTTP status that the new password got.' ] ] );
+	}
+}

@@ -1,0 +1,60 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Rest;
+
+use SeluBridge\Lifecycle\Upgrade;
+use SeluBridge\Support\Urls;
+use WP_REST_Request;
+
+/**
+ * Registers our REST routes only when a request could be for one of them, so that other routes stay fast.
+ */
+final class Router {
+	private const OWNERS = [
+		CapabilityRoutes::class,
+		CatalogRoutes::class,
+		CredentialRoutes::class,
+		FileRoutes::class,
+		HealthRoutes::class,
+		LedgerRoutes::class,
+		McpRoutes::class,
+		SurfaceRoutes::class,
+	];
+
+	/** @var array<int, string> */
+	private static array $unregistered = [];
+
+	public static function begin(): void {
+		self::$unregistered = self::OWNERS;
+		self::register_for( Urls::normalized_route() ?? '' );
+	}
+
+	/**
+	 * Covers rest_do_request(), by which any other route can call one of ours.
+	 */
+	public static function before_dispatch( mixed $response, mixed $_server, WP_REST_Request $request ): mixed {
+		self::register_for( strtolower( trim( $request->get_route(), '/' ) ) );
+		return $response;
+	}
+
+	private static function register_for( string $route ): void {
+		$wanted = match ( true ) {
+			str_starts_with( $route, 'selu-bridge/v1/tools' ) => [ McpRoutes::class ],
+			str_starts_with( $route, 'selu-bridge' ),
+			in_array( $route, [ '', 'batch/v1' ], true )      => self::OWNERS,
+			default                                           => [],
+		};
+		if ( [] !== $wanted ) {
+			// Here and not on rest_api_init, which would cost every other route a query.
+			Upgrade::run();
+		}
+		foreach ( array_intersect( self::$unregistered, $wanted ) as $index => $owner ) {
+			unset( self::$unregistered[ $index ] );
+			/** @var callable(): void $register */
+			$register = [ $owner, 'register' ];
+			$register();
+		}
+	}
+}

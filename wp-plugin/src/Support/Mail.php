@@ -1,0 +1,23 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Support;
+
+/**
+ * Sends the plugin's emails. They are plain text, even if the site sends its own as HTML.
+ */
+final class Mail {
+	/**
+	 * @param list<string> $addresses Each gets a mail of its own.
+	 */
+	public static function send( array $addresses, string $subject, string ...$paragraphs ): void {
+		$subject = sprintf( '[%s] %s', (string) wp_parse_url( home_url(), PHP_URL_HOST ), (string) preg_replace( '/\s+/', ' ', $subject ) );
+		$plain   = static fn (): string => 'text/plain';
+		add_filter( 'wp_mail_content_type', $plain, PHP_INT_MAX );
+		foreach ( $addresses as $address ) {
+			wp_mail( $address, $subject, implode( "\n\n", $paragraphs ), [ 'Content-Type: text/plain; charset=UTF-8' ] );
+		}
+		remove_filter( 'wp_mail_content_type', $plain, PHP_INT_MAX );
+	}
+}
