@@ -60,3 +60,14 @@ def test_a_tool_may_have_an_argument_called_name(site):
     site.release("probe/echo")
 
     assert site.result("customer", "probe__echo", {"name": [1]}) == {"name": [1]}
+
+
+@pytest.mark.parametrize("body", [7, "text", True])
+@pytest.mark.parametrize("route", ["/settings", "/abilities/probe/echo", "/tools/probe__echo"])
+def test_a_body_that_is_one_value_is_refused_without_a_php_warning(site, route, body):
+    site.release("probe/echo")
+
+    refusal = site.ours("admin", "POST", route, body)
+
+    assert (refusal.status_code, "object" in refusal.json()["message"]) == (400, True)
+    assert site.ours(None, "POST", route, body).status_code == 401

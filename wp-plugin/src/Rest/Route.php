@@ -7,7 +7,6 @@ namespace SeluBridge\Rest;
 use SeluBridge\Json;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Urls;
-use WP\McpSchema\Schemas;
 use WP_REST_Request;
 
 /**
@@ -43,11 +42,25 @@ final class Route {
 	 */
 	public static function add( string $method, string $route, callable $handler, array $args, array $options ): void {
 		$options += [
-			'methods'  => $method,
-			'callback' => static fn ( WP_REST_Request $request ): mixed => Failure::caught( static fn (): mixed => $handler( $request ) ),
-			'args'     => array_map( static fn ( array $schema ): array => $schema + [ 'sanitize_callback' => null ], $args ),
+			'methods'           => $method,
+			'callback'          => static fn ( WP_REST_Request $request ): mixed => Failure::caught( static fn (): mixed => $handler( $request ) ),
+			'args'              => array_map( static fn ( array $schema ): array => $schema + [ 'sanitize_callback' => null ], $args ),
+			'validate_callback' => self::treat_scalar_body_as_text( ... ),
 		];
 		register_rest_route( Urls::REST_NAMESPACE, $route, $options );
+	}
+
+	/**
+	 * On a route with arguments, WordPress loops over a JSON body, and logs a warning if that is a
+	 * value such as `7`. It leaves text alone, for the handler to refuse.
+	 */
+	private static function treat_scalar_body_as_text( WP_REST_Request $request ): bool {
+		/** @var mixed $body */
+		$body = $request->get_json_params();
+		if ( is_scalar( $body ) ) {
+			$request->set_header( 'Content-Type', 'text/plain' );
+		}
+		return true;
 	}
 
 	/**
