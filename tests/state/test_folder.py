@@ -31,7 +31,10 @@ def test_a_folder_whose_name_is_not_utf_8_keeps_its_id(state):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("{", "line 1 column 2"), ('{"format": 2, "installations": {}}', "format Input should be 1")],
+    [
+        ("{", "line 1 column 2.*restore it from a backup"),
+        ('{"format": 2, "installations": {}}', "has format 2.*Run the version .* that wrote it"),
+    ],
 )
 def test_a_file_that_cannot_be_read_is_named_and_kept(state, text, cause):
     state.installations_file.write_text(text)

@@ -46,6 +46,9 @@ def read_model(model: type[M], file: Path, advice: str) -> M | None:
     except ValidationError as error:
         fault = error.errors()[0]
         cause = f"{'.'.join(map(str, fault['loc']))} {fault['msg']}".strip()
+        if fault["loc"] == ("format",) and isinstance(fault["input"], int):
+            cause = f"it has format {fault['input']}, which this version does not know"
+            advice = "Run the version of Selu Bridge that wrote it, or a later one."
         # Not chained, because pydantic's message quotes the file, which may hold tokens.
         raise BridgeError(f"Cannot read {file}: {cause}. {advice}") from None
     except ValueError as error:
