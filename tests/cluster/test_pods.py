@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from support import eventually
 from support.api import running_sidecar
 from support.capabilities import ENVIRONMENT, SHARED, write_probe

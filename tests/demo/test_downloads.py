@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from selu_bridge.core.errors import BridgeError
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from selu_bridge.demo import downloads, programs
 from support.network.servers import http_server
 

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from offline.stand_ins import make_stand_ins
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from selu_bridge.runtimes.docker import engine
 from support import ROOT, eventually
 from support.capabilities import future_date

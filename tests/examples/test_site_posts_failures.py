@@ -2,7 +2,7 @@
 
 import pytest
 
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from selu_kit import Call, ToolError
 from support.examples import SITE_POSTS, tools
 from support.network.servers import http_server

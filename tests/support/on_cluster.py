@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 
 from selu_bridge.core.limits import Limits
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.runtimes.docker.images import BASE_IMAGE
 from support import ROOT, eventually

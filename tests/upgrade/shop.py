@@ -7,7 +7,7 @@ from pathlib import Path
 
 import httpx
 
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from selu_bridge.local.sidecar import Sidecar
 from support.capabilities import future_date
 from support.screens import screen, send_form

@@ -12,7 +12,7 @@ from string import Template
 from typing import Self
 
 from selu_bridge.core.errors import BridgeError
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from selu_bridge.demo import downloads
 from selu_bridge.demo.cache import Say
 from selu_bridge.demo.programs import Program, find_programs

@@ -8,7 +8,7 @@ from typing import Self
 
 import httpx
 
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from selu_bridge.local.daemon import Daemon
 from selu_bridge.runtimes.conventions import SIDECAR_LABEL
 from selu_bridge.runtimes.docker import engine

@@ -11,7 +11,8 @@ from collections.abc import Callable
 from ipaddress import IPv4Network
 from pathlib import Path
 
-from selu_bridge.core.processes import Child, free_port
+from selu_bridge.core.ports import free_port
+from selu_bridge.core.processes import Child
 from selu_bridge.egress.gateway import Gateway
 from selu_bridge.egress.policy import Policy
 from selu_bridge.manifests.capability import Capability

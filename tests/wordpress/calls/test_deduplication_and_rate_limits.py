@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from support import at_once
 from support.capabilities import future_date
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from support.capabilities import write_probe
 from support.screens import screen
 

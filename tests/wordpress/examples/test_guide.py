@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from selu_bridge.local.sidecar import Sidecar
 from support import ROOT, eventually
 from support.screens import screen, send_form

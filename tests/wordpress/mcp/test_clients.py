@@ -5,7 +5,7 @@ import contextlib
 import pytest
 from mcp import MCPError
 
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from selu_bridge.demo.mcp_clients import over_adapter, over_stdio
 from support.agents import connected
 from support.capabilities import future_date

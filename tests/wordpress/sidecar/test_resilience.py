@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from selu_bridge.core.environment import VERSION
-from selu_bridge.core.processes import free_port
+from selu_bridge.core.ports import free_port
 from support.capabilities import SHARED, write_probe
 from support.network.servers import http_server
 from support.screens import screen
