@@ -14,10 +14,11 @@ final class Options {
 	public const CREDENTIALS = 'selu_bridge_credentials';
 	public const DEFINITIONS = 'selu_bridge_definitions';
 	public const PREFERENCES = 'selu_bridge_preferences';
+	public const SILENCE     = 'selu_bridge_silence';
 	public const SITE        = 'selu_bridge_site';
 
 	/** The options that a call reads. They are loaded in one query. */
-	private const FOR_CALLS = [ self::CATALOG, self::CHOICES, self::CONNECTION, self::CREDENTIALS, self::PREFERENCES, self::SITE ];
+	private const FOR_CALLS = [ self::CATALOG, self::CHOICES, self::CONNECTION, self::CREDENTIALS, self::PREFERENCES, self::SILENCE, self::SITE ];
 	/** The format that this version writes, which is also the newest that it reads. The default is 1. */
 	private const FORMATS   = [ self::CATALOG => 2 ];
 
@@ -30,6 +31,16 @@ final class Options {
 	public static function get( string $name ): array {
 		$stored = self::stored( $name );
 		return self::is_newer( $name, $stored ) ? [] : $stored['data'] ?? [];
+	}
+
+	/**
+	 * The option as the database has it now, with other workers' changes.
+	 *
+	 * @return array<array-key, mixed>
+	 */
+	public static function fresh( string $name ): array {
+		wp_cache_delete_multiple( [ $name, 'notoptions' ], 'options' );
+		return self::get( $name );
 	}
 
 	/**
@@ -49,18 +60,23 @@ final class Options {
 	 * @param callable(array<array-key, mixed>): array<array-key, mixed> $change
 	 */
 	public static function change( string $name, callable $change ): void {
-		Lock::hold(
+		$has_changed = Lock::hold(
 			'options',
-			static function () use ( $name, $change ): void {
+			static function () use ( $name, $change ): bool {
 				wp_cache_delete_multiple( [ $name, 'notoptions' ], 'options' );
 				$before = self::are_newer() ? throw self::too_new() : self::get( $name );
 				$after  = $change( $before );
 				if ( $after !== $before && ! update_option( $name, [ 'format' => self::FORMATS[ $name ] ?? 1, 'data' => $after ], false ) ) {
 					throw new Failure( 'not_saved', __( 'The database did not take the change. Nothing was saved.', 'selu-bridge' ), 500 );
 				}
+				return $after !== $before;
 			}
 		);
 		++self::$revision;
+		if ( $has_changed ) {
+			// Internal: not a hook for other plugins.
+			do_action( 'selu_bridge_options_changed', $name );
+		}
 	}
 
 	/**
