@@ -15,7 +15,7 @@ from support.api import running_sidecar
 from support.on_cluster import IS_IN_CLUSTER
 from support.selection import why_no_docker
 
-pytest_plugins = ["support.selection"]
+pytest_plugins = ["support.selection", "support.stacks.plugin"]
 LOCAL_RUNTIMES = ["process", pytest.param("docker", marks=pytest.mark.docker)]
 # `make test-cluster` runs these.
 collect_ignore = [] if IS_IN_CLUSTER else ["cluster"]

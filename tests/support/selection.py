@@ -17,7 +17,7 @@ from support.on_cluster import IS_IN_CLUSTER
 
 # A test is not fast if it has one of these markers, or uses one of these fixtures, even indirectly.
 NOT_FAST_MARKERS = {"docker", "integration", "slow"}
-NOT_FAST_FIXTURES = {"best_runtime", "cli", "docker", "running_site", "runtime", "sidecar", "start_sidecar"}  # fmt: skip
+NOT_FAST_FIXTURES = {"best_runtime", "cli", "docker", "runtime", "sidecar", "stack_parts", "start_sidecar"}  # fmt: skip
 # The folders with the longest files start first, so that no worker finishes long after the others.
 LONGEST_FIRST = ["upgrade", "deploying", "pool", "faults", "demo", "runtimes", "wordpress"]
 

@@ -17,7 +17,8 @@ from support.agents import connected, in_process
 from support.api import running_sidecar
 from support.browser import is_fault, launch
 from support.capabilities import write_probe
-from support.wordpress import PHP, WordPress
+from support.stacks.site import StackSite
+from support.wordpress import PHP
 
 
 @pytest.fixture(scope="session")
@@ -34,11 +35,26 @@ def sidecar(capabilities, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def running_site(tmp_path_factory):
-    with WordPress(tmp_path_factory.mktemp("site"), print) as site:
+def running_site(tmp_path_factory, stack_parts):
+    with StackSite(tmp_path_factory.mktemp("site"), stack_parts) as site:
         for name in ("wait-for-earlier-requests.php", "no-palette.php"):
             shutil.copy(PHP / name, site.root / "wp-content/mu-plugins")
         yield site
+
+
+@pytest.fixture(scope="module")
+def running_redis_site(tmp_path_factory, stack_parts):
+    parts = stack_parts - {"newest-php"} | {"redis"}
+    with StackSite(tmp_path_factory.mktemp("site"), parts) as site:
+        yield site
+
+
+@pytest.fixture
+def redis_site(running_redis_site, sidecar):
+    """Like `site`, but with a Redis object cache, and its requests don't wait for earlier ones."""
+    running_redis_site.reset(sidecar)
+    yield running_redis_site
+    assert running_redis_site.take_debug_log() == ""
 
 
 @pytest.fixture(scope="module")

@@ -76,7 +76,7 @@ def find_programs(say: Say) -> Programs:
                 f"There is no apt here. Install {'; '.join(missing)}; then try again."
             )
     return Programs(
-        *(php or _private_php(say)),
+        *(php or private_php(private_root("PHP", php_packages, say))),
         *(mariadb or _private_mariadb(say)),
         nginx or private_program(private_root("nginx", lambda _: ["nginx"], say), "usr/sbin/nginx"),
     )
@@ -128,12 +128,17 @@ def php_packages(apt: Apt) -> list[str]:
     return [name for part in _PHP_PACKAGES if apt.describe(name := f"{default[1]}-{part}")]
 
 
-def _private_php(say: Say) -> tuple[Program, Program]:
-    root = private_root("PHP", php_packages, say)
+def php_options(root: Path, *more_extensions: str) -> list[str]:
+    """Makes an unpacked PHP load its own extensions, and none of the system's settings."""
     modules = {file.stem: file for file in root.glob("usr/lib/php/*/*.so")}
-    settings = [f"extension={modules[name]}" for name in PHP_EXTENSIONS if name in modules]
+    wanted = (*PHP_EXTENSIONS, *more_extensions)
+    settings = [f"extension={modules[name]}" for name in wanted if name in modules]
     settings += [f"zend_extension={modules['opcache']}"] if "opcache" in modules else []
-    options = ["-n", *(part for setting in settings for part in ("-d", setting))]
+    return ["-n", *(part for setting in settings for part in ("-d", setting))]
+
+
+def private_php(root: Path, *more_extensions: str) -> tuple[Program, Program]:
+    options = php_options(root, *more_extensions)
     return (
         private_program(root, "usr/bin/php[0-9]*", *options),
         private_program(root, "usr/sbin/php-fpm[0-9]*", *options),

@@ -1,9 +1,9 @@
 <?php
 /**
  * Reads the variables that docker-compose.yml gives to the official image. WordPress makes its own salts.
+ *
+ * It declares no strict_types, because cache plugins insert a line at the top of this file.
  */
-
-declare( strict_types=1 );
 
 foreach ( [ 'HOST', 'NAME', 'USER' ] as $part ) {
 	define( "DB_{$part}", getenv( "WORDPRESS_DB_{$part}" ) );

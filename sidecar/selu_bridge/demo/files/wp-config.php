@@ -1,9 +1,9 @@
 <?php
 /**
  * The demo site's configuration. What differs between runs is in wp-config.json, one folder up.
+ *
+ * It declares no strict_types, because cache plugins insert a line at the top of this file.
  */
-
-declare( strict_types=1 );
 
 /** @var array{url: string, socket: string, salt: string} $demo */
 $demo = json_decode( (string) file_get_contents( dirname( __DIR__ ) . '/wp-config.json' ), true );
