@@ -6,7 +6,6 @@
 namespace WP\MCP\Core {
 	final class McpAdapter {
 		public function create_server( mixed ...$arguments ): mixed {}
-		public static function instance(): self {}
 		/** @return array<string, McpServer> */
 		public function get_servers(): array {}
 	}
@@ -20,9 +19,6 @@ namespace WP\MCP\Core {
 		public function get_resources( mixed ...$schema ): array {}
 		/** @return array<array-key, object> */
 		public function get_prompts( mixed ...$schema ): array {}
-		public function get_mcp_tool( string $name ): ?Component {}
-		public function get_mcp_resource( string $uri ): ?Component {}
-		public function get_mcp_prompt( string $name ): ?Component {}
 	}
 
 	/** What its tools, resources and prompts have in common. */

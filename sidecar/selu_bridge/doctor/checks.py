@@ -39,11 +39,14 @@ def check_sidecar(state: State, site: str | None) -> Iterator[Finding]:
     try:
         with api_client.connect(state, DEFAULT) as api:
             catalog = api.post("/v1/catalog", json={"site_url": site}).json()
-            runtime = api.get("/v1/status").json()["runtime"]
+            status = api.get("/v1/status").json()
     except BridgeError as error:
         yield Finding("fault", "The sidecar cannot be used", str(error))
         return
     yield Finding("ok", f"The sidecar answers at {api.base_url}")
+    for problem in status.get("problems", []):
+        yield Finding("fault", "The sidecar reports a problem", problem["message"])
+    runtime = status["runtime"]
     if runtime["name"] == "kubernetes":
         yield _cluster_finding(runtime["fault"], runtime["warning"])
     elif warning := runtime["warning"]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from selu_bridge.core.environment import cache_folder
 from support.stacks import parts
-from support.stacks.adapters import foreign_plugin
+from support.stacks.adapters import write_bundler
 from support.wordpress import PHP, WordPress
 
 
@@ -44,8 +44,7 @@ class StackSite(WordPress):
         if "redis" in self.stack:
             self._add_redis(run / "redis.sock")
         if "prefixed-adapter" in self.stack:
-            plugin = self.root / "wp-content/mu-plugins/hosting.php"
-            plugin.write_text(foreign_plugin(parts.placed("mcp-adapter-prefixed"), "Hosting\\"))
+            write_bundler(self.root / "wp-content/mu-plugins/hosting", "prefixed")
 
     def _add_redis(self, socket):
         options = ["--port", "0", "--unixsocket", str(socket), "--save", ""]

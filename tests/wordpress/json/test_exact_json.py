@@ -39,25 +39,34 @@ def route(request):
     return request.param
 
 
-def samples(seed, count):
+@pytest.fixture
+def is_strict_adapter(site):
+    """From 0.7 on, the adapter refuses batches, and integers beyond 64 bits in a request."""
+    return site.php("return version_compare( SeluBridge\\Mcp\\Adapter::version() ?? '0', '0.7', '>=' );")  # fmt: skip
+
+
+def samples(seed, count, *, only_64_bits=False):
     rng = Random(seed)
-    yield from (SHAPES, {}, {"0": {}}, {"5": 1, "3": 2})
-    for _ in range(count):
-        yield {f"v{index}": any_value(rng) for index in range(25)}
+    values = [SHAPES, {}, {"0": {}}, {"5": 1, "3": 2}]
+    values += ({f"v{index}": any_value(rng) for index in range(25)} for _ in range(count))
+    if only_64_bits:
+        return json.loads(json.dumps(values), parse_int=lambda text: int(text[:18]))
+    return values
 
 
-def test_any_json_reaches_the_tool_and_comes_back_unchanged(site, route):
+def test_any_json_reaches_the_tool_and_comes_back_unchanged(site, route, is_strict_adapter):
     call = caller(site, route)
-    for index, value in enumerate(samples(route, 8)):
+    only_64_bits = is_strict_adapter and route in ("adapter", "default server")
+    for index, value in enumerate(samples(route, 8, only_64_bits=only_64_bits)):
         text = json.dumps(value, ensure_ascii=index % 2 == 0, indent=index % 3 or None)
 
         assert exact(call("echo", text)["got"]) == exact(value)
 
 
 @pytest.mark.parametrize("agent", ["adapter", "stdio"], indirect=True)
-def test_any_json_survives_the_official_client(agent):
+def test_any_json_survives_the_official_client(agent, is_strict_adapter):
     with agent("customer") as client:
-        for value in samples("client", 8):
+        for value in samples("client", 8, only_64_bits=is_strict_adapter):
             answer = client.ask("call_tool", "mirror__echo", value)
 
             assert exact(answer.structured_content["result"]["got"]) == exact(value)
@@ -167,8 +176,12 @@ def test_what_another_plugin_takes_out_of_a_result_stays_out(site):
 
 
 @pytest.mark.usefixtures("adapter")
-def test_calls_in_a_batch_keep_their_own_numbers(site):
+def test_calls_in_a_batch_keep_their_own_numbers(site, is_strict_adapter):
     send = mcp_session(site)
+    if is_strict_adapter:
+        assert send(f"[{tool_call('mirror__echo', '{}')}]").status_code == 400
+        assert send(tool_call("mirror__echo", f'{{"n":{2**64}}}')).status_code == 400
+        return
 
     def batch(*numbers):
         calls = ",".join(tool_call("mirror__echo", f'{{"n":{number}}}') for number in numbers)

@@ -11,6 +11,7 @@ use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Urls;
+use Throwable;
 use WP\MCP\Core\McpAdapter;
 use WP\MCP\Domain\Prompts\McpPrompt;
 use WP\MCP\Transport\HttpTransport;
@@ -23,26 +24,59 @@ use const SeluBridge\VERSION;
  * Creates our server on the official MCP Adapter, and filters our tools on its other servers. It uses only what
  * versions 0.6 and 0.7 have in common. Their list entries are of different classes, so the filters only read an entry's
  * name and never build one.
+ *
+ * The adapter's hooks are global. Another plugin's copy fires them too, with its own classes, so they take any type.
  */
 final class Adapter {
 	public const ROUTE          = 'mcp/selu-bridge';
 	public const OLDEST_VERSION = '0.6.0';
 
+	/** @var array<int, object> */
+	private static array $started = [];
+
 	/**
-	 * The version that is loaded, which can be a copy inside another plugin.
+	 * The oldest version that is loaded, which can be a copy inside another plugin.
 	 */
 	public static function version(): ?string {
-		return defined( McpAdapter::class . '::VERSION' ) ? (string) constant( McpAdapter::class . '::VERSION' ) : null;
+		return ( Copy::loaded()[0] ?? null )?->version();
 	}
 
+	/**
+	 * Whether the official class names all lead to one version, and that is new enough.
+	 */
 	public static function is_usable(): bool {
-		return version_compare( self::version() ?? '0', self::OLDEST_VERSION, '>=' );
+		$versions = array_unique( array_map( static fn ( Copy $copy ): string => $copy->version(), Copy::loaded() ) );
+		return 1 === count( $versions ) && version_compare( $versions[0], self::OLDEST_VERSION, '>=' );
 	}
 
-	public static function create_server( McpAdapter $adapter ): void {
-		if ( ! self::is_usable() || ! self::is_wanted() ) {
-			return;
+	/**
+	 * @return list<object> The main object of each copy that has started, including those with prefixed classes.
+	 */
+	public static function started(): array {
+		return array_values( self::$started );
+	}
+
+	public static function has_started(): bool {
+		return [] !== array_filter( self::$started, static fn ( object $adapter ): bool => $adapter instanceof McpAdapter );
+	}
+
+	public static function create_server( mixed $adapter = null ): void {
+		if ( is_object( $adapter ) ) {
+			self::$started[ spl_object_id( $adapter ) ] = $adapter;
 		}
+		if ( ! $adapter instanceof McpAdapter || ! self::is_usable() ) {
+			OldServers::watch();
+		} elseif ( self::is_wanted() ) {
+			try {
+				self::add_server_to( $adapter );
+			} catch ( Throwable $error ) {
+				// Uncaught, it would take the REST index down too.
+				error_log( "Selu Bridge could not create its MCP server: {$error}" );
+			}
+		}
+	}
+
+	private static function add_server_to( McpAdapter $adapter ): void {
 		$abilities = array_column( Tool::released( self::called_tool() ?? Registrar::by_mcp_name() ), 'ability' );
 		// Makes WordPress determine the user again, as it would a moment later. Application passwords are accepted only
 		// from this point of a REST request.
@@ -68,8 +102,8 @@ final class Adapter {
 		);
 	}
 
-	public static function name_tool( mixed $name, WP_Ability $ability ): mixed {
-		return Registrar::registered_tool( $ability->get_name() )?->definition->mcp_name ?? $name;
+	public static function name_tool( mixed $name, mixed $ability = null ): mixed {
+		return $ability instanceof WP_Ability ? Registrar::registered_tool( $ability->get_name() )?->definition->mcp_name ?? $name : $name;
 	}
 
 	/**
@@ -95,7 +129,7 @@ final class Adapter {
 	/**
 	 * The default server lists abilities as the result of a tool.
 	 */
-	public static function filter_discovery( mixed $result, mixed $_arguments, string $tool_name ): mixed {
+	public static function filter_discovery( mixed $result, mixed $_arguments = null, mixed $tool_name = null ): mixed {
 		if ( 'mcp-adapter-discover-abilities' !== $tool_name || ! is_array( $result ) || ! is_array( $result['abilities'] ?? null ) ) {
 			return $result;
 		}

@@ -11,6 +11,7 @@ use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Uuid;
 
 /**
  * Lists and calls a user's tools by their MCP names without the adapter, for `selu-bridge mcp`.
@@ -28,7 +29,7 @@ final class Tools {
 		if ( null === $tool || Registrar::is_taken( $tool ) ) {
 			/* translators: %s: A tool's name. */
 			$message = sprintf( __( 'This site has no tool named %s.', 'selu-bridge' ), $name );
-			return ( new Failure( 'unknown_tool', $message, 404 ) )->to_call_error( wp_generate_uuid4() );
+			return ( new Failure( 'unknown_tool', $message, 404 ) )->to_call_error( Uuid::random() );
 		}
 		$body = trim( $body );
 		$sent = json_decode( '' === $body ? '{}' : $body, true );

@@ -5,12 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Rest;
 
 use SeluBridge\Abilities\Registrar;
-use SeluBridge\Mcp\Adapter;
-use SeluBridge\Support\Failure;
-use Throwable;
-use WP\MCP\Core\McpAdapter;
-use WP\MCP\Core\McpServer;
-use WP\McpSchema\Schemas;
+use SeluBridge\Mcp\Servers;
 use WP_Ability;
 
 /**
@@ -26,7 +21,7 @@ final class SurfaceRoutes {
 	 * @return array<string, mixed>
 	 */
 	private static function read(): array {
-		$listed = self::listed();
+		$listed = Servers::listed();
 		$ours   = [];
 		$others = [];
 		foreach ( wp_get_abilities() as $ability ) {
@@ -66,56 +61,5 @@ final class SurfaceRoutes {
 			'annotations'   => (object) ( $meta['annotations'] ?? [] ),
 			'routes'        => [ ...array_keys( array_filter( $open ) ), ...array_unique( $servers ) ],
 		];
-	}
-
-	/**
-	 * What the adapter's servers list, by ability. Ours is left out, because it is built only on its own route.
-	 *
-	 * @return array<string, array{routes: list<string>, ...}>
-	 * @throws Failure If a server cannot be read, because a partial list would look complete.
-	 */
-	private static function listed(): array {
-		if ( null === Adapter::version() ) {
-			return [];
-		}
-		$listed = [];
-		try {
-			foreach ( McpAdapter::instance()->get_servers() as $server ) {
-				$route = trim( $server->get_server_route_namespace(), '/' ) . '/' . trim( $server->get_server_route(), '/' );
-				foreach ( Adapter::ROUTE === $route ? [] : self::components( $server, $route ) as $name => $entry ) {
-					$listed[ $name ] = [ 'routes' => [ ...$listed[ $name ]['routes'] ?? [], "server:{$route}" ] ] + $entry;
-				}
-			}
-		} catch ( Throwable $error ) {
-			/* translators: 1: A version number, 2: An error message. */
-			$message = sprintf( __( 'The servers of MCP Adapter %1$s cannot be read: %2$s', 'selu-bridge' ), (string) Adapter::version(), $error->getMessage() );
-			throw new Failure( 'internal_error', $message, 500 );
-		}
-		return $listed;
-	}
-
-	/**
-	 * A server's tools, resources and prompts, including those that are not abilities.
-	 *
-	 * @return iterable<string, array<string, mixed>>
-	 */
-	private static function components( McpServer $server, string $route ): iterable {
-		// From 0.7 on, a list is for one version of the protocol.
-		$for   = version_compare( (string) Adapter::version(), '0.7', '>=' ) ? [ Schemas::create()->forVersion( '2025-11-25' ) ] : [];
-		$kinds = [
-			'tool'     => [ $server->get_tools( ...$for ), $server->get_mcp_tool( ... ) ],
-			'resource' => [ $server->get_resources( ...$for ), $server->get_mcp_resource( ... ) ],
-			'prompt'   => [ $server->get_prompts( ...$for ), $server->get_mcp_prompt( ... ) ],
-		];
-		foreach ( $kinds as $kind => [ $entries, $find ] ) {
-			foreach ( $entries as $key => $entry ) {
-				$ability = $find( (string) $key )?->get_adapter_meta()['ability'] ?? null;
-				$fields  = (array) ( method_exists( $entry, 'toArray' ) ? $entry->toArray() : json_decode( (string) wp_json_encode( $entry ) ) );
-				yield (string) ( $ability ?? "{$route} {$kind} {$key}" ) => [
-					'description'  => $fields['description'] ?? '',
-					'input_schema' => (object) ( $fields['inputSchema'] ?? [] ),
-				];
-			}
-		}
 	}
 }
