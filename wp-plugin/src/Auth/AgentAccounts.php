@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Auth;
 
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\UserMeta;
 use SeluBridge\Support\Validate;
 use WP_Error;
 use WP_User;
@@ -30,7 +31,7 @@ final class AgentAccounts {
 	}
 
 	public static function is_agent_only( int $user ): bool {
-		return '' !== (string) get_user_meta( $user, self::AGENT_ONLY, true );
+		return '' !== ( UserMeta::of( $user )[ self::AGENT_ONLY ] ?? '' );
 	}
 
 	/**

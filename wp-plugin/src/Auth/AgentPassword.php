@@ -5,12 +5,14 @@ declare( strict_types=1 );
 namespace SeluBridge\Auth;
 
 use Override;
+use SeluBridge\Support\Charset;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
 use SeluBridge\Support\Urls;
 use SensitiveParameter;
 use WP_Application_Passwords;
 use WP_User;
+use wpdb;
 
 /**
  * Application passwords that work only on our MCP and tool routes.
@@ -33,6 +35,9 @@ final class AgentPassword extends ApplicationPassword {
 			throw self::switched_off();
 		}
 		Options::change( Options::SITE, static fn ( array $site ): array => $site + [ 'agent_key' => bin2hex( random_bytes( 32 ) ) ] );
+		/** @var wpdb $wpdb */
+		$wpdb    = $GLOBALS['wpdb'];
+		$name    = Charset::with_entities( $wpdb->usermeta, 'meta_value', $name );
 		$created = WP_Application_Passwords::create_new_application_password( $user->ID, [ 'name' => wp_slash( $name ), 'app_id' => self::APP_ID ] );
 		if ( is_wp_error( $created ) ) {
 			throw Failure::invalid( $created->get_error_message() );
@@ -44,7 +49,9 @@ final class AgentPassword extends ApplicationPassword {
 				: $record,
 			WP_Application_Passwords::get_user_application_passwords( $user->ID )
 		);
-		update_user_meta( $user->ID, WP_Application_Passwords::USERMETA_KEY_APPLICATION_PASSWORDS, wp_slash( $records ) );
+		if ( false === update_user_meta( $user->ID, PasswordList::KEY, wp_slash( $records ) ) ) {
+			throw new Failure( 'not_saved', __( 'The database did not take the credential.', 'selu-bridge' ), 500 );
+		}
 		return $password;
 	}
 
@@ -56,6 +63,8 @@ final class AgentPassword extends ApplicationPassword {
 		if ( 0 !== (int) $user || ! str_starts_with( $password, self::PREFIX ) || 1 !== preg_match( self::ROUTES, Urls::exact_route() ?? '' ) ) {
 			return $user;
 		}
+		// An object cache can keep WordPress's note that the site has no application passwords yet.
+		add_filter( 'pre_site_option_' . WP_Application_Passwords::OPTION_KEY_IN_USE, '__return_true' );
 		$found = wp_authenticate_application_password( null, $_SERVER['PHP_AUTH_USER'] ?? '', self::stored_secret( $password ) );
 		self::$is_in_use = $found instanceof WP_User;
 		return $found instanceof WP_User ? $found->ID : $user;

@@ -19,13 +19,13 @@ class ApplicationPassword implements CredentialKind {
 
 	#[Override]
 	public function is_revoked( int $user, string $id ): bool {
-		return null === WP_Application_Passwords::get_user_application_password( $user, $id );
+		return ! array_key_exists( $id, PasswordList::fresh( $user ) );
 	}
 
 	#[Override]
 	public function label( int $user, string $id ): string {
 		$password = WP_Application_Passwords::get_user_application_password( $user, $id );
 		/* translators: %s: The name of an application password. */
-		return null === $password ? __( 'A password that has been revoked', 'selu-bridge' ) : sprintf( __( 'The password “%s”', 'selu-bridge' ), (string) $password['name'] );
+		return null === $password ? __( 'A password that has been revoked', 'selu-bridge' ) : sprintf( __( 'The password “%s”', 'selu-bridge' ), html_entity_decode( (string) $password['name'] ) );
 	}
 }

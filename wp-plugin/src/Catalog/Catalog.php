@@ -51,8 +51,9 @@ final class Catalog {
 	public static function current(): self {
 		$site = get_current_blog_id();
 		if ( ! array_key_exists( $site, self::$loaded ) || Options::revision() !== self::$loaded[ $site ]->revision ) {
+			// Without its rules, settings or credentials, no tool may run.
 			/** @var Stored $stored */
-			$stored = Options::get( Options::CATALOG );
+			$stored = Options::are_newer() ? [] : Options::get( Options::CATALOG );
 			/** @var array<string, Chosen> $choices */
 			$choices               = Options::get( Options::CHOICES );
 			self::$loaded[ $site ] = new self( $stored, $choices, Options::revision() );
@@ -84,6 +85,6 @@ final class Catalog {
 	private static function unknown( string $name ): Failure {
 		/* translators: %s: The name of a tool or capability. */
 		$message = sprintf( __( 'The stored catalog has no %s. If it is new, sync first.', 'selu-bridge' ), $name );
-		return new Failure( 'unknown_tool', $message, 404 );
+		return Options::are_newer() ? Options::too_new() : new Failure( 'unknown_tool', $message, 404 );
 	}
 }

@@ -22,7 +22,13 @@ final class Preferences {
 
 	private const DEFAULT_NUMBERS = [ 'retention_days' => 90, 'approval_minutes' => 60, 'max_result_bytes' => 80_000 ];
 
+	/**
+	 * @throws Failure If they are in a later format. Going by the defaults could delete calls that are to be kept.
+	 */
 	public static function number( string $name ): int {
+		if ( Options::are_newer() ) {
+			throw Options::too_new();
+		}
 		return (int) ( Options::get( Options::PREFERENCES )[ $name ] ?? self::DEFAULT_NUMBERS[ $name ] );
 	}
 

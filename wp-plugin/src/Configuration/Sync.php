@@ -31,20 +31,31 @@ final class Sync {
 	 * @throws Failure If the sidecar gave no catalog. Nothing has changed then.
 	 */
 	public static function from( Connection $connection ): Catalog {
-		$held_before = self::held();
-		$request     = [
+		return self::apply( self::fetch( $connection ) );
+	}
+
+	/**
+	 * @return array<array-key, mixed> The sidecar's catalog, for apply().
+	 */
+	public static function fetch( Connection $connection ): array {
+		if ( Options::are_newer() ) {
+			throw Options::too_new();
+		}
+		$request = [
 			'site'          => SiteIdentity::id(),
 			'site_url'      => home_url(),
 			'locale'        => get_locale(),
 			'installations' => (object) self::discovery_settings(),
 		];
-		self::store( ( new Client( $connection ) )->catalog( $request ) );
-		foreach ( Catalog::current()->capabilities as $capability ) {
-			if ( $capability->follows() && $capability->is_granted() && [] !== $capability->held_tools() ) {
-				Pins::accept( $capability );
-			}
-		}
-		self::mail_administrator( array_keys( array_diff_assoc( self::held(), $held_before ) ) );
+		return ( new Client( $connection ) )->catalog( $request );
+	}
+
+	/**
+	 * @param array<array-key, mixed> $catalog
+	 */
+	public static function apply( array $catalog ): Catalog {
+		Table::install();
+		self::mail_administrator( Options::locked( static fn (): array => self::store( $catalog ) ) );
 		do_action( 'selu_bridge_synced', array_keys( Catalog::current()->tools ) );
 		return Catalog::current();
 	}
@@ -64,9 +75,10 @@ final class Sync {
 
 	/**
 	 * @param array<array-key, mixed> $catalog
+	 * @return list<string> The abilities that it holds, and that were not held for this change before.
 	 */
-	private static function store( array $catalog ): void {
-		Table::install();
+	private static function store( array $catalog ): array {
+		$held_before = self::held();
 		Staff::recount();
 		/** @var list<StoredCapability> $capabilities */
 		$capabilities = $catalog['capabilities'];
@@ -78,6 +90,12 @@ final class Sync {
 		Options::change( Options::DEFINITIONS, static fn ( array $stored ): array => [ 'current' => $texts ] + $stored );
 		Options::change( Options::CHOICES, static fn ( array $choices ): array => self::with_initial_rules( $choices, $capabilities ) );
 		Options::change( Options::CATALOG, static fn (): array => [ 'synced_at' => time(), 'locale' => get_locale(), 'capabilities' => array_map( DetailPacks::packed( ... ), $capabilities ) ] + $catalog );
+		foreach ( Catalog::current()->capabilities as $capability ) {
+			if ( $capability->follows() && $capability->is_granted() && [] !== $capability->held_tools() ) {
+				Pins::accept( $capability );
+			}
+		}
+		return array_keys( array_diff_assoc( self::held(), $held_before ) );
 	}
 
 	/**

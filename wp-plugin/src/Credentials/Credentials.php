@@ -6,6 +6,7 @@ namespace SeluBridge\Credentials;
 
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
+use SeluBridge\Support\UserMeta;
 use SeluBridge\Support\Validate;
 use SensitiveParameter;
 
@@ -51,14 +52,14 @@ final class Credentials {
 	}
 
 	/**
-	 * Removes all of a user's credentials, including those for capabilities that no longer exist.
+	 * Removes all of a user's credentials on this site, including those for capabilities that no longer exist.
 	 *
 	 * @return int How many there were.
 	 */
 	public static function erase( int $user ): int {
-		$prefix = (string) $GLOBALS['table_prefix'] . 'selu_bridge_credential_';
-		$keys   = array_filter( array_map( strval( ... ), array_keys( (array) get_user_meta( $user ) ) ), static fn ( string $key ): bool => str_starts_with( $key, $prefix ) );
-		return count( array_filter( $keys, static fn ( string $key ): bool => delete_user_meta( $user, $key ) ) );
+		$prefix = self::site_prefix() . 'selu_bridge_credential_';
+		$keys   = array_filter( array_map( strval( ... ), array_keys( UserMeta::fresh( $user ) ) ), static fn ( string $key ): bool => str_starts_with( $key, $prefix ) );
+		return count( array_filter( $keys, static fn ( string $key ): bool => UserMeta::set( $user, $key, null ) ) );
 	}
 
 	/**
@@ -96,14 +97,34 @@ final class Credentials {
 			$key            = $this->key( (string) $name );
 			$sealed[ $key ] = null === $value ? null : Vault::seal( self::checked( (string) $name, $value ), $key );
 		}
+		Options::locked(
+			function () use ( $sealed ): void {
+				UserMeta::forget( $this->user );
+				$this->store( $sealed );
+			}
+		);
+	}
+
+	/**
+	 * Differs after each change to the credential, and reveals nothing of it.
+	 */
+	public function version( string $name ): string {
+		return md5( $this->sealed( $name ) );
+	}
+
+	/**
+	 * @param array<string, string|null> $sealed By key.
+	 */
+	private function store( array $sealed ): void {
+		if ( Options::are_newer() || [] !== array_filter( array_map( $this->stored( ... ), array_keys( $sealed ) ), Vault::is_newer( ... ) ) ) {
+			throw Options::too_new();
+		}
 		if ( self::SITE === $this->user ) {
 			Options::change( Options::CREDENTIALS, static fn ( array $stored ): array => array_filter( $sealed + $stored, is_string( ... ) ) );
 			return;
 		}
 		foreach ( $sealed as $key => $text ) {
-			if ( null === $text ) {
-				delete_user_option( $this->user, $key );
-			} elseif ( false === update_user_option( $this->user, $key, $text ) ) {
+			if ( ! UserMeta::set( $this->user, self::site_prefix() . $key, $text ) ) {
 				throw new Failure( 'not_saved', __( 'The database did not take the credential.', 'selu-bridge' ), 500 );
 			}
 		}
@@ -125,11 +146,24 @@ final class Credentials {
 	}
 
 	private function sealed( string $name ): string {
-		$key = $this->key( $name );
-		return (string) ( self::SITE === $this->user ? Options::get( Options::CREDENTIALS )[ $key ] ?? '' : get_user_option( $key, $this->user ) );
+		return $this->stored( $this->key( $name ) );
+	}
+
+	private function stored( string $key ): string {
+		return (string) ( self::SITE === $this->user ? Options::get( Options::CREDENTIALS )[ $key ] ?? '' : UserMeta::of( $this->user )[ self::site_prefix() . $key ] ?? '' );
+	}
+
+	/**
+	 * In a network, all sites share the table of user meta.
+	 */
+	private static function site_prefix(): string {
+		return (string) $GLOBALS['table_prefix'];
 	}
 
 	private function unreadable( string $name ): Failure {
+		if ( Vault::is_newer( $this->sealed( $name ) ) ) {
+			return Options::too_new();
+		}
 		$message = self::SITE === $this->user
 			/* translators: %s: A credential's name. */
 			? __( 'The credential %s is unreadable, because the site’s encryption key or salts have changed. An administrator can restore them, or enter it again under Selu Bridge → Capabilities.', 'selu-bridge' )

@@ -24,9 +24,19 @@ final class Vault {
 	}
 
 	/**
+	 * Whether a later release has sealed it, in a format that this one cannot open.
+	 */
+	public static function is_newer( string $sealed ): bool {
+		return ! str_starts_with( $sealed, self::PREFIX ) && 1 === preg_match( '/^v\d+:/', $sealed );
+	}
+
+	/**
 	 * @return string|null Null if the key has changed since, or the text was altered.
 	 */
 	public static function open( string $sealed, string $purpose ): ?string {
+		if ( self::is_newer( $sealed ) ) {
+			return null;
+		}
 		$bytes = (string) base64_decode( substr( $sealed, strlen( self::PREFIX ) ), true );
 		foreach ( self::keys() as $key ) {
 			try {

@@ -5,7 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Support;
 
 /**
- * Reads and writes the plugin's options. None is autoloaded, so pages that use no tool never load them.
+ * Reads and writes the plugin's options. A request reads them from the database once, and only if it uses them.
  */
 final class Options {
 	public const CATALOG     = 'selu_bridge_catalog';
@@ -19,18 +19,18 @@ final class Options {
 
 	/** The options that a call reads. They are loaded in one query. */
 	private const FOR_CALLS = [ self::CATALOG, self::CHOICES, self::CONNECTION, self::CREDENTIALS, self::PREFERENCES, self::SILENCE, self::SITE ];
-	/** The format that this version writes, which is also the newest that it reads. The default is 1. */
-	private const FORMATS   = [ self::CATALOG => 2 ];
 
-	private static bool $is_primed = false;
-	private static int $revision   = 0;
+	/** @var array<int, array<string, array<array-key, mixed>|null>> What OptionRows gave, by site. */
+	private static array $loaded = [];
+	/** @var array<int, list<string>> The options that have changed, for each site whose lock this process holds. */
+	private static array $changed = [];
+	private static int $revision  = 0;
 
 	/**
-	 * @return array<array-key, mixed>
+	 * @return array<array-key, mixed> Empty if it is in a later format.
 	 */
 	public static function get( string $name ): array {
-		$stored = self::stored( $name );
-		return self::is_newer( $name, $stored ) ? [] : $stored['data'] ?? [];
+		return self::loaded( $name )[ $name ] ?? [];
 	}
 
 	/**
@@ -39,7 +39,9 @@ final class Options {
 	 * @return array<array-key, mixed>
 	 */
 	public static function fresh( string $name ): array {
-		wp_cache_delete_multiple( [ $name, 'notoptions' ], 'options' );
+		$before = self::get( $name );
+		Failure::caught( static fn () => self::load( [ $name ] ) );
+		self::$revision += self::get( $name ) === $before ? 0 : 1;
 		return self::get( $name );
 	}
 
@@ -47,7 +49,7 @@ final class Options {
 	 * Whether a later release has stored options in a format that this one cannot read, and must not overwrite.
 	 */
 	public static function are_newer(): bool {
-		return [] !== array_filter( self::FOR_CALLS, static fn ( string $name ): bool => self::is_newer( $name, self::stored( $name ) ) );
+		return in_array( null, self::loaded( self::SITE ), true );
 	}
 
 	public static function too_new(): Failure {
@@ -60,31 +62,59 @@ final class Options {
 	 * @param callable(array<array-key, mixed>): array<array-key, mixed> $change
 	 */
 	public static function change( string $name, callable $change ): void {
-		$has_changed = Lock::hold(
-			'options',
-			static function () use ( $name, $change ): bool {
-				wp_cache_delete_multiple( [ $name, 'notoptions' ], 'options' );
+		self::locked(
+			static function () use ( $name, $change ): void {
+				$site = get_current_blog_id();
+				// Throws if the database fails, because a change to an option that seems empty would erase it.
+				self::load_missing( $name );
 				$before = self::are_newer() ? throw self::too_new() : self::get( $name );
 				$after  = $change( $before );
-				if ( $after !== $before && ! update_option( $name, [ 'format' => self::FORMATS[ $name ] ?? 1, 'data' => $after ], false ) ) {
-					throw new Failure( 'not_saved', __( 'The database did not take the change. Nothing was saved.', 'selu-bridge' ), 500 );
+				if ( $after !== $before ) {
+					OptionRows::write( $name, $after );
+					self::$loaded[ $site ][ $name ] = $after;
+					self::$changed[ $site ][]       = $name;
+					++self::$revision;
 				}
-				return $after !== $before;
 			}
 		);
-		++self::$revision;
-		if ( $has_changed ) {
-			// Internal: not a hook for other plugins.
-			do_action( 'selu_bridge_options_changed', $name );
+	}
+
+	/**
+	 * Runs the work on fresh options, which no other worker can change meanwhile. It must not wait for the sidecar.
+	 *
+	 * @template T
+	 * @param callable(): T $work
+	 * @return T
+	 */
+	public static function locked( callable $work ): mixed {
+		$site = get_current_blog_id();
+		if ( array_key_exists( $site, self::$changed ) ) {
+			return $work();
+		}
+		self::$changed[ $site ] = [];
+		try {
+			return Lock::hold(
+				'options',
+				static function () use ( $work ): mixed {
+					self::refresh();
+					return $work();
+				}
+			);
+		} finally {
+			$names = array_unique( self::$changed[ $site ] );
+			unset( self::$changed[ $site ] );
+			foreach ( $names as $name ) {
+				// Internal: not a hook for other plugins.
+				do_action( 'selu_bridge_options_changed', $name );
+			}
 		}
 	}
 
 	/**
-	 * Drops the cached options, so that other workers' changes are seen.
+	 * Forgets what was read, so that other workers' changes are seen.
 	 */
 	public static function refresh(): void {
-		wp_cache_delete_multiple( [ ...self::FOR_CALLS, 'notoptions' ], 'options' );
-		self::$is_primed = false;
+		self::$loaded = [];
 		++self::$revision;
 	}
 
@@ -96,21 +126,28 @@ final class Options {
 	}
 
 	/**
-	 * @param array{format?: int, ...} $stored
+	 * @return array<string, array<array-key, mixed>|null> All that is loaded, which includes this option unless the database failed.
 	 */
-	private static function is_newer( string $name, array $stored ): bool {
-		return ( $stored['format'] ?? 1 ) > ( self::FORMATS[ $name ] ?? 1 );
+	private static function loaded( string $name ): array {
+		$site = get_current_blog_id();
+		if ( ! array_key_exists( $name, self::$loaded[ $site ] ?? [] ) ) {
+			Failure::caught( static fn () => self::load_missing( $name ) );
+		}
+		return self::$loaded[ $site ] ?? [];
+	}
+
+	private static function load_missing( string $name ): void {
+		$missing = array_values( array_diff( [ $name, ...self::FOR_CALLS ], array_keys( self::$loaded[ get_current_blog_id() ] ?? [] ) ) );
+		if ( [] !== $missing ) {
+			self::load( $missing );
+		}
 	}
 
 	/**
-	 * @return array{format?: int, data?: array<array-key, mixed>}
+	 * @param non-empty-list<string> $names
 	 */
-	private static function stored( string $name ): array {
-		if ( ! self::$is_primed ) {
-			self::$is_primed = true;
-			wp_prime_option_caches( self::FOR_CALLS );
-		}
-		/** @var array{format?: int, data?: array<array-key, mixed>} */
-		return (array) get_option( $name, [] );
+	private static function load( array $names ): void {
+		$site                  = get_current_blog_id();
+		self::$loaded[ $site ] = OptionRows::read( $names ) + ( self::$loaded[ $site ] ?? [] );
 	}
 }

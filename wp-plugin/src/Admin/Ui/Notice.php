@@ -9,7 +9,8 @@ namespace SeluBridge\Admin\Ui;
  */
 final class Notice {
 	public static function store( string $type, string $message ): void {
-		set_transient( self::key(), [ $type, $message ], MINUTE_IN_SECONDS );
+		// In ASCII, which every table can hold.
+		set_transient( self::key(), [ $type, rawurlencode( $message ) ], MINUTE_IN_SECONDS );
 	}
 
 	/**
@@ -20,7 +21,7 @@ final class Notice {
 		$left = get_transient( self::key() );
 		if ( false !== $left ) {
 			delete_transient( self::key() );
-			self::alert( $left[0], $left[1] );
+			self::alert( $left[0], rawurldecode( $left[1] ) );
 		}
 	}
 
@@ -43,6 +44,6 @@ final class Notice {
 	}
 
 	private static function key(): string {
-		return 'selu_bridge_notice_' . get_current_user_id();
+		return 'selu_bridge_notice_' . wp_hash( get_current_user_id() . wp_get_session_token() );
 	}
 }
