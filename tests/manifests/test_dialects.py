@@ -4,6 +4,7 @@ import pytest
 
 from selu_bridge.core.limits import Limits
 from selu_bridge.manifests.loader import load_catalog
+from support.checks import complaints
 
 GUIDE = """\
 name: tide-table
@@ -64,8 +65,8 @@ def test_a_manifest_from_the_guide_loads(load):
     assert manifest.bridge.timeout_seconds == 120
     assert tool.spec.policy == "allow"
     assert tool.input_schema["properties"]["days"]["default"] == 1
-    assert tool.arguments.complaints({"harbour": "Kiel", "skip": [1, "a"]}, "arguments") == []
-    assert len(tool.arguments.complaints({"days": "two"}, "arguments")) == 2
+    assert complaints(tool, {"harbour": "Kiel", "skip": [1, "a"]}) == []
+    assert len(complaints(tool, {"days": "two"})) == 2
 
 
 def test_its_author_may_narrow_the_network(load):

@@ -9,6 +9,7 @@ from selu_bridge.catalog import pins
 from selu_bridge.core.limits import Limits
 from selu_bridge.manifests.loader import load_catalog
 from support import WORKSHOP
+from support.checks import complaints
 
 GOOD = """\
 id: notes
@@ -193,7 +194,7 @@ def test_quotes_stay_where_text_is_allowed_and_in_the_pin(load):
 
     assert properties["maximum"] == {"type": "string", "enum": ["1", "true"], "default": "1"}
     assert properties["size"]["default"] == 2
-    assert tool.arguments.complaints({"size": 1, "maximum": "true"}, "arguments") == []
+    assert complaints(tool, {"size": 1, "maximum": "true"}) == []
     assert pins.of_tool(tool)["input_schema"]["properties"]["size"]["enum"] == ["1", "2"]
 
 

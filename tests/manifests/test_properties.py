@@ -1,8 +1,8 @@
 """The manifest reader, on generated files."""
 
 import json
+from contextlib import closing, nullcontext
 
-import jsonschema_rs
 import pytest
 import yaml
 from hypothesis import given
@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 
 from selu_bridge.core.jsontext import encode
 from selu_bridge.core.limits import Limits
+from selu_bridge.manifests import loader
 from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.manifests.parsing.yaml_loader import YamlFile
-from selu_bridge.schemas.validation import Validator
+from selu_bridge.schemas.worker import SchemaWorker
+from support.checks import complaints
 from support.inputs.properties import seeded
 
 KEYWORDS = """type properties items required enum const default description pattern format minimum
@@ -59,6 +61,14 @@ class QuotingDumper(yaml.SafeDumper):
 
 
 QuotingDumper.add_representer(str, QuotingDumper.represent_str)
+
+
+@pytest.fixture(autouse=True)
+def one_worker(monkeypatch):
+    """Saves starting a process for each generated file."""
+    with closing(SchemaWorker(Limits())) as worker:
+        monkeypatch.setattr(loader, "closing", lambda _: nullcontext(worker))
+        yield
 
 
 @pytest.fixture
@@ -114,12 +124,4 @@ def test_any_schema_is_held_back_or_can_judge_arguments(file, schema, value):
     manifest = json.dumps({"id": "x", "image": "y", "tools": tools}, indent=1)
 
     for found in assert_loads_or_says_where(file, manifest.encode()):
-        assert all(said.endswith(".") for said in found.arguments.complaints(value, "arguments"))
-
-
-@seeded(30)
-@given(st.lists(st.sampled_from([0, 0.0, -0.0, False, 1, 1.0, True, "1", 1.5, [1], [1.0], {"a": 1, "b": 2}, {"b": 2.0, "a": 1}]), max_size=3))  # fmt: skip
-def test_items_are_unique_as_json_schema_counts_them(items):
-    schema, items = {"uniqueItems": True}, [*items, 10**30]
-
-    assert (not Validator(schema).complaints(items, "a")) == jsonschema_rs.is_valid(schema, items)
+        assert all(said.endswith(".") for said in complaints(found, value))

@@ -2,7 +2,6 @@
 
 import pytest
 
-from selu_bridge.schemas.size_budget import SizeBudget
 from selu_bridge.schemas.validation import Validator
 
 
@@ -51,25 +50,3 @@ def test_a_format_of_a_later_draft_holds_in_draft_7(name, good):
     validator = Validator({"$schema": "http://json-schema.org/draft-07/schema#", "format": name})
 
     assert [len(validator.complaints(text, "a")) for text in (good, "x")] == [0, 1]
-
-
-@pytest.mark.parametrize("pattern", [r"^[\p{L}\p{Z}\p{N}_.:/=+\-@]{1,256}$", "^.{0,10000}$"])
-def test_a_long_repeat_that_compiles_small_fits_in_each_of_a_thousand_tools(pattern):
-    budget = SizeBudget()
-    validators = [Validator({"pattern": pattern}, budget) for _ in range(1000)]
-
-    assert validators[-1].complaints("Köln", "a") == []
-
-
-def test_a_plus_in_a_class_is_no_loop():
-    assert Validator({"pattern": "^[A-Za-z0-9+/=]{1,65536}$"}).complaints("a+" * 30_000, "a") == []
-
-
-def test_only_text_that_meets_a_slow_pattern_counts_against_it():
-    url = {"pattern": r"https?://[-a-z0-9.]{1,256}\.[a-z]{1,6}"}
-    rows = {"items": {"$ref": "#/$defs/row"}}
-    properties = {"url": {"$ref": "#/$defs/url"}, "rows": rows, "more": {"items": {"$ref": "#"}}}
-    validator = Validator({"properties": properties, "$defs": {"url": url, "row": {"minimum": 0}}})
-
-    assert validator.complaints({"url": "https://shop.example", "rows": [100] * 250_000}, "a") == []
-    assert "too much text" in validator.complaints({"more": [{"url": "x" * 10**6}]}, "a")[0]

@@ -8,6 +8,7 @@ from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import Limits
 from selu_bridge.manifests.capability import Capability, Tool
 from selu_bridge.manifests.tools import BACKGROUND
+from selu_bridge.schemas.quoted_values import unquoted
 
 _REQUESTS_IN_WORDS = {
     "storage": "keep data",
@@ -59,8 +60,11 @@ def split_background(tool: Tool, arguments: JsonObject) -> tuple[JsonObject, boo
     """Returns the arguments without `background`, and whether that was true."""
     if not tool.spec.bridge.background or BACKGROUND not in arguments:
         return arguments, False
-    if not isinstance(wanted := arguments[BACKGROUND], bool):
-        fault = f"{BACKGROUND}: got {jsontext.preview(wanted)}; allowed is true or false."
+    wanted = given = arguments[BACKGROUND]
+    if isinstance(given, str):
+        wanted = unquoted(given, ["boolean"])
+    if not isinstance(wanted, bool):
+        fault = f"{BACKGROUND}: got {jsontext.preview(given)}; allowed is true or false."
         raise CallError("invalid_arguments", f"Invalid arguments. {fault}")
     return {name: value for name, value in arguments.items() if name != BACKGROUND}, wanted
 
@@ -102,9 +106,16 @@ def other_config(
     capability: Capability, request: CallRequest, site_url: str | None
 ) -> dict[str, str]:
     """The declared settings, and the WP_ values that only the sidecar may set."""
-    config = capability.settings.resolve(request.config)
+    return capability.settings.resolve(request.config) | site_values(capability, request, site_url)
+
+
+def site_values(
+    capability: Capability, request: CallRequest, site_url: str | None
+) -> dict[str, str]:
+    """The WP_ values, which only the sidecar may set."""
+    config = {}
     if capability.manifest.bridge.caller:
-        config |= {
+        config = {
             "WP_USER_ID": str(request.caller.id),
             "WP_USER_ROLES": ",".join(request.caller.roles),
             "WP_USER_IS_STAFF": "true" if request.caller.staff else "false",

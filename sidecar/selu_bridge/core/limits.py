@@ -22,6 +22,7 @@ class Limits(BaseModel):
     max_tools: PositiveInt = 1000
     max_json_bytes: PositiveInt = 4 * MIB
     max_json_depth: PositiveInt = 64
+    check_seconds: PositiveFloat = 2
     max_file_bytes: PositiveInt = 32 * MIB
     max_files_mb: PositiveInt = 256
     max_all_files_mb: PositiveInt = 4096

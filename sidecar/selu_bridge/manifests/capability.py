@@ -13,14 +13,14 @@ from selu_bridge.manifests.i18n.translations import Translations
 from selu_bridge.manifests.models import Manifest, ToolSpec
 from selu_bridge.manifests.parsing.problems import Problem
 from selu_bridge.manifests.settings import Settings
-from selu_bridge.schemas.validation import Validator
+from selu_bridge.schemas.admission import Schema
 
 _BYTES_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
 class Tool:
-    """A manifest's tool, with the names and schemas that clients see and its validators."""
+    """A manifest's tool, with the names and schemas that clients see, and the full schemas."""
 
     spec: ToolSpec
     ability: str
@@ -28,8 +28,8 @@ class Tool:
     description: str
     input_schema: JsonObject
     output_schema: JsonObject
-    arguments: Validator
-    result: Validator | None
+    arguments: Schema
+    result: Schema | None
     lint_warnings: tuple[Problem, ...] = ()
 
     @property

@@ -1,5 +1,6 @@
 """Reads the list of tools that a dynamic capability's container returns."""
 
+from contextlib import closing
 from dataclasses import replace
 
 from selu_bridge.core import names
@@ -9,8 +10,9 @@ from selu_bridge.core.limits import Limits, variable
 from selu_bridge.manifests.capability import Capability, Tool
 from selu_bridge.manifests.parsing.problems import LineIndex, ManifestError, Problem
 from selu_bridge.manifests.tools import UniqueNames, read_tool, with_lint_warnings
+from selu_bridge.schemas.admission import Admission
 from selu_bridge.schemas.errors import Location
-from selu_bridge.schemas.size_budget import SizeBudget
+from selu_bridge.schemas.worker import SchemaWorker
 
 
 def with_discovered_tools(
@@ -20,12 +22,18 @@ def with_discovered_tools(
 
     Raises BridgeError if the list as a whole is unusable.
     """
+    with closing(SchemaWorker(limits)) as worker:
+        return _read_tools(capability, answer, limits, Admission(worker, limits, "max_json_bytes"))
+
+
+def _read_tools(
+    capability: Capability, answer: object, limits: Limits, admission: Admission
+) -> tuple[Capability, list[Problem]]:
     manifest = capability.manifest
     hooks = manifest.bridge.hooks
     lines, taken = LineIndex(capability.file), UniqueNames()
     tools: dict[Location, Tool] = {}
     problems = []
-    budget = SizeBudget(limits, "max_json_bytes")
     entries = _entries(answer, f"{manifest.discovery_tool_name} returned", limits)
     # Sorted, so that the server's order affects neither the list nor which tool keeps a name.
     for name, entry in sorted(entries.items()):
@@ -34,7 +42,7 @@ def with_discovered_tools(
         at = (name[:100],)
         try:
             _require_plain_json(entry, lines, at, limits)
-            tool, found = read_tool(capability.id, entry, lines, at, budget)
+            tool, found = read_tool(capability.id, entry, lines, at, admission)
             taken.add(tool, lines, at)
             tools[at] = tool
         except ManifestError as error:

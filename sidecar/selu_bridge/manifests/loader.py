@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -18,17 +19,19 @@ from selu_bridge.manifests.parsing.yaml_loader import YamlFile
 from selu_bridge.manifests.rules import violations
 from selu_bridge.manifests.settings import Settings
 from selu_bridge.manifests.tools import UniqueNames, read_tool, schema_errors_at, with_lint_warnings
+from selu_bridge.schemas.admission import Admission
 from selu_bridge.schemas.errors import Location
-from selu_bridge.schemas.size_budget import SizeBudget
+from selu_bridge.schemas.worker import SchemaWorker
 
 MANIFEST_NAMES = ("manifest.yaml", "manifest.yml")
 
 
 def load_catalog(folders: Iterable[Path], limits: Limits) -> Catalog:
-    loader = _Loader(limits)
-    for folder in folders:
-        # Links stay unresolved, so that a path such as releases/current keeps its installation.
-        loader.add_folder(Path(os.path.abspath(folder)))  # noqa: PTH100
+    with closing(SchemaWorker(limits)) as worker:
+        loader = _Loader(limits, worker)
+        for folder in folders:
+            # Links stay unresolved, so that a path such as releases/current keeps its installation.
+            loader.add_folder(Path(os.path.abspath(folder)))  # noqa: PTH100
     return loader.catalog
 
 
@@ -55,9 +58,10 @@ def _subfolders(folder: Path) -> list[Path]:
 
 
 class _Loader:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, worker: SchemaWorker) -> None:
         self.catalog = Catalog()
         self._limits = limits
+        self._worker = worker
         self._seen_files: set[Path] = set()
         self._file_by_slug: dict[str, Path] = {}
         self._names = UniqueNames()
@@ -95,9 +99,9 @@ class _Loader:
         faults = islice(violations(manifest, self._limits), MAX_PER_KIND)
         if errors := [source.error(*fault) for fault in faults]:
             raise ManifestError(*errors)
-        budget = SizeBudget(self._limits)
+        admission = Admission(self._worker, self._limits, "max_manifest_bytes")
         with schema_errors_at(source, ("bridge", "settings")):
-            settings = Settings(manifest.bridge.settings or {}, budget)
+            settings = Settings(manifest.bridge.settings or {}, admission)
         first = self._file_by_slug.setdefault(names.slug(manifest.id), file)
         if first != file:
             message = f"The id {manifest.id!r} is taken by {first}. Rename or remove one of them."
@@ -109,7 +113,7 @@ class _Loader:
             manifest,
             file,
             settings,
-            self._tools(parsed, budget),
+            self._tools(parsed, admission),
             session_idle_seconds=agent.session.idle_timeout_minutes * 60,
             isolates_threads=agent.session.isolation == "per_thread",
             credentials_in_environment=parsed.is_from_guide,
@@ -125,7 +129,7 @@ class _Loader:
             self._packages[root] = (agent, translations, len(in_package(root)) > 1)
         return self._packages[root]
 
-    def _tools(self, parsed: ParsedManifest, budget: SizeBudget) -> dict[str, Tool]:
+    def _tools(self, parsed: ParsedManifest, admission: Admission) -> dict[str, Tool]:
         manifest = parsed.manifest
         tools: dict[Location, Tool] = {}
         for index, entry in enumerate(manifest.tools):
@@ -133,7 +137,7 @@ class _Loader:
                 continue
             at = ("tools", index)
             try:
-                tool, warnings = read_tool(manifest.id, entry, parsed.lines, at, budget)
+                tool, warnings = read_tool(manifest.id, entry, parsed.lines, at, admission)
                 self.catalog.problems += warnings
                 if tool.spec.name not in (manifest.bridge.hooks.start, manifest.bridge.hooks.stop):
                     self._names.add(tool, parsed.lines, at)

@@ -5,38 +5,44 @@ from collections.abc import Mapping
 
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.schemas.admission import Admission
 from selu_bridge.schemas.coerce_numbers import coerce_numbers
 from selu_bridge.schemas.portable import PortableSchema
-from selu_bridge.schemas.size_budget import SizeBudget
-from selu_bridge.schemas.validation import Validator
 
 
 class Settings:
     """The schema and defaults of the settings that one capability declares."""
 
-    def __init__(self, declared: JsonObject, budget: SizeBudget | None = None) -> None:
+    def __init__(self, declared: JsonObject, admission: Admission) -> None:
         schema = coerce_numbers(declared)
-        self._validator = Validator(schema, budget)
-        self.schema = PortableSchema(schema, budget).for_arguments()
+        self.rules = admission.admit(schema)
+        self.schema = PortableSchema(schema, admission.budget).for_arguments()
         self._defaults = {
             name: rule["default"]
             for name, rule in schema.get("properties", {}).items()
             if isinstance(rule, dict) and "default" in rule
         }
 
-    def resolve(self, config: Mapping[str, str]) -> dict[str, str]:
-        """Returns the declared settings in `config`, validated and completed with defaults."""
-        values = self._defaults | {
+    def values(self, config: Mapping[str, str]) -> JsonObject:
+        """Returns the declared settings in `config`, typed and completed with defaults."""
+        return self._defaults | {
             name: _typed(config[name], rule)
             for name, rule in self.schema["properties"].items()
             if name in config
         }
-        if complaints := self._validator.complaints(values, "settings"):
+
+    def resolve(self, config: Mapping[str, str]) -> dict[str, str]:
+        values = self.values(config)
+        if complaints := self.rules.complaints(values, "settings"):
             raise CallError(
                 "invalid_settings",
                 f"An administrator must correct this capability's settings. {' '.join(complaints)}",
             )
-        return {name: v if isinstance(v, str) else json.dumps(v) for name, v in values.items()}
+        return as_config(values)
+
+
+def as_config(values: JsonObject) -> dict[str, str]:
+    return {name: v if isinstance(v, str) else json.dumps(v) for name, v in values.items()}
 
 
 def _typed(text: str, rule: JsonObject) -> object:

@@ -12,11 +12,11 @@ from selu_bridge.manifests.capability import Tool
 from selu_bridge.manifests.models import ToolSpec
 from selu_bridge.manifests.parsing.problems import LineIndex, ManifestError, Problem
 from selu_bridge.manifests.parsing.sections import read_section, unknown_keys
+from selu_bridge.schemas.admission import Admission
 from selu_bridge.schemas.coerce_numbers import coerce_numbers
 from selu_bridge.schemas.errors import Location, SchemaError, dotted
 from selu_bridge.schemas.portable import ANYTHING, PortableSchema
 from selu_bridge.schemas.size_budget import SizeBudget
-from selu_bridge.schemas.validation import Validator
 
 _ENVELOPE_PROPERTIES = {
     "pending": {
@@ -49,7 +49,7 @@ def schema_errors_at(source: LineIndex, at: Location) -> Iterator[None]:
 
 
 def read_tool(
-    capability_id: str, entry: Any, source: LineIndex, at: Location, budget: SizeBudget
+    capability_id: str, entry: Any, source: LineIndex, at: Location, admission: Admission
 ) -> tuple[Tool, list[Problem]]:
     """Returns the tool and its warnings. Raises ManifestError if it is unusable."""
     spec = read_section(ToolSpec, entry, source, at)
@@ -61,14 +61,14 @@ def read_tool(
         raise ManifestError(source.error((*at, "bridge", "destructive"), message))
 
     declared_input = coerce_numbers(spec.input_schema)
-    portable = PortableSchema(declared_input, budget)
+    portable = PortableSchema(declared_input, admission.budget)
     with schema_errors_at(source, (*at, "input_schema")):
-        arguments = Validator(declared_input, budget)
+        arguments = admission.admit(declared_input)
         input_schema = portable.for_arguments()
     declared_output = coerce_numbers(spec.bridge.output_schema or {})
     with schema_errors_at(source, (*at, "bridge", "output_schema")):
-        result = Validator(declared_output, budget) if declared_output else None
-        output_schema = _envelope(declared_output, budget)
+        result = admission.admit(declared_output) if declared_output else None
+        output_schema = _envelope(declared_output, admission.budget)
 
     if spec.bridge.background:
         if BACKGROUND in input_schema["properties"]:

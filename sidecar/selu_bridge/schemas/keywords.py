@@ -6,14 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from selu_bridge.core.jsontext import JsonObject, preview
+from selu_bridge.schemas.quoted_values import json_type
 from selu_bridge.schemas.subschemas import RECURSIVE, Subschema
 
 # WordPress takes the first type that a value can be coerced to, so the order matters.
 ANY_TYPE = ("string", "integer", "number", "boolean", "array", "object", "null")
 
-_TYPE_OF = {
-    str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object",
-}  # fmt: skip
 _BOUNDS: dict[str, tuple[Callable[..., Any], str]] = {
     "minLength": (max, "string"), "maxLength": (min, "string"),
     "minimum": (max, "number"), "maximum": (min, "number"),
@@ -32,6 +30,7 @@ _MISREAD_FORMATS = (
     "date-time", "email", "hex-color", "ip", "text-field", "textarea-field", "uri", "uuid",
 )  # fmt: skip
 
+_MAX_PATTERN = 4000
 _ESCAPE = r"\\[nrt^$.*+?()\[\]{}|/\\]"
 _IN_CLASS = rf"(?:[^\\\[\]\x00-\x1f-]|{_ESCAPE}|\\-)"
 _RANGE = rf"{_IN_CLASS}(?:-{_IN_CLASS})?"
@@ -54,7 +53,7 @@ class Node:
         for named in self.values("type"):
             self.narrow([named] if isinstance(named, str) else named)
         for choices in self._choices:
-            self.narrow([_TYPE_OF.get(type(choice), "null") for choice in choices])
+            self.narrow(list(map(json_type, choices)))
 
     def values(self, keyword: str) -> list[Any]:
         return [part.rules[keyword] for part in self.parts if keyword in part.rules]
@@ -141,9 +140,13 @@ class Node:
 
 def _is_portable_pattern(pattern: str) -> bool:
     """Whether PCRE and JavaScript compile it, and match at least what the sidecar matches."""
+    if len(pattern) > _MAX_PATTERN:
+        return False
     # PCRE expands a counted group, and refuses a pattern that then gets too long.
     copies = math.prod(int(n) or 1 for n in re.findall(r"\)\{(?:\d+,)?(\d{1,4})[,}]", pattern))
-    return copies * len(pattern) <= 4000 and _PORTABLE_PATTERN.fullmatch(pattern) is not None
+    return (
+        copies * len(pattern) <= _MAX_PATTERN and _PORTABLE_PATTERN.fullmatch(pattern) is not None
+    )
 
 
 def _is_portable_scalar(value: object) -> bool:

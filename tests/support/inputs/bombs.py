@@ -1,5 +1,6 @@
 """Small inputs that would cause unbounded work. Run as a program, it tries each under a cap."""
 
+import asyncio
 import gzip
 import json
 import os
@@ -16,13 +17,14 @@ from selu_bridge.core.limits import MIB, Limits
 from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.packages.archives import unpack
 from selu_bridge.packages.tree import TreeWriter
-from selu_bridge.schemas.validation import Validator
 from selu_bridge.storage import backups
 from selu_kit import ToolError
+from support.checks import Checked
 from support.examples import HEAD, Inspector, export, item, meta
 
 MEMORY_BYTES = 400 * MIB
 SECONDS_EACH = 10
+CHECK_SECONDS = 0.3
 FIRST = {"$ref": "#/$defs/0"}
 
 
@@ -52,7 +54,8 @@ def tools(schema, count=1, **limits):
 
 
 def call(rules, value, **root):
-    return " ".join(Validator({"properties": {"a": rules}, **root}).complaints({"a": value}, "all"))
+    schema = {"properties": {"a": rules}, **root}
+    return asyncio.run(Checked.once(schema, {"a": value}, check_seconds=CHECK_SECONDS))
 
 
 def tar_start(kind, size, megabytes):
@@ -87,20 +90,21 @@ BOMBS = {
     "unknown keys": ("no tools", lambda: manifest("".join(f"tool{n}: 1\n" for n in range(9000)))),
     "references that multiply": ("too large", lambda: tools(chain(40, fork) | FIRST)),
     "references in many tools": ("too large together", lambda: tools(chain(10, fork) | FIRST, 30, max_manifest_bytes=40_000)),
-    "a long chain of references": ("5,000 references", lambda: tools(chain(5001, dict))),
+    "a long chain of references": ("too large", lambda: tools(chain(5001, dict) | FIRST)),
     "many alternatives": ("too large together", lambda: tools({"anyOf": [{"properties": {f"p{n}": {}}} for n in range(2400)]})),
     "a remote reference": ("schemas.invalid", lambda: tools({"$ref": "https://schemas.invalid/a"})),
     "a reference to a file": ("not present", lambda: tools({"$ref": Path("manifest.yaml").absolute().as_uri()})),
     "a loop of references": ("allowed is a string", lambda: call(FIRST, 1, **{"$defs": {"0": FIRST | {"type": "string"}}})),
     "a huge pattern": ("not a usable pattern", lambda: tools({"pattern": "((a{999}){999}){999}"})),
-    "many large patterns": ("patterns are too large", lambda: tools(patterns(r"\p{L}{200}"))),
+    "many large patterns": ("Compiling the schema takes over", lambda: tools(patterns(r"\p{L}{200}"), check_seconds=CHECK_SECONDS)),
+    "a short pattern that is slow to compile": ("Compiling the schema takes over", lambda: tools({"pattern": "(?i)" + r"[\s\S]" * 1500}, check_seconds=0.1)),
     "a pattern that backtracks": ("matching", lambda: call({"pattern": "^(a+)+$"}, "a" * MIB + "!")),
-    "a slow pattern": ("too much text", lambda: call({"pattern": "a[ab]{5000}c"}, "".join(random.Random(1).choices("ab", k=MIB)))),
+    "a slow pattern": ("Checking the arguments takes over", lambda: call({"pattern": "a[ab]{5000}c"}, "".join(random.Random(1).choices("ab", k=MIB)))),
     "a million faults": ("a[0]: got 1; allowed is a string", lambda: call({"items": {"type": "string"}}, [1] * MIB)),
     "a million faults in a choice": ("does not fit", lambda: call({"anyOf": [{"items": {"type": "string"}}]}, [1] * MIB)),
     "choices inside choices": ("does not fit", lambda: call(FIRST, nested(60, lambda v: [v], 1), **{"$defs": {"0": NODE}})),
-    "faults that multiply": ("does not fit", lambda: call(FIRST, 1, **chain(50, twice("allOf")))),
-    "huge integers": ("uniqueItems", lambda: call({"uniqueItems": True}, [*range(10**30, 10**30 + 10**5), 10**30 + 10**5 - 1])),
+    "faults that multiply": ("a: got 1; allowed is a string", lambda: call(FIRST, 1, **chain(50, twice("allOf")))),
+    "huge integers": ("Checking the arguments takes over", lambda: call({"uniqueItems": True}, [*range(10**30, 10**30 + 10**5), 10**30 + 10**5 - 1])),
     "a package's header": ("header is over", lambda: package(tar_start(tarfile.XHDTYPE, 2**33, 900))),
     "a package of zeros": ("MAX_PACKAGE_MB", lambda: package(tar_start(tarfile.REGTYPE, 0, 9000), max_package_mb=1)),
     "a backup's header": ("header is over", lambda: backups.unpack(tar_start(tarfile.GNUTYPE_LONGNAME, 2**33, 900), Path("out"), "x", Limits())),
