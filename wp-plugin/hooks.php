@@ -50,6 +50,9 @@ if ( array_key_exists( 'PHP_AUTH_PW', $_SERVER ) ) {
 	// Just before WordPress tries the password as an ordinary one.
 	add_filter( 'determine_current_user', [ Auth\AgentPassword::class, 'authenticate' ], 19 );
 }
+// Closures, so that a page which uses no application password loads no class.
+add_filter( 'get_user_metadata', static fn ( mixed $found, mixed $user, mixed $key ): mixed => $found ?? ( '_application_passwords' === $key ? Auth\PasswordList::read( (int) $user ) : null ), PHP_INT_MAX, 3 );
+add_filter( 'update_user_metadata', static fn ( mixed $done, mixed $user, mixed $key, mixed $list ): mixed => $done ?? ( '_application_passwords' === $key ? Auth\PasswordList::write( (int) $user, $list ) : null ), PHP_INT_MAX, 4 );
 
 add_filter( 'site_status_tests', [ Health\SiteHealth::class, 'add_tests' ] );
 add_filter( 'debug_information', [ Health\SiteHealth::class, 'add_information' ] );
