@@ -1,4 +1,4 @@
-"""Tells a domain from text that only contains it, and spells the new one."""
+"""Finds a domain in text, decides whether each match is replaced, and builds the replacement."""
 
 import json
 import re
@@ -10,11 +10,13 @@ from xmltext import Bytes
 
 MOVES = "moves"
 _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
-# Two-byte letters may be part of a name. Scripts without spaces, and quotation marks, take three.
+# A two-byte UTF-8 character counts as a letter of a name. A three-byte one does not: it is a
+# quotation mark, or from a script that puts no space before a domain.
 _LETTER = rb"(?:[a-z0-9]|[\xc3-\xdf][\x80-\xbf])"
 _SLASH = rb"(?:\\*/|%(?:25)*2f|\\+u002f|&\#x2f;|&\#0*47;)"
 _NAME_GOES_ON = rb"(?!(?:\.|[-_]{1,9})?%b|@|%%40)" % _LETTER
-# What the text before a match ends in. The first that fits decides; None is no match at all.
+# Patterns for the text just before a match. The first that fits gives the outcome. None means that
+# the match is only the end of a longer name.
 _BEFORE = [
     (re.compile(pattern + rb"\Z", re.IGNORECASE), outcome)
     for pattern, outcome in [
@@ -34,7 +36,7 @@ _CONTEXT_BYTES = 80
 class Hit(NamedTuple):
     start: int
     end: int
-    # MOVES, or the reason to leave it.
+    # MOVES if it is replaced, or else the reason why not.
     outcome: str
     replacement: bytes
 

@@ -19,14 +19,14 @@ META_PAGE = 20
 
 
 def start(call: Call) -> Result:
-    """Clears what a container that crashed has left half done. An open export stays open."""
+    """Deletes unfinished uploads and output from a crashed container. Keeps the open export."""
     for upload in call.workspace.glob(".upload-*"):
         upload.unlink()
     return stop(call)
 
 
 def stop(call: Call) -> Result:
-    """The host has fetched whatever was handed out, and the workspace outlives us."""
+    """Deletes output files. The host has downloaded them, and the workspace is kept."""
     shutil.rmtree(call.workspace / OUTPUT, ignore_errors=True)
     return {}
 
@@ -35,7 +35,7 @@ def open_export(call: Call, attachments: list[File]) -> Result:
     if len(attachments) != 1:
         raise ToolError("Attach exactly one export.")
     restore_utf8(attachments[0].path)
-    # Read first, so that a bad file does not displace a good one.
+    # Read it first, so that an invalid file does not replace the open export.
     summary = summarize(Export(attachments[0].path))
     shutil.move(attachments[0].path, call.workspace / EXPORT)
     return summary
@@ -81,7 +81,7 @@ def rewrite_domain(
     if old == new:
         raise ToolError("The old and the new domain are the same.")
     export, path = opened(call), new_output(call)
-    # Straight to disk: pages that wait for it count against the memory limit.
+    # O_DSYNC, because data that is not yet on disk counts against the container's memory limit.
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_DSYNC, 0o600)
     with os.fdopen(descriptor, "wb", buffering=2**20) as file:
         result = tally(sweep(export, Move(old, new, subdomains, emails), file.write), "replaced")
@@ -105,7 +105,7 @@ def staying(domain: str) -> Move:
 
 
 def new_output(call: Call) -> Path:
-    """Takes the last one's place: calls run one at a time, each with its download."""
+    """Deletes the previous output, which was downloaded before this call could start."""
     stop(call)
     (call.workspace / OUTPUT).mkdir()
     return call.workspace / OUTPUT / "file"

@@ -10,12 +10,12 @@ from wxr import Element, Export
 from xmltext import decode, readable
 
 MAX_SHOWN_BYTES = 32 * 1024
-# Results may be nested 64 deep.
+# The sidecar refuses a result that is nested more than 64 deep.
 _MAX_SHOWN_DEPTH = 40
 
 
 class Described(NamedTuple):
-    """Stands for a PHP object. Its class is only ever a name."""
+    """A PHP object's class name and members. No class is loaded or instantiated."""
 
     name: bytes
     members: dict[bytes | int, Any]
@@ -34,7 +34,7 @@ def show(export: Export, field: Element) -> dict[str, object]:
 
 
 def _load(data: bytes) -> Any:
-    """phpserialize knows no references, enums or custom formats, so these become notes."""
+    """Unserializes. References, enums and custom formats, which phpserialize lacks, become text."""
     known, position = bytearray(), 0
     for kind, start, end, text_start, text_end in tokens(data, 0, len(data)):
         if kind in ("reference", "enum", "custom"):
@@ -51,7 +51,7 @@ def _plain(value: Any, depth: int, layer: int) -> object:
             return readable(value)
         try:
             return _plain(_load(value), depth, layer + 1)
-        # Sound, but nested deeper or with a longer number than Python takes.
+        # The value is valid, but its nesting or one of its numbers is too large for Python.
         except (RecursionError, ValueError):
             return readable(value)
     if isinstance(value, Described):

@@ -1,4 +1,4 @@
-"""Findings as a short answer for an agent, or in full as CSV."""
+"""Reports findings, as a short answer for an agent or in full as CSV."""
 
 import csv
 import re
@@ -11,7 +11,7 @@ from rewrite import DAMAGED, Finding
 
 EXAMPLES = 20
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
-# A spreadsheet leaves only words alone, and of those not TRUE or "May 2024".
+# Text that a spreadsheet keeps as text: it starts with a letter, and is not TRUE or "May 2024".
 _WORD = re.compile(r"(?!(true|false)\s*$|[^\W\d]{3,9}\W*\d[\d\W]*$)[^\W\d]", re.IGNORECASE)
 # Where a spreadsheet that expects semicolons would start a new cell.
 _FORMULA_AFTER_SEMICOLON = re.compile(r';(?=["\s]*[-=+@])')
@@ -26,7 +26,7 @@ def tally(findings: Iterable[Finding], moved_as: str) -> dict[str, object]:
         matches[outcome] += count
         group = outcome if outcome in (MOVES, DAMAGED) else "left"
         seen[outcome] += 1
-        # A few of each reason, or the guids would crowd out the rest.
+        # Only a few examples for each reason, so that the many guids do not hide the others.
         if seen[outcome] <= (3 if group == "left" else EXAMPLES):
             details = {"problem" if outcome == DAMAGED else "excerpt": detail, "matches": count}
             reason = {"reason": outcome} if group == "left" else {}

@@ -1,4 +1,4 @@
-"""One pass over an export that moves a domain and says what it found. Searching is a dry run."""
+"""Replaces a domain in one pass over an export. A search is the same pass without output."""
 
 import re
 from collections import Counter
@@ -12,14 +12,15 @@ from wxr import Element, Export, Place
 from xmltext import Bytes, Write, encode, readable
 
 DAMAGED = "damaged"
-# With the value that it is made from, this must fit the manifest's memory limit.
+# A rewritten value and its original must fit into the manifest's memory limit together.
 MAX_VALUE_MIB = 40
-# The importer and feed readers recognise things by these, whatever the site's address is.
+# Never rewritten, because the importer and feed readers use them as identifiers.
 _KEPT_FIELDS = {"guid": "guid"} | dict.fromkeys(
     ["wp:meta_key", "wp:post_password", "wp:author_login", "dc:creator"], "key"
 )
 _KEPT_TOKENS = {"key": "key", "class": "key", "enum": "key", "custom": "opaque"}
-# A serialized string in the middle of other text, such as JSON, whose escapes we can't count.
+# A serialized string inside other text, such as JSON. It is left alone, because that text's
+# escapes make it impossible to correct the length.
 _EMBEDDED = re.compile(rb'[{;]s:([0-9]{1,9}):\\*(?:"|&quot;)')
 _EMBEDDED_END = re.compile(rb'(?:"|&quot;);')
 _EXCERPT_BYTES = 60

@@ -1,4 +1,4 @@
-"""Walks PHP-serialized data as bytes. Nothing is built from it, and so nothing in it is lost."""
+"""Splits PHP-serialized bytes into tokens. Unserializing them instead could lose data."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xmltext import Bytes, decode
 
-# How often a value may have been serialized inside another's string.
+# The most levels of serialized values inside serialized strings.
 MAX_LAYERS = 16
 # PHP's own default limit.
 _MAX_DEPTH = 4096
@@ -50,7 +50,7 @@ def looks_serialized(data: Bytes, start: int, end: int) -> bool:
 
 
 def read_field(data: Bytes, start: int, end: int) -> Value | None:
-    """An XML field's value, if it is serialized."""
+    """Returns an XML field's value if it is serialized, or else None."""
     if not _LOOKS_IN_XML.match(data, start, end):
         return None
     value = decode(data, start, end)
@@ -60,14 +60,14 @@ def read_field(data: Bytes, start: int, end: int) -> Value | None:
     has_returns = data.find(b"\r", start, end) >= 0
     if not (damage and has_returns):
         return Value(value, b"\r\n" if has_returns else b"\n", damage)
-    # The returns did not come from an editor, then: WordPress wrote them, and they count.
+    # The lengths are wrong without the carriage returns, so try them as part of the value.
     del value
     value = decode(data, start, end, keep_returns=True)
     return Value(value, b"\n", damage_in(value, 0, len(value)))
 
 
 def damage_in(data: Bytes, start: int, end: int, layer: int = 0) -> str:
-    """What is wrong with this layer, or nothing."""
+    """Returns what is wrong with the value, or "". Does not look inside its strings."""
     if layer >= MAX_LAYERS:
         return f"it was serialized more than {MAX_LAYERS} times over"
     try:
@@ -79,7 +79,7 @@ def damage_in(data: Bytes, start: int, end: int, layer: int = 0) -> str:
 
 
 def inner_damage(data: Bytes, start: int, end: int, layer: int = 1) -> str:
-    """What is wrong with a value that was serialized into a string of this sound one."""
+    """Returns what is wrong with a serialized value in one of this value's strings, or ""."""
     for kind, _, _, *text in tokens(data, start, end):
         if kind == "string" and looks_serialized(data, *text):
             if damage := damage_in(data, text[0], text[1], layer):

@@ -1,6 +1,6 @@
 """Finds the fields of a WordPress export, as positions in its bytes.
 
-An XML library won't do: it refuses the control characters and invalid bytes that WordPress
+An XML library cannot be used: it refuses the control characters and invalid bytes that WordPress
 exports, and can't write back what it read byte for byte.
 """
 
@@ -8,7 +8,7 @@ import codecs
 import json
 import mmap
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -52,7 +52,7 @@ class Element:
 
 
 class Place(NamedTuple):
-    """Where a field is, in a site owner's terms."""
+    """The post, comment, term or author that a field belongs to, and the field's name."""
 
     owner: str
     id: str
@@ -62,14 +62,14 @@ class Place(NamedTuple):
 
 
 def restore_utf8(path: Path) -> None:
-    """Undoes an editor's saving as UTF-16 or UTF-32. Serialized lengths count bytes of UTF-8."""
+    """Converts a file from UTF-16 or UTF-32, because serialized lengths count UTF-8 bytes."""
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))
         if encoding.startswith("utf-8"):
             return
         file.seek(0)
         pieces = codecs.iterdecode(iter(lambda: file.read(2**20), b""), encoding)
-        # The open file stays readable.
+        # The old content stays readable through the open file, while a new file takes its name.
         path.unlink()
         with path.open("w", encoding="utf-8", newline="") as copy:
             try:
@@ -94,8 +94,11 @@ class Export:
                 f"The file is no WordPress export: it has no wp:wxr_version. {_HOW_TO_EXPORT}"
             )
 
-    def fields(self) -> Iterator[Element]:
-        """In the file's order, each held back until its siblings say whom it belongs to."""
+    def fields(self, on_record: Callable[[Element], None] | None = None) -> Iterator[Element]:
+        """Yields the fields in order, each after its siblings are read, so that `place` works.
+
+        `on_record` is called at the end of each element that has others inside.
+        """
         current: Element | None = None
         waiting: list[Element] = []
         depth = 0
@@ -120,6 +123,8 @@ class Export:
                 waiting.append(closed)
                 if len(current.fields) < _MAX_WAITING:
                     current.fields.setdefault(name, (closed.start, closed.end))
+            if on_record and not closed.is_field:
+                on_record(closed)
             if not closed.is_field or len(waiting) > _MAX_WAITING:
                 yield from waiting
                 waiting.clear()
@@ -130,7 +135,7 @@ class Export:
         self._refuse(len(self.data), "it ends before </rss>, so it was cut off")
 
     def text(self, parent: Element | None, name: str) -> str:
-        """The beginning of the first field of that name."""
+        """Returns the start of the text in the parent's first field of that name."""
         start, end = parent.fields.get(name, (0, 0)) if parent else (0, 0)
         return self.label(start, end)
 

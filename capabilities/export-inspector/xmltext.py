@@ -1,4 +1,4 @@
-"""Turns an element's content into its value and back, without ever changing an encoding."""
+"""Decodes and encodes an element's CDATA and entities. The character encoding is unchanged."""
 
 import mmap
 import re

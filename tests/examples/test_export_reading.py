@@ -10,6 +10,34 @@ from support.examples import HEAD, export, item, meta, php_string, rows
 PLAIN = export(item(meta(php_string("https://old.example/ü"))))
 
 
+def record(name, **fields):
+    inside = "".join(f"<wp:{key}>{text}</wp:{key}>" for key, text in fields.items())
+    return f"<wp:{name}>{inside}</wp:{name}>".encode()
+
+
+@pytest.mark.parametrize(
+    ("terms", "count"),
+    [
+        ([record("category", term_id=7), record("tag", term_id=7)], 2),
+        ([record("term", term_id=7, term_taxonomy=name) for name in ("nav_menu", "product_cat", "nav_menu")], 2),
+        ([record("category", term_id=7), record("term", term_id=7, term_taxonomy="category")], 1),
+        ([record("tag", term_id=7), record("term", term_id=7, termmeta="<wp:meta_key/>", term_taxonomy="post_tag")], 1),
+        ([record("category", category_nicename="news"), record("tag", tag_slug="news")], 2),
+        ([record("tag", term_id=0, tag_slug=slug) for slug in "aba"], 2),
+        ([record("tag", term_id="", tag_name=name) for name in "ab"], 2),
+    ],
+)  # fmt: skip
+def test_a_term_is_known_by_its_taxonomy_and_its_id_or_slug(inspector, terms, count):
+    assert inspector.open(export(*terms))["terms"] == count
+
+
+def test_a_record_counts_whichever_fields_it_has(inspector):
+    bare = b"<item><title>No type</title>%b</item>" % record("comment", comment_content="No id")
+    summary = inspector.open(export(record("author", author_id=1), bare))
+
+    assert [summary[name] for name in ("items", "comments", "authors")] == [1, 1, 1]
+
+
 def test_the_summary_counts_posts_comments_terms_and_their_meta(inspector):
     comment = b"<wp:comment><wp:comment_id>3</wp:comment_id>%b</wp:comment>"
     term = b"<wp:tag><wp:term_id>4</wp:term_id>%b</wp:tag>" % meta("i:5;", "rank", b"term")
