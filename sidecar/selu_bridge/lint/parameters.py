@@ -51,7 +51,7 @@ def parameters(schema: JsonObject) -> Iterator[Parameter]:
             if at in seen:
                 continue
             seen.add(at)
-            if "items" in rule:
+            if isinstance(rule.get("items"), dict):
                 pending.append((_applicable_rules(rule["items"], (*at, "items"), schema), True))
             properties = rule.get("properties")
             for name, declared in properties.items() if isinstance(properties, dict) else ():

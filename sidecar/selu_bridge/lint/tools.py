@@ -1,7 +1,8 @@
 """Lints a capability's tools. The results are only warnings, and never disable a tool."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from selu_bridge.core.jsontext import JsonObject, preview
 from selu_bridge.lint import words
@@ -43,7 +44,9 @@ class ToolDefinition:
     parameter_names: frozenset[str]
 
 
-def lint_tools(tools: Sequence[ToolDefinition]) -> Iterator[list[LintWarning]]:
+def lint_tools(
+    tools: Sequence[ToolDefinition], has_time: Callable[[], bool]
+) -> Iterator[list[LintWarning]]:
     """Yields the warnings for each of one capability's tools, in the order given."""
     similar = near_duplicates([words.keywords(words.split(tool.description)) for tool in tools])
     first_by_signature: dict[object, int] = {}
@@ -52,7 +55,7 @@ def lint_tools(tools: Sequence[ToolDefinition]) -> Iterator[list[LintWarning]]:
         warnings: list[LintWarning] = [
             (("description",), text) for text in description_warnings(name, tool.description)
         ]
-        for parameter in parameters(tool.input_schema):
+        for parameter in takewhile(lambda _: has_time(), parameters(tool.input_schema)):
             at = ("input_schema", *parameter.at)
             warnings += [(at, f"{name}: {text}") for text in _lint_parameter(parameter)]
         signature = (words.keywords(words.of_name(name)) or name, tool.parameter_names)

@@ -49,7 +49,7 @@ def _read_tools(
             found = list(error.problems)
         prefix = f"Discovered tool {preview(name)}:"
         problems += [replace(p, message=_encodable(f"{prefix} {p.message}")) for p in found]
-    return replace(capability, tools=with_lint_warnings(tools, lines)), problems
+    return replace(capability, tools=with_lint_warnings(tools, lines, admission)), problems
 
 
 def _entries(answer: object, prefix: str, limits: Limits) -> dict[str, JsonObject]:

@@ -18,7 +18,13 @@ from selu_bridge.manifests.parsing.text_files import require_inside
 from selu_bridge.manifests.parsing.yaml_loader import YamlFile
 from selu_bridge.manifests.rules import violations
 from selu_bridge.manifests.settings import Settings
-from selu_bridge.manifests.tools import UniqueNames, read_tool, schema_errors_at, with_lint_warnings
+from selu_bridge.manifests.tools import (
+    UniqueNames,
+    read_tool,
+    schema_errors_at,
+    warnings_at,
+    with_lint_warnings,
+)
 from selu_bridge.schemas.admission import Admission
 from selu_bridge.schemas.errors import Location
 from selu_bridge.schemas.worker import SchemaWorker
@@ -102,6 +108,7 @@ class _Loader:
         admission = Admission(self._worker, self._limits, "max_manifest_bytes")
         with schema_errors_at(source, ("bridge", "settings")):
             settings = Settings(manifest.bridge.settings or {}, admission)
+        self.catalog.problems += warnings_at(source, ("bridge", "settings"), settings.losses)
         first = self._file_by_slug.setdefault(names.slug(manifest.id), file)
         if first != file:
             message = f"The id {manifest.id!r} is taken by {first}. Rename or remove one of them."
@@ -144,4 +151,4 @@ class _Loader:
                     tools[at] = tool
             except ManifestError as error:
                 self.catalog.problems += error.problems
-        return with_lint_warnings(tools, parsed.lines)
+        return with_lint_warnings(tools, parsed.lines, admission)

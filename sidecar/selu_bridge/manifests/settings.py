@@ -7,6 +7,7 @@ from selu_bridge.core.errors import CallError
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.schemas.admission import Admission
 from selu_bridge.schemas.coerce_numbers import coerce_numbers
+from selu_bridge.schemas.older_drafts import modernize
 from selu_bridge.schemas.portable import PortableSchema
 
 
@@ -14,9 +15,11 @@ class Settings:
     """The schema and defaults of the settings that one capability declares."""
 
     def __init__(self, declared: JsonObject, admission: Admission) -> None:
-        schema = coerce_numbers(declared)
+        schema = modernize(coerce_numbers(declared))
         self.rules = admission.admit(schema)
-        self.schema = PortableSchema(schema, admission.budget).for_arguments()
+        portable = PortableSchema(schema, admission.budget)
+        self.schema = portable.for_arguments()
+        self.losses = portable.losses
         self._defaults = {
             name: rule["default"]
             for name, rule in schema.get("properties", {}).items()

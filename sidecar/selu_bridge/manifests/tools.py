@@ -1,6 +1,6 @@
 """Turns the entries of a manifest's `tools` into `Tool` values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -15,8 +15,8 @@ from selu_bridge.manifests.parsing.sections import read_section, unknown_keys
 from selu_bridge.schemas.admission import Admission
 from selu_bridge.schemas.coerce_numbers import coerce_numbers
 from selu_bridge.schemas.errors import Location, SchemaError, dotted
+from selu_bridge.schemas.older_drafts import modernize
 from selu_bridge.schemas.portable import ANYTHING, PortableSchema
-from selu_bridge.schemas.size_budget import SizeBudget
 
 _ENVELOPE_PROPERTIES = {
     "pending": {
@@ -48,6 +48,13 @@ def schema_errors_at(source: LineIndex, at: Location) -> Iterator[None]:
         raise ManifestError(source.error(where, f"{dotted(where)}: {error}")) from error
 
 
+def warnings_at(
+    source: LineIndex, at: Location, found: Iterable[tuple[Location, str]]
+) -> list[Problem]:
+    """Gives the warnings about the schema at `at` their lines."""
+    return [source.warning((*at, *where), text) for where, text in found]
+
+
 def read_tool(
     capability_id: str, entry: Any, source: LineIndex, at: Location, admission: Admission
 ) -> tuple[Tool, list[Problem]]:
@@ -60,15 +67,16 @@ def read_tool(
         message = "A tool cannot be both read_only and destructive. Remove one of the two."
         raise ManifestError(source.error((*at, "bridge", "destructive"), message))
 
-    declared_input = coerce_numbers(spec.input_schema)
+    declared_input = modernize(coerce_numbers(spec.input_schema))
     portable = PortableSchema(declared_input, admission.budget)
     with schema_errors_at(source, (*at, "input_schema")):
         arguments = admission.admit(declared_input)
         input_schema = portable.for_arguments()
-    declared_output = coerce_numbers(spec.bridge.output_schema or {})
+    declared_output = modernize(coerce_numbers(spec.bridge.output_schema or {}))
+    portable_output = PortableSchema(declared_output, admission.budget)
     with schema_errors_at(source, (*at, "bridge", "output_schema")):
         result = admission.admit(declared_output) if declared_output else None
-        output_schema = _envelope(declared_output, admission.budget)
+        output_schema = _envelope(portable_output.for_result() if declared_output else None)
 
     if spec.bridge.background:
         if BACKGROUND in input_schema["properties"]:
@@ -77,7 +85,8 @@ def read_tool(
         input_schema["properties"][BACKGROUND] = _BACKGROUND_PARAMETER
 
     warnings = list(unknown_keys(spec, source, at))
-    warnings += [source.warning((*at, "input_schema", *w), text) for w, text in portable.warnings]
+    warnings += warnings_at(source, (*at, "input_schema"), [*portable.warnings, *portable.losses])
+    warnings += warnings_at(source, (*at, "bridge", "output_schema"), portable_output.losses)
     if spec.recommended_policy not in (None, spec.policy):
         message = f"{spec.recommended_policy!r} counts as {spec.policy}. Use allow, ask or block."
         warnings.append(source.warning((*at, "recommended_policy"), message))
@@ -100,7 +109,9 @@ def read_tool(
     return tool, warnings
 
 
-def with_lint_warnings(tools: dict[Location, Tool], lines: LineIndex) -> dict[str, Tool]:
+def with_lint_warnings(
+    tools: dict[Location, Tool], lines: LineIndex, admission: Admission
+) -> dict[str, Tool]:
     """Lints one capability's tools, given by their place in the file, and returns them by name."""
     definitions = [
         ToolDefinition(
@@ -112,19 +123,20 @@ def with_lint_warnings(tools: dict[Location, Tool], lines: LineIndex) -> dict[st
         for tool in tools.values()
     ]
     linted = {}
-    for (at, tool), warnings in zip(tools.items(), lint_tools(definitions), strict=True):
+    found = lint_tools(definitions, admission.budget.has_time)
+    for (at, tool), warnings in zip(tools.items(), found, strict=True):
         problems = tuple(lines.warning((*at, *where), text) for where, text in warnings)
         linted[tool.spec.name] = replace(tool, lint_warnings=problems)
     return linted
 
 
-def _envelope(declared: JsonObject, budget: SizeBudget) -> JsonObject:
+def _envelope(declared: JsonObject | None) -> JsonObject:
     """Returns the published output schema, which has the tool's result under `result`."""
     result: JsonObject = ANYTHING
     if declared:
         # Allow any result: clients raise on a mismatch, which would hide that the tool ran.
         unexpected = ANYTHING | {"description": "Only if the tool breaks its own schema."}
-        result = {"anyOf": [PortableSchema(declared, budget).for_result(), unexpected]}
+        result = {"anyOf": [declared, unexpected]}
     return {"type": "object", "properties": {"result": result, **_ENVELOPE_PROPERTIES}}
 
 

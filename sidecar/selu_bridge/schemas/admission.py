@@ -58,13 +58,14 @@ class Admission:
     def admit(self, schema: JsonObject) -> Schema:
         """Raises SchemaError if the schema is invalid, or compiling it takes too much."""
         self.budget.spend(0)
-        admitted = Schema(encode(schema), plain.plain_size(schema))
+        text = encode(schema)
+        admitted = Schema(text, plain.plain_size(schema, text))
         if admitted.plain_size is not None:
             return admitted
         remedy = f"Simplify their patterns and references, or raise {variable('check_seconds')}."
         if self._seconds <= 0:
             raise SchemaError(f"This capability's schemas take too long to compile. {remedy}")
-        answer = self._compile(admitted.text)
+        answer = self._compile(text)
         self._seconds -= answer.seconds
         if answer.complaints is None:
             most = self._limits.describe("check_seconds", "s")

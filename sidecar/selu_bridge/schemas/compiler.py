@@ -40,6 +40,13 @@ def _advice(error: jsonschema_rs.ValidationError) -> str:
             " For a date, use type: string and a format." if "date" in str(error.instance) else ""
         )
         return f"{preview(error.instance)} is no type. Use one of {', '.join(TYPES)}.{advice}"
+    if keyword == "items" and isinstance(error.instance, list):
+        return "List a tuple's items under prefixItems only. items is one schema, for any others."
+    if keyword in ("exclusiveMinimum", "exclusiveMaximum"):
+        return (
+            f"{keyword} must be the bound itself, as in {keyword}: 5. Only where $schema names "
+            f"draft 4 it is true or false, beside {keyword.removeprefix('exclusive').lower()}."
+        )
     if keyword == "pattern" or "regex" in error.message:
         return (
             f"{preview(error.instance)} is not a usable pattern. Write a regular expression "

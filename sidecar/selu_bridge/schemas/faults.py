@@ -131,7 +131,7 @@ def _simple_faults(error: ValidationError, rule: Rule) -> Iterator[Fault]:
         known = f"the fields are {', '.join(names)}" if names else "leave it out"
         for name in details["unexpected"]:
             yield Fault((*at, name), "unknown", None, lambda: f"no such field; {known}.")
-    elif keyword == "falseSchema":
+    elif keyword == "falseSchema" or (keyword == "not" and details["schema"] == {}):
         yield replace(fault("is not allowed; leave it out"), types=frozenset())
     elif keyword == "additionalItems":
         yield fault(f"is too long; allowed is at most {details['limit']} items")

@@ -1,12 +1,14 @@
 """Keeps the keywords that WordPress and all clients read alike, and describes the others."""
 
+import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from selu_bridge.core.jsontext import JsonObject, preview
+from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.schemas.quoted_values import json_type
+from selu_bridge.schemas.size_budget import SizeBudget
 from selu_bridge.schemas.subschemas import RECURSIVE, Subschema
 
 # WordPress takes the first type that a value can be coerced to, so the order matters.
@@ -18,18 +20,20 @@ _BOUNDS: dict[str, tuple[Callable[..., Any], str]] = {
     "minItems": (max, "array"), "maxItems": (min, "array"),
     "minProperties": (max, "object"), "maxProperties": (min, "object"),
 }  # fmt: skip
+# Those that are still there after flattening.
+_REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 _NEVER_KEPT = (
     "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "not", "if", "then", "else", "contains",
     "minContains", "maxContains", "prefixItems", "propertyNames", "patternProperties",
     "dependentRequired", "dependentSchemas", "dependencies", "unevaluatedProperties",
-    "unevaluatedItems", "contentEncoding", "contentMediaType", "$ref", "$dynamicRef",
-    "$recursiveRef",
+    "unevaluatedItems", "contentEncoding", "contentMediaType", *_REFERENCES,
 )  # fmt: skip
 # WordPress refuses or rewrites some valid values of these.
 _MISREAD_FORMATS = (
     "date-time", "email", "hex-color", "ip", "text-field", "textarea-field", "uri", "uuid",
 )  # fmt: skip
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 _MAX_PATTERN = 4000
 _ESCAPE = r"\\[nrt^$.*+?()\[\]{}|/\\]"
 _IN_CLASS = rf"(?:[^\\\[\]\x00-\x1f-]|{_ESCAPE}|\\-)"
@@ -43,8 +47,11 @@ _PORTABLE_PATTERN = re.compile(rf"(?!.*(?:&&|~~))(?:(?:{_ATOM})(?:{_REPEAT})?|\(
 class Node:
     """Builds one node of the portable schema. Dropped rules go into its description."""
 
-    def __init__(self, parts: list[Subschema]) -> None:
+    def __init__(self, parts: list[Subschema], budget: SizeBudget | None = None) -> None:
         self.parts = parts
+        self._budget = budget or SizeBudget()
+        # A warning for each text that is not published whole.
+        self.losses: list[str] = []
         self.kept: JsonObject = {}
         self.notes: list[str] = []
         self._dropped: list[str] = []
@@ -75,11 +82,24 @@ class Node:
         return "array" in self.types and "object" not in self.types
 
     def drop(self, keyword: str, value: Any) -> None:
-        self._dropped.append(f'"{keyword}": {preview(value, 400)}')
+        self._dropped.append(f'"{keyword}": {self._json(keyword, value)}')
 
     def drop_from(self, part: Subschema, keyword: str) -> None:
         if keyword in part.rules:
-            self.drop(keyword, part.child(part.rules[keyword]).expanded())
+            text = self._text(keyword, part.child(part.rules[keyword]).as_json())
+            self._dropped.append(f'"{keyword}": {text}')
+
+    def _json(self, keyword: str, value: Any) -> str:
+        return self._text(keyword, _ENCODER.iterencode(value))
+
+    def _text(self, keyword: str, pieces: Iterable[str]) -> str:
+        text, is_whole = self._budget.spend_on_text(pieces)
+        if not is_whole:
+            self.losses.append(
+                f"{keyword} is published as text in a description, and is cut there after "
+                f"{len(text) - 1:,} characters. Shorten it, or split the tool."
+            )
+        return text
 
     def build(self) -> JsonObject:
         self._keep_limits()
@@ -87,6 +107,11 @@ class Node:
         for part in self.parts:
             for keyword in _NEVER_KEPT:
                 self.drop_from(part, keyword)
+        if any(map(self.values, _REFERENCES)):
+            self.losses.append(
+                "This reference is enforced, but clients see nothing of its target. Refer by "
+                "path, as in $ref: '#/$defs/name'."
+            )
         types = self.types[0] if len(self.types) == 1 else self.types
         return {"type": types, **self._annotations(), **self.kept}
 
@@ -118,15 +143,19 @@ class Node:
 
     def _annotations(self) -> JsonObject:
         annotations: JsonObject = {}
-        for keyword in ("title", "description"):
-            if texts := [text for text in self.values(keyword) if isinstance(text, str)]:
-                annotations[keyword] = texts[0]
-        notes = list(self.notes)
+        if titles := self._texts("title"):
+            annotations["title"] = titles[0]
+        # A field and the definition that it refers to may each have a description.
+        if descriptions := self._texts("description"):
+            annotations["description"] = "\n".join(descriptions)
+        notes = ["Deprecated."] if True in self.values("deprecated") else []
+        notes += self.notes
         for default in self.values("default")[:1]:
             if _is_portable_scalar(default):
                 annotations["default"] = default
             elif default:
-                notes.append(f"Default: {preview(default, 400)}.")
+                notes.append(f"Default: {self._json('default', default)}.")
+        notes += [f"Examples: {self._json('examples', v)}." for v in self.values("examples") if v]
         if self.values(RECURSIVE):
             notes.append("Has the same form as a value that encloses it.")
         if self._dropped:
@@ -136,6 +165,9 @@ class Node:
                 [annotations.get("description", ""), *notes]
             ).strip()
         return annotations
+
+    def _texts(self, keyword: str) -> list[str]:
+        return list(dict.fromkeys(text for text in self.values(keyword) if isinstance(text, str)))
 
 
 def _is_portable_pattern(pattern: str) -> bool:

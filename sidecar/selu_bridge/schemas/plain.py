@@ -18,11 +18,14 @@ from selu_bridge.schemas.subschemas import Subschema
 
 MAX_WORK = 2_000_000
 _MAX_SIZE = 10_000
+_MAX_TEXT_BYTES = 64 * 1024
 _PATTERN_BYTES = 4000
 # About the number of states that fit into _PATTERN_BYTES.
 _PATTERN_SIZE = 200
 # Flags and Unicode classes can be slow to compile, however short they are.
 _NOT_PLAIN_PATTERN = re.compile(r"\(\?(?!:)|\\[pP]")
+# Numbers that 64 bits may not hold are compared a thousand times more slowly.
+_LONG_NUMBER = re.compile(r"\d{17}|\de[-+]")
 _FORMATS = ("date", "time", "date-time", "email", "uri", "uuid")
 _ANNOTATIONS = {"title", "description", "default", "examples", "$schema", "discriminator"}
 _ASSERTIONS = {
@@ -37,15 +40,19 @@ _APPLICATORS = {
 }  # fmt: skip
 
 
-def plain_size(schema: JsonObject) -> int | None:
+def plain_size(schema: JsonObject, text: bytes) -> int | None:
     """The size of its rules with references written out, or None unless it is plain and valid."""
+    if len(text) > _MAX_TEXT_BYTES:
+        return None
     size, root = 1, Subschema.root(schema)
     pending: list[Any] = [schema]
     for rules in pending:
         for keyword, value in rules.items() if isinstance(rules, dict) else ():
             size += len(keyword)
-            if keyword in _ASSERTIONS or (keyword == "format" and value in _FORMATS):
+            if keyword in _ASSERTIONS and not _LONG_NUMBER.search(str(value)):
                 size += len(str(value))
+            elif keyword == "format" and value in _FORMATS:
+                size += len(value)
             elif keyword == "pattern" and not _NOT_PLAIN_PATTERN.search(str(value)):
                 size += len(str(value)) + _PATTERN_SIZE
             elif keyword in _MAPS and isinstance(value, dict):

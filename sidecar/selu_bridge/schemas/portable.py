@@ -40,6 +40,8 @@ class PortableSchema:
         self._budget = budget or SizeBudget()
         self._flatten = Flattener(self._budget).parts
         self.warnings: list[tuple[Location, str]] = []
+        # Warnings about text that is not published whole.
+        self.losses: dict[tuple[Location, str], None] = {}
 
     def for_arguments(self) -> JsonObject:
         """Returns it as an input schema, whose root is one object without combinators."""
@@ -60,7 +62,7 @@ class PortableSchema:
     def _node(self, parts: Parts, at: Location) -> JsonObject:
         if len(at) > 2 * MAX_DEPTH:
             raise SchemaError("The schema is nested too deeply. Simplify it.", at)
-        node = Node(parts)
+        node = Node(parts, self._budget)
         unions = _unions(parts)
         if unions and not any(map(node.values, _STRUCTURAL)):
             self._add_union(node, *unions.pop(0), at)
@@ -70,7 +72,9 @@ class PortableSchema:
             self._add_properties(node, at)
         if "array" in node.types:
             node.kept["items"] = self._items(node, at)
-        return node.build()
+        built = node.build()
+        self.losses |= dict.fromkeys((at, loss) for loss in node.losses)
+        return built
 
     def _add_union(self, node: Node, part: Subschema, keyword: str, at: Location) -> None:
         branches = [

@@ -1,5 +1,6 @@
 """Flattens a schema of any draft into "parts": subschemas that a value must all satisfy."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,19 +15,18 @@ MAX_NODES = 5000
 MAX_DEPTH = 32
 # Replaces a $ref that points to an enclosing schema.
 RECURSIVE = "$recurs"
-# Keywords that hold subschemas, grouped by what those apply to. MAPS hold theirs by name.
-ON_SELF = {
-    "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependencies", "dependentSchemas",
+# Keywords that hold subschemas. MAPS hold theirs by name.
+APPLICATORS = {
+    "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "additionalProperties",
+    "unevaluatedProperties", "propertyNames", "items", "prefixItems", "additionalItems",
+    "unevaluatedItems", "contains",
 }  # fmt: skip
-ON_MEMBERS = {"patternProperties", "additionalProperties", "unevaluatedProperties"}
-ON_ITEMS = {"items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"}
-APPLICATORS = ON_SELF | ON_MEMBERS | ON_ITEMS | {"properties", "propertyNames"}
 MAPS = {
     "properties", "patternProperties", "dependencies", "dependentSchemas", "$defs", "definitions",
 }  # fmt: skip
 
-# More values than fit into a description, so that a shortened schema always ends in an ellipsis.
-_DESCRIBED_VALUES = 150
+EXCLUSIVE_BOUNDS = (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum"))
+
 _TEXT_PER_NODE = 200
 _TEXTS = ("title", "description", "enum", "const", "default", "required", "pattern", "format")
 _DRAFT = re.compile(r"draft[-/]0?(\d+)")
@@ -82,11 +82,11 @@ class Subschema:
     def effective_rules(self) -> JsonObject:
         """Returns the keywords that apply in its draft, in the newest draft's spelling."""
         if self.draft <= 7 and "$ref" in self.rules:
-            kept = ("$ref", "title", "description", "default")
+            kept = ("$ref", "title", "description", "default", "examples", "deprecated")
             return {key: self.rules[key] for key in kept if key in self.rules}
         later = {key for since, keys in _ADDED_IN.items() if since > self.draft for key in keys}
         rules = {key: value for key, value in self.rules.items() if key not in later}
-        for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        for flag, bound in EXCLUSIVE_BOUNDS:
             if isinstance(rules.get(flag), bool) and rules.pop(flag) and bound in rules:
                 rules[flag] = rules[bound]
         if isinstance(rules.get("items"), list):
@@ -95,23 +95,34 @@ class Subschema:
                 rules["items"] = rules["additionalItems"]
         return rules
 
-    def expanded(self) -> Any:
-        """Returns the start of the schema with references inlined, for use in a description."""
-        return self._expanded(iter(range(_DESCRIBED_VALUES)), ())
+    def as_json(self, entered: tuple[int, ...] = (), depth: int = 0) -> Iterator[str]:
+        """Yields it as JSON with references inlined, piece by piece since that may be endless."""
+        if not isinstance(self.rules, dict | list):
+            yield json.dumps(self.rules, ensure_ascii=False)
+            return
+        opening, closing = "{}" if isinstance(self.rules, dict) else "[]"
+        yield opening
+        for index, (key, member, inside) in enumerate(self._members(entered, depth)):
+            yield ", " if index else ""
+            yield "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
+            yield from member.as_json(inside, depth + 1)
+        yield closing
 
-    def _expanded(self, budget: Iterator[int], entered: tuple[int, ...]) -> Any:
+    def _members(
+        self, entered: tuple[int, ...], depth: int
+    ) -> Iterator[tuple[str | None, "Subschema", tuple[int, ...]]]:
         if isinstance(self.rules, list):
-            items = zip(self.rules, budget, strict=False)
-            return [self.child(item)._expanded(budget, entered) for item, _ in items]
-        if not isinstance(self.rules, dict):
-            return self.rules
-        keys = zip(self.rules, budget, strict=False)
-        rules = {key: self.child(self.rules[key])._expanded(budget, entered) for key, _ in keys}
-        target = self.target() if "$ref" in rules else None
+            yield from ((None, self.child(item), entered) for item in self.rules)
+            return
+        target = self.target() if depth + len(entered) < 2 * MAX_DEPTH else None
         if target and isinstance(target.rules, dict) and id(target.rules) not in entered:
-            del rules["$ref"]
-            return target._expanded(budget, (*entered, id(target.rules))) | rules
-        return rules
+            # A keyword that both have is written twice, as both apply.
+            yield from target._members((*entered, id(target.rules)), depth)
+        else:
+            target = None
+        for key, value in self.rules.items():
+            if key != "$ref" or not target:
+                yield key, self.child(value), entered
 
 
 class Flattener:

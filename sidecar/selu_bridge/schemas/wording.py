@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, NoReturn
 import jsonschema_rs
 
 from selu_bridge.core.jsontext import JsonObject, preview
+from selu_bridge.schemas.subschemas import EXCLUSIVE_BOUNDS
 
 TYPES = {
     "array": "a list",
@@ -104,6 +105,8 @@ def _joined(one: JsonObject, other: JsonObject) -> JsonObject:
 
 def describe_any(rules: list[Rule], levels: int = _MAX_LEVELS) -> str:
     """Describes alternatives. Those that are only lists of values become one list."""
+    # zod writes an optional value as a choice of which one allows nothing.
+    rules = [rule for rule in rules if rule.keywords.get("not") != {}] or rules
     if len(rules) > 1 and all(rule.choices for rule in rules):
         choices = {repr(choice): choice for rule in rules for choice in rule.choices}
         return _one_of(list(choices.values()))
@@ -154,7 +157,7 @@ def _items(rule: Rule, levels: int) -> str:
 def _bounds(keywords: JsonObject) -> list[str]:
     # Draft 4 makes a bound exclusive with a flag beside it.
     bounds = {key: value for key, value in keywords.items() if not isinstance(value, bool)}
-    for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+    for flag, bound in EXCLUSIVE_BOUNDS:
         if keywords.get(flag) is True and bound in bounds:
             bounds[flag] = bounds.pop(bound)
     return [text.format(bounds[key]) for key, text in _BOUNDS.items() if key in bounds]
