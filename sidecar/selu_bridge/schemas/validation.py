@@ -45,25 +45,27 @@ class Validator:
         """
         if self._compiled.is_valid(value):
             yield Verdict([])
-            faults = []
         else:
             said = "which does not fit the schema. It is too much work to say where"
             yield Verdict([f"{whole}: got {preview(value)}, {said}; try a smaller part of it."])
             yield Verdict(_sentences(self._first_fault(value), whole))
-            faults = self._faults(value)
+            yield Verdict(_sentences(self._faults(value), whole))
         converted = value
         # One conversion can select a union's branch, which then asks for more.
-        while converts and (changes := _meant(faults) or self._integers(converted)):
+        while converts and (
+            changes := _meant(self._faults(converted)) or self._integers(converted)
+        ):
             converted = _with(converted, changes)
-            faults = self._faults(converted)
-        yield Verdict(_sentences(faults, whole), None if converted is value else converted)
+        if converted is not value:
+            yield Verdict(_sentences(self._faults(converted), whole), converted)
 
     @cached_property
     def _finder(self) -> FaultFinder:
         return FaultFinder(self._schema)
 
-    def _faults(self, value: object) -> list[Fault]:
-        return list(self._finder.faults(self._compiled.iter_errors(value)))
+    def _faults(self, value: object) -> Iterator[Fault]:
+        if not self._compiled.is_valid(value):
+            yield from self._finder.faults(self._compiled.iter_errors(value))
 
     def _first_fault(self, value: object) -> Iterator[Fault]:
         try:
@@ -82,7 +84,7 @@ class Validator:
         }
 
 
-def _meant(faults: list[Fault]) -> dict[Location, Any]:
+def _meant(faults: Iterable[Fault]) -> dict[Location, Any]:
     return {fault.at: meant for fault in faults if fault.at and (meant := fault.meant) is not None}
 
 
