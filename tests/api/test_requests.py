@@ -1,11 +1,7 @@
 """How the routes read bodies and parameters, on a sidecar inside the test's process."""
 
-import httpx
 import pytest
 
-from selu_bridge.api.app import create_api
-from selu_bridge.api.authentication import Authentication
-from selu_bridge.state.keyring import Keyring
 from support.fakes import fake_sidecar
 
 pytestmark = pytest.mark.anyio
@@ -13,13 +9,8 @@ pytestmark = pytest.mark.anyio
 
 @pytest.fixture
 async def http(tmp_path):
-    async with fake_sidecar(tmp_path) as app:
-        api = Authentication(create_api(app), Keyring(app.state, False, []), None)
-        headers = {"Authorization": f"Bearer {app.state.token()}"}
-        async with httpx.AsyncClient(
-            transport=httpx.ASGITransport(api), base_url="http://sidecar", headers=headers
-        ) as client:
-            yield client
+    async with fake_sidecar(tmp_path) as app, app.http() as client:
+        yield client
 
 
 @pytest.mark.parametrize("label", [None, "application/x-www-form-urlencoded", "text/plain"])

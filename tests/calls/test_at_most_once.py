@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from selu_bridge.calls import journal
+from selu_bridge.calls import journal, recent_answers
 from selu_bridge.calls.journal_sqlite import SqliteStore
 from selu_bridge.calls.journal_store import store_failed
 from selu_bridge.core.errors import CallError
@@ -111,7 +111,7 @@ async def test_a_client_that_hangs_up_does_not_cancel_its_call(start):
 
 
 async def test_a_write_that_has_left_the_memory_still_does_not_run_again(start, monkeypatch):
-    monkeypatch.setattr(journal, "KEEP_CALLS", 1)
+    monkeypatch.setattr(recent_answers, "KEEP_CALLS", 1)
     async with start() as app:
         for call_id in "ab":
             await app.call(call_id=call_id)

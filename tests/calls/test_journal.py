@@ -8,6 +8,7 @@ import pytest
 
 from selu_bridge.calls.journal import Journal
 from selu_bridge.calls.journal_sqlite import SqliteStore
+from selu_bridge.core.shares import Person
 from support import at_once, eventually
 from support.capabilities import SHARED, write_probe
 
@@ -86,7 +87,7 @@ def test_a_stray_cancellation_still_ends_the_call(tmp_path):
     async def scenario():
         archive = SqliteStore(tmp_path / "calls.sqlite3")
         calls = Journal(archive, 1)
-        calls.begin(("t", "1"), b"same", work, writes=False)
+        calls.begin(("t", "1"), b"same", Person("t", "site", "ann"), work, writes=False)
         outcome = await calls.outcome(("t", "1"), "site", 30)
         await archive.close()
         return outcome

@@ -7,11 +7,9 @@ import pytest
 
 from selu_bridge.pool import backoff
 from selu_bridge.runtimes.launch import Owner
-from support.fakes import fake_sidecar, until
+from support.fakes import ONE_AT_A_TIME, fake_sidecar, until
 
 pytestmark = pytest.mark.anyio
-
-ONE_AT_A_TIME = {"sharing": {"mode": "shared", "max_concurrent": 1}}
 
 
 async def open_calls(app):
@@ -94,7 +92,9 @@ async def test_at_the_cap_the_longest_idle_container_stops_first(tmp_path):
 
 async def test_at_the_cap_a_busy_container_is_not_stopped(tmp_path):
     async with fake_sidecar(tmp_path, max_containers=1) as app:
-        held, waiting = await app.hold(user="ann"), await queued(app, user="bob")
+        held = await app.hold(user="ann")
+        waiting = asyncio.create_task(app.call("read", user="bob"))
+        await until(lambda: app.open_calls.waiting(bool))
 
         assert app.runtime.running == [0]
         app.runtime.release.set()

@@ -4,8 +4,11 @@ import asyncio
 import json
 from contextlib import asynccontextmanager
 
+import httpx
 import yaml
 
+from selu_bridge.api.app import create_api
+from selu_bridge.api.authentication import Authentication
 from selu_bridge.application import Application
 from selu_bridge.calls.access import Access
 from selu_bridge.calls.journal_sqlite import SqliteStore
@@ -14,11 +17,14 @@ from selu_bridge.core.limits import Limits
 from selu_bridge.egress.gateway import Gateway
 from selu_bridge.protocols.base import ConnectionLostError, Reply
 from selu_bridge.state.folder import State
+from selu_bridge.state.keyring import Keyring
+from selu_bridge.state.tenants import Tenants
 
 TOOLS = [
     {"name": "write", "description": "Writes.", "input_schema": {}},
     {"name": "read", "description": "Reads.", "input_schema": {}, "bridge": {"read_only": True}},
 ]
+ONE_AT_A_TIME = {"sharing": {"mode": "shared", "max_concurrent": 1}}
 
 
 async def until(condition):
@@ -112,6 +118,7 @@ class FakeRuntime:
 
     def __init__(self):
         self.started = []
+        self.removed_volumes = []
         self.image = "first-image"
         self.output = ""
         self.reply = None
@@ -136,6 +143,15 @@ class FakeRuntime:
     async def close(self):
         pass
 
+    async def ping(self):
+        pass
+
+    async def volume_bytes(self, name):
+        return 0
+
+    async def remove_volume(self, name):
+        self.removed_volumes.append(name)
+
     async def image_id(self, capability):
         return self.image
 
@@ -152,6 +168,19 @@ class FakeRuntime:
 
 
 class FakeSidecar(Application):
+    def http(self, tenant="default"):
+        """A client of its API, with the tenant's token."""
+        api = Authentication(create_api(self), Keyring(self.state, False, []), None)
+        headers = {"Authorization": f"Bearer {Tenants(self.state).token(tenant)}"}
+        return httpx.AsyncClient(
+            transport=httpx.ASGITransport(api), base_url="http://sidecar", headers=headers
+        )
+
+    async def outcome(self, call_id, tenant="default"):
+        """The JSON of a call's answer, once it has ended."""
+        await until(lambda: all(call.call_id != call_id for call in self.open_calls))
+        return json.loads((await self.journal.outcome((tenant, call_id))).body)
+
     async def call(self, tool="write", arguments=None, tenant="default", **body):
         """The JSON of the answer."""
         request = CallRequest(arguments=arguments or {}, **body)
@@ -173,7 +202,7 @@ class FakeSidecar(Application):
 
 
 @asynccontextmanager
-async def fake_sidecar(folder, manifest=None, store=None, **limits):
+async def fake_sidecar(folder, manifest=None, store=None, tenants=(), **limits):
     """Serves the capability `fake`. A second one on the same folder is that sidecar restarted."""
     manifest = {"id": "fake", "image": "fake", "tools": TOOLS, **(manifest or {})}
     (folder / "manifest.yaml").write_text(yaml.safe_dump(manifest))
@@ -181,7 +210,10 @@ async def fake_sidecar(folder, manifest=None, store=None, **limits):
     store = store or SqliteStore(state.folder / "calls.sqlite3")
     limits = Limits(**{"max_spares": 0, **limits})
     access = Access(lambda _: [], [])
-    app = FakeSidecar([folder], state, runtime, access, limits, store, runtime.client)
+    for tenant in tenants:
+        Tenants(state).add(tenant, may_install=False, site_urls=[], restore=False)
+    keyring = Keyring(state, False, [])
+    app = FakeSidecar([folder], state, keyring, runtime, access, limits, store, runtime.client)
     await app.open()
     try:
         yield app

@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 
 from selu_bridge.api.requests import invalid_request
 from selu_bridge.api.responses import Failure, other_content, refusal
-from selu_bridge.api.routes import calls, catalog, files, operations, packages
+from selu_bridge.api.routes import calls, catalog, files, operations, packages, queue
 from selu_bridge.application import Application
 from selu_bridge.core.environment import VERSION
 from selu_bridge.core.errors import CallError
@@ -25,17 +25,19 @@ def create_api(app: Application) -> FastAPI:
         responses={"default": {"model": Failure, "description": "A refusal or a fault."}},
     )
     api.state.application = app
-    for module in (calls, catalog, files, operations, packages):
+    for module in (calls, catalog, files, operations, packages, queue):
         api.include_router(module.router(app))
 
     @api.get("/healthz", openapi_extra={"security": []})
-    async def health() -> dict[str, str]:
-        """Needs no token."""
-        return {"status": "ok"}
+    async def health() -> JsonObject:
+        """Needs no token. It is 200 even when `degraded`, since a restart would mend nothing."""
+        codes = [problem.code for problem in app.disk.problems]
+        return {"status": "degraded", "problems": codes} if codes else {"status": "ok"}
 
     @api.get("/metrics", **other_content("text/plain"))
     async def metrics() -> Response:
         """For Prometheus. Needs the metrics token."""
+        await app.disk.refresh()
         return Response(generate_latest(app.metrics.collect()), media_type=CONTENT_TYPE_LATEST)
 
     @api.get("/openapi.json")

@@ -7,6 +7,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from selu_bridge.api.responses import refusal
 from selu_bridge.core.errors import CallError
 from selu_bridge.state.keyring import Keyring
+from selu_bridge.state.tokens import token_digest
 
 
 class Authentication:
@@ -28,7 +29,7 @@ class Authentication:
             await self._app(scope, receive, send)
 
     def _authenticate(self, scope: Scope) -> None:
-        """Sets `tenant` and `may_install` in the scope, or raises."""
+        """Sets `tenant`, `token_digest` and `may_install` in the scope, or raises."""
         if self._is_capability(scope):
             raise CallError("forbidden", "Capabilities may not use the sidecar's API.")
         if (scope["method"], scope["path"]) == ("GET", "/healthz"):
@@ -44,7 +45,7 @@ class Authentication:
         if tenant is None:
             fault = "The token is wrong" if given else "The token is missing"
             raise CallError("unauthorized", f"{fault}. Send Authorization: Bearer <token>.")
-        scope["tenant"] = tenant
+        scope["tenant"], scope["token_digest"] = tenant, token_digest(token)
         scope["may_install"] = self._keyring.permissions(tenant).may_install
 
     def _is_capability(self, scope: Scope) -> bool:

@@ -11,6 +11,7 @@ from functools import partial
 
 from selu_bridge.calls import checks
 from selu_bridge.calls.journal import Journal
+from selu_bridge.calls.open_calls import OpenCall, OpenCalls
 from selu_bridge.calls.outcome import Outcome
 from selu_bridge.calls.request import CallRequest
 from selu_bridge.calls.runner import Call, Runner
@@ -35,12 +36,19 @@ class Invoker:
     catalog: CatalogService
     runner: Runner
     journal: Journal
+    open_calls: OpenCalls
     runtime: Runtime
     limits: Limits
     on_end: OnEnd
 
     async def invoke(
-        self, tenant: str, capability: str, name: str, request: CallRequest, body_bytes: int
+        self,
+        tenant: str,
+        capability: str,
+        name: str,
+        request: CallRequest,
+        body_bytes: int,
+        token_digest: str | None = None,
     ) -> Outcome:
         """Starts the call unless its id is known, and waits for as long as the request allows."""
         encode = partial(checks.encoded_arguments, request.arguments, self.limits)
@@ -48,7 +56,6 @@ class Invoker:
         key = (tenant, request.call_id or str(uuid.uuid4()))
         target = [request.site, request.user, request.session, capability, name]
         fingerprint = hashlib.sha256(jsontext.encode_own(target) + arguments).digest()
-        wait_seconds = request.wait_seconds
         if request.dry_run or not self.journal.knows(key, fingerprint):
             installed = await self.catalog.find(tenant, request.site, capability)
             tool = installed.tool(name)
@@ -57,14 +64,18 @@ class Invoker:
                 request = request.model_copy(update={"arguments": own})
                 arguments = jsontext.encode(own)
             call = Call(tenant, installed, request, arguments, tool, {"call_id": key[1]})
-            if request.dry_run or in_background:
-                self.runner.check(call)
-                wait_seconds = 0
             if request.dry_run:
+                await self.runner.check(call)
                 return Outcome.success(b"null", {"dry_run": True})
-            writes = not tool.spec.bridge.read_only
-            self.journal.begin(key, fingerprint, partial(self._outcome_of, call, name), writes)
-        return await self.journal.outcome(key, request.site, wait_seconds)
+            if in_background:
+                call.on_accepted = partial(self.journal.send_to_background, key)
+            call.entry = OpenCall(
+                key[1], call.person, capability, installed.installation, request.label, token_digest
+            )
+            work, writes = partial(self._outcome_of, call, name), not tool.spec.bridge.read_only
+            if task := self.journal.begin(key, fingerprint, call.person, work, writes):
+                self.open_calls.add(call.entry, task)
+        return await self.journal.outcome(key, request.site, request.wait_seconds)
 
     async def _outcome_of(self, call: Call, name: str) -> Outcome:
         began, meta, code = time.monotonic(), call.meta, "ok"
@@ -79,6 +90,8 @@ class Invoker:
         except Exception:
             log.exception("Call %s broke", meta["call_id"])
             outcome, code = Outcome.broken(meta), "internal_error"
+        if call.entry:
+            call.entry.is_waiting, call.entry.has_own_outcome = False, True
         self.on_end(call, name, outcome, code)
         return outcome
 
@@ -86,10 +99,14 @@ class Invoker:
         try:
             return await self.runner.run(call)
         except CallError as error:
-            if error.ran != "no" or not await self._was_rebuilt(call, error):
+            if (
+                error.ran != "no"
+                or error.code == "cancelled"
+                or not await self._was_rebuilt(call, error)
+            ):
                 raise
         # Nothing ran, so it is tried with the new image. A call with a pin is then refused.
-        await self.catalog.reload()
+        await self.catalog.reload(call.tenant)
         capability_id = call.installed.capability.id
         installed = await self.catalog.find(call.tenant, call.request.site, capability_id)
         return await self.runner.run(replace(call, installed=installed, tool=installed.tool(name)))

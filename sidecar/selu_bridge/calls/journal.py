@@ -3,19 +3,18 @@
 import asyncio
 import contextlib
 import logging
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from selu_bridge.calls.journal_store import JournalStore, Key, Record
 from selu_bridge.calls.outcome import Outcome
+from selu_bridge.calls.recent_answers import RecentAnswers
 from selu_bridge.core.errors import CallError
-from selu_bridge.core.limits import MIB
+from selu_bridge.core.shares import Person
 
 log = logging.getLogger(__name__)
 
-KEEP_CALLS = 5000
-KEEP_BYTES = 16 * MIB
 # Every request may wait this long for its call, however many of its site's are waiting.
 GRACE_SECONDS = 2
 
@@ -29,10 +28,13 @@ Work = Callable[[], Awaitable[Outcome]]
 @dataclass(slots=True)
 class _RunningCall:
     fingerprint: bytes
+    person: Person
     outcome: Outcome | None = None
-    ended: asyncio.Event = field(default_factory=asyncio.Event)
+    # Set when it has ended, or has gone into the background.
+    may_answer: asyncio.Event = field(default_factory=asyncio.Event)
     # A job is a call whose client was told "pending", and will ask for its answer later.
     is_job: bool = False
+    is_erased: bool = False
 
 
 class Journal:
@@ -42,8 +44,10 @@ class Journal:
         self._store = store
         self._max_waiting = max_waiting
         self._running: dict[Key, _RunningCall] = {}
-        self._recent: OrderedDict[Key, Record] = OrderedDict()
-        self._recent_bytes = 0
+        self._recent = RecentAnswers()
+        # How writes ended whose outcome could not be stored. On disk they are still interrupted.
+        self._unsaved: dict[Key, Record] = {}
+        self._saving_again = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._waiting: Counter[tuple[str, str]] = Counter()
 
@@ -58,16 +62,38 @@ class Journal:
         return True
 
     def has_in_memory(self, key: Key) -> bool:
-        return key in self._running or key in self._recent
+        return key in self._running or self._recent.get(key) is not None
 
-    def begin(self, key: Key, fingerprint: bytes, work: Work, writes: bool) -> None:
+    def begin(
+        self, key: Key, fingerprint: bytes, person: Person, work: Work, writes: bool
+    ) -> asyncio.Task[None] | None:
         """Starts a new call in a task of its own, which a client's disconnect cannot cancel."""
-        if not self.knows(key, fingerprint):
-            self._forget(key)
-            call = self._running[key] = _RunningCall(fingerprint)
-            task = asyncio.create_task(self._run(key, call, work, writes))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+        if self.knows(key, fingerprint):
+            return None
+        self._recent.forget(key)
+        call = self._running[key] = _RunningCall(fingerprint, person)
+        task = asyncio.create_task(self._run(key, call, work, writes))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def send_to_background(self, key: Key) -> None:
+        """Answers "pending" to whoever waits for the call."""
+        self._running[key].is_job = True
+        self._running[key].may_answer.set()
+
+    async def erase(self, person: Person) -> None:
+        """Removes a user's answers, also those still to come. Their writes' ids stay known."""
+        for call in self._running.values():
+            call.is_erased = call.is_erased or call.person == person
+        self._recent.erase(person)
+        await self._store.erase(person.key)
+
+    async def save_again(self) -> None:
+        """Stores the outcomes that could not be stored before, as far as that works now."""
+        with contextlib.suppress(CallError):
+            for key in list(self._unsaved):
+                await self._save_again(key)
 
     async def outcome(self, key: Key, site: str = "", wait_seconds: float | None = 0) -> Outcome:
         """How the call ended, or "pending" if it outlasts the wait. None waits without limit."""
@@ -77,7 +103,7 @@ class Journal:
                 return record.outcome
             raise CallError("unknown_call", f"The sidecar knows no call {key[1]}.", "maybe")
         if wait_seconds is None:
-            await call.ended.wait()
+            await call.may_answer.wait()
         elif wait_seconds > 0:
             await self._wait(call, (key[0], site), wait_seconds)
         call.is_job = call.is_job or call.outcome is None
@@ -105,6 +131,8 @@ class Journal:
         # A write is stored as interrupted first, which is the truth if the sidecar dies in it.
         claim, earlier = Record(call.fingerprint, _INTERRUPTED), None
         try:
+            if key in self._unsaved:
+                await self._save_again(key)
             if writes and (earlier := await self._store.write_unless_run(key, claim)):
                 _require_same_call(key, earlier.fingerprint, call.fingerprint)
             known = earlier.outcome if earlier else None
@@ -116,7 +144,7 @@ class Journal:
             await self._run_claimed(key, call, work, writes)
         if earlier:
             # Not kept in memory, because another replica may still change the stored outcome.
-            self._forget(key)
+            self._recent.forget(key)
 
     async def _run_claimed(self, key: Key, call: _RunningCall, work: Work, writes: bool) -> None:
         try:
@@ -129,32 +157,38 @@ class Journal:
             outcome = Outcome.broken()
         # A write that did not run may be sent again at once, and must not then find its claim.
         if call.is_job or (writes and outcome.ran == "no"):
-            await self._save(key, call, outcome)
+            await self._save(key, call, outcome, writes)
             self._finish(key, call, outcome)
         else:
             self._finish(key, call, outcome)
             if writes:
-                await self._save(key, call, outcome)
+                await self._save(key, call, outcome, writes)
 
-    async def _save(self, key: Key, call: _RunningCall, outcome: Outcome) -> None:
-        stored = outcome if call.is_job else outcome.without_content()
+    async def _save(self, key: Key, call: _RunningCall, outcome: Outcome, writes: bool) -> None:
+        ending = Record(call.fingerprint, outcome.erased())
         try:
-            await self._store.write(key, Record(call.fingerprint, stored))
+            if call.is_job and not call.is_erased:
+                await self._store.write(key, Record(call.fingerprint, outcome, call.person.key))
+            # Asked again, since the user may have been deleted meanwhile.
+            if not call.is_job or call.is_erased:
+                await self._store.write(key, ending)
         except CallError as error:
             log.warning("%s", error)
+            if writes:
+                self._unsaved[key] = ending
+
+    async def _save_again(self, key: Key) -> None:
+        async with self._saving_again:
+            if key in self._unsaved:
+                await self._store.write(key, self._unsaved[key])
+                del self._unsaved[key]
 
     def _finish(self, key: Key, call: _RunningCall, outcome: Outcome) -> None:
         call.outcome = outcome
-        call.ended.set()
+        call.may_answer.set()
         del self._running[key]
-        self._recent[key] = Record(call.fingerprint, outcome)
-        self._recent_bytes += len(outcome.body)
-        while len(self._recent) > KEEP_CALLS or self._recent_bytes > KEEP_BYTES:
-            self._forget(next(iter(self._recent)))
-
-    def _forget(self, key: Key) -> None:
-        if record := self._recent.pop(key, None):
-            self._recent_bytes -= len(record.outcome.body)
+        kept = outcome.erased() if call.is_erased else outcome
+        self._recent.add(key, call.person, Record(call.fingerprint, kept))
 
 
 def _require_same_call(key: Key, earlier: bytes, fingerprint: bytes) -> None:
@@ -165,6 +199,6 @@ def _require_same_call(key: Key, earlier: bytes, fingerprint: bytes) -> None:
 async def _ends_within(call: _RunningCall, seconds: float) -> bool:
     try:
         async with asyncio.timeout(seconds):
-            return await call.ended.wait()
+            return await call.may_answer.wait()
     except TimeoutError:
         return False

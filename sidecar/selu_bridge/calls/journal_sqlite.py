@@ -10,10 +10,12 @@ from typing import TypeVar
 
 from selu_bridge.calls.journal_store import KEEP_SECONDS, Key, Record, store_failed
 from selu_bridge.calls.outcome import Outcome
-from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.errors import BridgeError, LaterFormatError
 
 T = TypeVar("T")
 
+_FORMAT = 1
+# `owners` is a table of its own, so that earlier versions can still write to `calls`.
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -28,7 +30,12 @@ CREATE TABLE IF NOT EXISTS calls (
     ran TEXT NOT NULL,
     PRIMARY KEY (tenant, call_id)
 );
-PRAGMA user_version = 1;
+CREATE TABLE IF NOT EXISTS owners (
+    tenant TEXT NOT NULL,
+    call_id TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    PRIMARY KEY (tenant, call_id)
+) WITHOUT ROWID;
 """
 
 
@@ -39,7 +46,13 @@ class SqliteStore:
         file.touch(mode=0o600)
         try:
             self._database = sqlite3.connect(file, isolation_level=None, check_same_thread=False)
+            [found] = self._database.execute("PRAGMA user_version").fetchone()
+            if found > _FORMAT:
+                self._database.close()
+                raise LaterFormatError(file, found)
             self._database.executescript(_SCHEMA)
+            if found < _FORMAT:
+                self._database.execute(f"PRAGMA user_version = {_FORMAT}")
         except sqlite3.Error as error:
             raise BridgeError(
                 f"Cannot open {file}: {error}. Deleting it loses only the last day's outcomes."
@@ -68,13 +81,34 @@ class SqliteStore:
         return Record(row[0], Outcome(*row[1:])) if row else None
 
     def _write(self, key: Key, record: Record) -> None:
-        fingerprint, outcome = record
+        fingerprint, outcome, owner = record
+        if owner:
+            self._database.execute("REPLACE INTO owners VALUES (?, ?, ?)", (*key, owner)).close()
         values = (*key, fingerprint, time.time(), outcome.status, outcome.body, outcome.ran)
         self._database.execute("REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?)", values).close()
 
+    async def erase(self, owner: str) -> None:
+        def erase() -> None:
+            query = "SELECT tenant, call_id FROM owners WHERE owner = ?"
+            for key in self._database.execute(query, [owner]).fetchall():
+                if record := self._read(key):
+                    self._write(key, Record(record.fingerprint, record.outcome.erased()))
+            self._database.execute("DELETE FROM owners WHERE owner = ?", [owner]).close()
+            # The write-ahead log still holds the answers.
+            self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").close()
+
+        await self._run(erase)
+
     async def delete_expired(self) -> None:
-        query = "DELETE FROM calls WHERE changed_at < ?"
-        await self._run(lambda: self._database.execute(query, [time.time() - KEEP_SECONDS]).close())
+        def delete() -> None:
+            query = "DELETE FROM calls WHERE changed_at < ?"
+            self._database.execute(query, [time.time() - KEEP_SECONDS]).close()
+            self._database.execute(
+                "DELETE FROM owners WHERE NOT EXISTS (SELECT 1 FROM calls "
+                "WHERE calls.tenant = owners.tenant AND calls.call_id = owners.call_id)"
+            ).close()
+
+        await self._run(delete)
 
     async def close(self) -> None:
         await self._run(self._database.close)
@@ -84,4 +118,5 @@ class SqliteStore:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work)
         except sqlite3.Error as error:
-            raise store_failed(error) from error
+            is_full = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+            raise store_failed(error, is_full) from error

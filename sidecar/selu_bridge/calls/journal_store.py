@@ -16,6 +16,8 @@ class Record(NamedTuple):
 
     fingerprint: bytes
     outcome: Outcome
+    # The key of its user, if it holds their answer. It is only written, for `erase` to find.
+    owner: str | None = None
 
     @property
     def may_have_run(self) -> bool:
@@ -32,10 +34,15 @@ class JournalStore(Protocol):
     async def write_unless_run(self, key: Key, record: Record) -> Record | None:
         """In one atomic step: returns an earlier record that may have run, or else writes this."""
 
+    async def erase(self, owner: str) -> None:
+        """Keeps of that user's records only how their calls ended."""
+
     async def delete_expired(self) -> None: ...
 
     async def close(self) -> None: ...
 
 
-def store_failed(error: Exception) -> CallError:
+def store_failed(error: Exception, is_full: bool = False) -> CallError:
+    if is_full:
+        return CallError("storage_full", "The sidecar's disk is full, so it cannot record a call.")
     return CallError("internal_error", f"The sidecar cannot keep its record: {error}.")

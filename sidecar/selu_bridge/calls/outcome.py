@@ -1,6 +1,7 @@
 """A call's outcome, in the form in which it is sent and stored."""
 
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Self
 
 from selu_bridge.core import jsontext
@@ -21,8 +22,11 @@ class Outcome:
         body = b'{"result":%s,"meta":%s}' % (result_json, jsontext.encode_own(meta))
         return cls(200, body, "yes")
 
-    def without_content(self) -> "Outcome":
-        """What is stored for a write: how it ended, but not its answer, which may be private."""
+    def erased(self) -> "Outcome":
+        """How the call ended, without its answer, which may be private."""
+        # A conflict, such as `cancelled`, holds nothing of the user's.
+        if self.status in (HTTPStatus.CONFLICT, HTTPStatus.GONE):
+            return self
         how = "succeeded" if self.status == 200 else "failed"
         error = CallError("result_expired", f"The call {how}, but its answer is gone.", self.ran)
         return Outcome.failure(error, {"status": self.status})

@@ -74,6 +74,8 @@ class CallRequest(InstallationConfig, SiteBody):
     files: dict[str, str] = Field(default_factory=dict)
     pin: str | None = None
     call_id: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9._:-]{1,128}$")] | None = None
+    # The site's own note, which GET /v1/queue gives back. It never reaches a capability.
+    label: str | None = Field(None, max_length=1000)
     # Only the checks, and no container.
     dry_run: bool = False
     wait_seconds: float | None = Field(None, ge=0)

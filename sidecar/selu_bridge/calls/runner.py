@@ -2,17 +2,22 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
+from contextlib import AsyncExitStack, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 
 from selu_bridge.calls import artifacts, checks
 from selu_bridge.calls.access import Access
+from selu_bridge.calls.open_calls import OpenCall, OpenCalls
 from selu_bridge.calls.request import CallRequest, Grants
+from selu_bridge.calls.schema_checks import SchemaChecks
 from selu_bridge.catalog.installed import Installed
 from selu_bridge.core import jsontext
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.limits import Limits
 from selu_bridge.core.masking import MASK, Mask
+from selu_bridge.core.shares import Person, QueueLimit
 from selu_bridge.core.threads import offload_if_large
 from selu_bridge.egress.traffic import Traffic
 from selu_bridge.manifests.capability import Tool
@@ -45,6 +50,14 @@ class Call:
     meta: jsontext.JsonObject = field(default_factory=dict)
     mask: Mask = field(default_factory=lambda: Mask(()))
     notices: list[str] = field(default_factory=list)
+    # None for the sidecar's own calls, which nobody can cancel.
+    entry: OpenCall | None = None
+    # For a background call: runs once it has passed the checks and the queue has room.
+    on_accepted: Callable[[], None] | None = None
+
+    @cached_property
+    def person(self) -> Person:
+        return Person(self.tenant, self.request.site, self.request.person)
 
     @cached_property
     def grants(self) -> Grants:
@@ -55,8 +68,18 @@ class Runner:
     """Takes a call through the pool to its container."""
 
     def __init__(
-        self, pool: Pool, access: Access, files: Files, limits: Limits, history: History
+        self,
+        pool: Pool,
+        access: Access,
+        files: Files,
+        limits: Limits,
+        history: History,
+        schemas: SchemaChecks,
+        open_calls: OpenCalls,
     ) -> None:
+        self._schemas = schemas
+        self._waiting_for_checks = QueueLimit(limits)
+        self._open_calls = open_calls
         self._history = history
         self._pool = pool
         self._access = access
@@ -72,13 +95,32 @@ class Runner:
             cut = "…" if len(text) > MAX_ERROR_CHARACTERS else ""
             message = " ".join([text[:MAX_ERROR_CHARACTERS] + cut, *call.notices])
             raise error.copy(message) from None
-        return await offload_if_large(
-            call.mask.effort(len(result.json)), lambda: _mask_and_check(call, result)
-        )
+        effort = call.mask.effort(len(result.json))
+        result = await offload_if_large(effort, lambda: _masked(call, result))
+        tool = call.tool
+        if tool and (
+            warning := await self._schemas.result(call.tenant, call.request, tool, result)
+        ):
+            log.warning("%s: %s", tool.ability, warning)
+            call.meta["warnings"] = [warning]
+        return result
 
-    def check(self, call: Call) -> None:
-        """Raises any error that the call would get before it reached a container."""
-        self._prepare(call, self._validate(call))
+    async def check(self, call: Call) -> tuple[dict[str, str], Launch, Invocation]:
+        """Raises any error that the call would get before it reached a container.
+
+        Returns its credentials and what `_prepare` does. The arguments may have been coerced.
+        """
+        capability, tool = call.installed.capability, call.tool
+        with self._waiting_for_checks.waiting(call.person, capability.id):
+            if tool:
+                checks.check_identity(call.request, call.installed, tool)
+                checks.check_grants(capability, call.grants)
+                call.request, call.arguments = await self._schemas.arguments(
+                    call.tenant, call.request, tool, call.arguments
+                )
+            credentials = checks.credentials_for(capability, call.request, is_listing=tool is None)
+            call.mask = Mask(credentials.values())
+            return credentials, *await self._prepare(call, credentials)
 
     async def start(self, call: Call) -> None:
         """Starts the container that the call would get, and calls nothing."""
@@ -87,34 +129,28 @@ class Runner:
             checks.check_identity(call.request, call.installed, call.tool)
         checks.check_grants(capability, call.grants)
         credentials = checks.credentials_for(capability, call.request, is_listing=True)
-        launch, _ = self._prepare(call, credentials)
-        async with self._pool.lease(launch, self._limits.start_seconds):
+        launch, _ = await self._prepare(call, credentials)
+        async with self._pool.lease(launch, call.person, self._limits.start_seconds):
             pass
 
-    @staticmethod
-    def _validate(call: Call) -> dict[str, str]:
-        """Checks the call, and returns its credentials."""
-        request, capability = call.request, call.installed.capability
-        if call.tool:
-            checks.check_identity(request, call.installed, call.tool)
-            checks.check_grants(capability, call.grants)
-            checks.check_arguments(call.tool, request.arguments)
-        return checks.credentials_for(capability, request, is_listing=call.tool is None)
-
     async def _run(self, call: Call) -> Result:
-        request, capability = call.request, call.installed.capability
-        credentials = await offload_if_large(len(call.arguments), lambda: self._validate(call))
-        call.mask = Mask(credentials.values())
-        launch, invocation = self._prepare(call, credentials)
-        files = partial(self._files.of, call.tenant, request.site, request.person)
-        attachments = {}
-        if "attachments" in request.arguments:
-            attachments = await artifacts.find_attachments(
-                request.arguments, request.files, files()
-            )
+        capability, entry = call.installed.capability, call.entry
+        files = partial(self._files.of, *call.person)
         seconds = capability.call_seconds(self._limits)
-
-        async with self._pool.lease(launch, seconds) as worker:
+        async with AsyncExitStack() as lease:
+            with entry.interruptible() if entry else nullcontext():
+                credentials, launch, invocation = await self.check(call)
+                request, attachments = call.request, {}
+                if "attachments" in request.arguments:
+                    attachments = await artifacts.find_attachments(
+                        request.arguments, request.files, files()
+                    )
+                if call.on_accepted:
+                    self._pool.queue.require_room(call.person, capability.id)
+                    call.on_accepted()
+                worker = await lease.enter_async_context(
+                    self._pool.lease(launch, call.person, seconds)
+                )
             await self._assign(call, worker, launch, credentials)
             with worker.instance.gateway.watch() as traffic:
                 try:
@@ -124,6 +160,8 @@ class Runner:
                             request.arguments, attachments, worker, seconds
                         )
                         invocation = replace(invocation, arguments=jsontext.encode(sent))
+                    if entry:
+                        await self._open_calls.hand_over(entry)
                     result = await worker.invoke(invocation, seconds)
                 finally:
                     self._history.add_refusals(launch.owner, *_record_hosts(call, traffic))
@@ -132,10 +170,12 @@ class Runner:
                 call.meta["files"] = await artifacts.collect_artifacts(
                     found, worker, files(), call.mask, seconds
                 )
+                if entry and entry.is_erased:
+                    await asyncio.to_thread(self._files.delete_all_of, call.person)
                 result = await asyncio.to_thread(Result.of, result.value)
         return result
 
-    def _prepare(self, call: Call, credentials: dict[str, str]) -> tuple[Launch, Invocation]:
+    async def _prepare(self, call: Call, credentials: dict[str, str]) -> tuple[Launch, Invocation]:
         """Works out which container the call needs, and what it is sent."""
         request, capability = call.request, call.installed.capability
         if call.installed.unmet or call.installed.image_id is None:
@@ -156,11 +196,12 @@ class Runner:
             secrets=credentials if capability.credentials_in_environment else {},
             is_discovery=call.tool is None,
         )
+        settings = await self._schemas.settings(call.tenant, request, capability)
         invocation = Invocation(
             capability_id=capability.id,
             tool=call.tool.spec.name if call.tool else capability.manifest.discovery_tool_name,
             arguments=call.arguments,
-            config=credentials | checks.other_config(capability, request, site_url),
+            config=credentials | settings | checks.site_values(capability, request, site_url),
             session=request.session,
             thread=request.thread or "",
             pseudonym=_pseudonym(request.site, owner.installation, request.person),
@@ -210,8 +251,8 @@ def _record_hosts(call: Call, traffic: Traffic) -> tuple[list[str], list[str]]:
     return refused, private
 
 
-def _mask_and_check(call: Call, result: Result) -> Result:
-    """Masks the result, and warns if it does not fit the tool's output schema."""
+def _masked(call: Call, result: Result) -> Result:
+    """Masks the result, and adds the notices to the answer."""
     if call.mask.may_be_in(result.json):
         masked = call.mask.value(result.value)
         if masked != result.value:
@@ -219,9 +260,4 @@ def _mask_and_check(call: Call, result: Result) -> Result:
             call.notices.append(_MASKED)
     if call.notices:
         call.meta["notice"] = " ".join(call.notices)
-    tool = call.tool
-    if tool and tool.result and (complaints := tool.result.complaints(result.value, "result")):
-        warning = f"The tool ran, but broke its output schema. {' '.join(complaints)}"
-        log.warning("%s: %s", tool.ability, warning)
-        call.meta["warnings"] = [warning]
     return result

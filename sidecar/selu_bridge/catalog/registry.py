@@ -3,11 +3,13 @@
 import asyncio
 import json
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from selu_bridge.catalog.installed import Installed
+from selu_bridge.catalog.pins import of_capability
 from selu_bridge.core.environment import EXAMPLES, VERSION
 from selu_bridge.core.errors import BridgeError, CallError
 from selu_bridge.core.files import write_privately
@@ -30,33 +32,83 @@ def _differ(one: Capability, other: Capability) -> bool:
     return not is_same and (one.file != other.file or one.manifest != other.manifest)
 
 
+def _is_unchanged(old: Installed | None, new: Installed) -> bool:
+    return (
+        old is not None
+        and (old.installation, old.unmet) == (new.installation, new.unmet)
+        and not _differ(old.capability, new.capability)
+        and of_capability(old.capability, old.image_id)
+        == of_capability(new.capability, new.image_id)
+    )
+
+
+@dataclass
+class _Loaded:
+    """What was read for the operator, or for one tenant."""
+
+    packages: list[Path] = field(default_factory=list)
+    installed: dict[str, Installed] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+
 class Registry:
     """The loaded capabilities, from the operator's folders and the installed packages."""
 
     def __init__(
         self, folders: Sequence[Path], state: State, runtime: Runtime, limits: Limits
     ) -> None:
-        # The operator's capabilities, which every tenant is served.
-        self.installed: dict[str, Installed] = {}
-        self._problems: list[Problem] = []
-        # For each tenant that has installed packages: those with the operator's, and its problems.
-        self._by_tenant: dict[str, tuple[dict[str, Installed], list[Problem]]] = {}
+        # By tenant. Under None are the operator's, which every tenant is served.
+        self._loaded: dict[str | None, _Loaded] = {None: _Loaded()}
+        self._packages: dict[str | None, list[Path]] = {}
+        self._served: dict[str, _Loaded] = {}
+        self._changes: set[str] = set()
         self._with_discovered: dict[tuple[str, str, str], Installed] = {}
         self._generation: object = None
         self._folders = folders
         self._state = state
         self._runtime = runtime
         self._limits = limits
-        self._reloading = asyncio.Lock()
+        self._listing = asyncio.Lock()
+        self._loading: dict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @property
-    def is_stale(self) -> bool:
-        """Whether a package was installed, updated or removed since the last reload."""
-        return self._state.generation() != self._generation
+    def installed(self) -> dict[str, Installed]:
+        """The operator's capabilities."""
+        return self._loaded[None].installed
+
+    @property
+    def tenants(self) -> set[str]:
+        """Those that have packages, or had some."""
+        return {tenant for tenant in (*self._packages, *self._loaded) if tenant}
+
+    def is_stale(self, tenant: str | None) -> bool:
+        """Whether a package of the tenant or the operator may have changed since it was read."""
+        is_listed = self._state.generation() == self._generation
+        return not is_listed or self._has_other_packages(None) or self._has_other_packages(tenant)
+
+    def take_changes(self) -> set[str]:
+        """The installations that were changed or rebuilt since the last time it was asked."""
+        changes, self._changes = self._changes, set()
+        return changes
 
     def of(self, tenant: str) -> dict[str, Installed]:
         """The tenant's capabilities by id. Two tenants can have different ones with one id."""
-        return self._by_tenant[tenant][0] if tenant in self._by_tenant else self.installed
+        return self._served_to(tenant).installed
+
+    def _served_to(self, tenant: str) -> _Loaded:
+        """The operator's capabilities and the tenant's own. The former win where ids clash."""
+        operators, own = self._loaded[None], self._loaded.get(tenant)
+        if own and tenant not in self._served:
+            served = _Loaded([], dict(operators.installed), operators.problems + own.problems)
+            taken = {one.capability.slug for one in operators.installed.values()}
+            for name, one in own.installed.items():
+                if one.capability.slug in taken:
+                    note = f"{name} is not served: the operator serves one with that id."
+                    served.problems.append(Problem("warning", str(one.capability.file), 1, note))
+                else:
+                    served.installed[name] = one
+            self._served[tenant] = served
+        return self._served.get(tenant, operators)
 
     def is_outdated(self, launch: Launch, instance: Instance | None) -> bool:
         """Whether the capability was removed, changed or rebuilt since this launch."""
@@ -78,39 +130,61 @@ class Registry:
             )
         return await self._for_site(tenant, site, installed)
 
-    async def reload(self) -> None:
-        """Reads the folders again. If the runtime is out of reach, nothing changes."""
-        async with self._reloading:
+    async def reload(self, tenant: str | None, if_stale: bool = False) -> None:
+        """Reads the operator's folders and the tenant's again, and never another tenant's."""
+        await self._list_packages()
+        for whose in dict.fromkeys((None, tenant)):
+            if not if_stale or self._has_other_packages(whose):
+                async with self._loading[whose]:
+                    if not if_stale or self._has_other_packages(whose):
+                        self._replace(whose, await self._load(whose))
+        if not if_stale:
+            self._with_discovered = {
+                k: v for k, v in self._with_discovered.items() if k[0] != tenant
+            }
+
+    async def _list_packages(self) -> None:
+        async with self._listing:
             generation = self._state.generation()
             packages = await asyncio.to_thread(self._state.package_folders_by_tenant)
-            installed, problems = await self._load([*self._folders, *packages.get(None, [])], {})
             # What a site installed never runs without isolation.
-            tenants = [] if self._runtime.warning else [tenant for tenant in packages if tenant]
-            own = {tenant: await self._load(packages[tenant], installed) for tenant in tenants}
-            for problem in problems:
-                if problem not in self._problems:
-                    log.warning("%s", problem)
-            self.installed, self._problems, self._with_discovered = installed, problems, {}
-            self._by_tenant, self._generation = own, generation
+            self._packages = {None: packages.get(None, [])} if self._runtime.warning else packages
+            self._generation = generation
 
-    async def _load(
-        self, folders: Sequence[Path], first: dict[str, Installed]
-    ) -> tuple[dict[str, Installed], list[Problem]]:
-        """Loads the folders on top of `first`, which wins where an id is in both."""
+    def _has_other_packages(self, whose: str | None) -> bool:
+        loaded = self._loaded.get(whose)
+        return self._packages.get(whose, []) != (loaded.packages if loaded else [])
+
+    async def _load(self, whose: str | None) -> _Loaded:
+        """Raises if the runtime is out of reach, so that nothing changes."""
+        packages = self._packages.get(whose, [])
+        folders = packages if whose else [*self._folders, *packages]
         catalog = await asyncio.to_thread(load_catalog, folders, self._limits)
-        installed, problems = dict(first), catalog.problems
-        taken = {one.capability.slug for one in first.values()}
-        for capability in catalog.capabilities.values():
-            if capability.slug in taken:
-                notes = [f"{capability.id} is not served: the operator serves one with that id."]
-            else:
-                image_id = await self._runtime.image_id(capability)
-                installation, notes = await asyncio.to_thread(self._identify, capability)
-                unmet = await self._runtime.unmet_needs(capability, image_id)
-                notes += unmet
-                installed[capability.id] = Installed(capability, installation, image_id, unmet)
-            problems += [Problem("warning", str(capability.file), 1, note) for note in notes]
-        return installed, problems
+        loaded = _Loaded(packages, {}, catalog.problems)
+        for name, capability in catalog.capabilities.items():
+            image_id = await self._runtime.image_id(capability)
+            installation, notes = await asyncio.to_thread(self._identify, capability)
+            unmet = await self._runtime.unmet_needs(capability, image_id)
+            loaded.installed[name] = Installed(capability, installation, image_id, unmet)
+            file = str(capability.file)
+            loaded.problems += [Problem("warning", file, 1, note) for note in notes + unmet]
+        return loaded
+
+    def _replace(self, whose: str | None, new: _Loaded) -> None:
+        old = self._loaded.get(whose, _Loaded())
+        for problem in [] if whose else new.problems:
+            if problem not in old.problems:
+                log.warning("%s", problem)
+        changed = {
+            one.installation
+            for name, one in new.installed.items()
+            if not _is_unchanged(old.installed.get(name), one)
+        }
+        self._changes |= changed
+        self._loaded[whose], self._served = new, {}
+        self._with_discovered = {
+            k: v for k, v in self._with_discovered.items() if k[2] not in changed
+        }
 
     def _identify(self, capability: Capability) -> tuple[str, list[str]]:
         """The installation id, and warnings about data that belongs to other folders."""
@@ -167,8 +241,7 @@ class Registry:
         more: list[Problem],
     ) -> JsonObject:
         served = [await self._for_site(tenant, site, i) for i in list(self.of(tenant).values())]
-        _, tenants_problems = self._by_tenant.get(tenant, ({}, []))
-        problems = [*self._problems, *tenants_problems, *more]
+        problems = [*self._served_to(tenant).problems, *more]
         problems += [problem for one in served for problem in one.problems]
         warning = self._runtime.warning
         return {

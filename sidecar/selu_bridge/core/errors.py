@@ -16,6 +16,7 @@ HTTP_STATUS = {
     "unknown_call": 404,
     "method_not_allowed": 405,
     "call_id_reused": 409,
+    "cancelled": 409,
     "invalid_settings": 409,
     "missing_credential": 409,
     "stale_pin": 409,
@@ -34,6 +35,16 @@ _OVERLOAD_SECONDS = 2
 
 class BridgeError(Exception):
     """The base class of our errors."""
+
+
+class LaterFormatError(BridgeError):
+    """A store was written by a later version, and so must be left as it is."""
+
+    def __init__(self, store: object, number: int) -> None:
+        super().__init__(
+            f"Cannot read {store}: it has format {number}, which this version does not know. "
+            "Run the version of Selu Bridge that wrote it, or a later one."
+        )
 
 
 class CallError(BridgeError):

@@ -1,6 +1,7 @@
 """Locks, reads and writes files, and notices their changes."""
 
 import asyncio
+import errno
 import fcntl
 import json
 import os
@@ -12,7 +13,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.errors import BridgeError, LaterFormatError
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -23,6 +24,10 @@ def locked(file: Path) -> Iterator[None]:
     with file.open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def stamp(file: Path) -> object:
@@ -47,8 +52,7 @@ def read_model(model: type[M], file: Path, advice: str) -> M | None:
         fault = error.errors()[0]
         cause = f"{'.'.join(map(str, fault['loc']))} {fault['msg']}".strip()
         if fault["loc"] == ("format",) and isinstance(fault["input"], int):
-            cause = f"it has format {fault['input']}, which this version does not know"
-            advice = "Run the version of Selu Bridge that wrote it, or a later one."
+            raise LaterFormatError(file, fault["input"]) from None
         # Not chained, because pydantic's message quotes the file, which may hold tokens.
         raise BridgeError(f"Cannot read {file}: {cause}. {advice}") from None
     except ValueError as error:

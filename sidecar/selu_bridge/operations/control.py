@@ -1,5 +1,6 @@
 """Stops and restarts containers on an administrator's request."""
 
+from selu_bridge.calls.open_calls import OpenCalls
 from selu_bridge.calls.request import CallRequest
 from selu_bridge.calls.runner import Call, Runner
 from selu_bridge.catalog.installed import Installed
@@ -15,12 +16,15 @@ _GRACE_SECONDS = 5
 class ContainerControl:
     """Stops or restarts containers, on one site or on all."""
 
-    def __init__(self, runtime: Runtime, pool: Pool, runner: Runner) -> None:
+    def __init__(self, runtime: Runtime, pool: Pool, runner: Runner, open_calls: OpenCalls) -> None:
+        self._open_calls = open_calls
         self._runtime = runtime
         self._pool = pool
         self._runner = runner
 
     async def stop(self, site: Owner) -> None:
+        cause = "An administrator stopped the tool while the call waited."
+        self._open_calls.cancel(lambda call: call.site == site, cause)
         await self._pool.stop(lambda owner: owner.whole_site == site, _GRACE_SECONDS)
         if isinstance(self._runtime, ReplicatedRuntime):
             await self._runtime.stop_orphans(site)

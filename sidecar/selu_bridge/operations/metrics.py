@@ -5,9 +5,11 @@ import logging
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
+from selu_bridge.calls.open_calls import OpenCalls
 from selu_bridge.calls.outcome import Outcome
 from selu_bridge.calls.runner import Call
 from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.operations.disk import DiskCheck
 from selu_bridge.pool.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -21,7 +23,8 @@ _LINE = "%(capability)s %(tool)s: %(outcome)s in %(duration_ms)d ms, call %(call
 class CallMetrics:
     """Collects calls, and logs and counts them in batches."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, open_calls: OpenCalls, disk: DiskCheck) -> None:
+        self._open = open_calls
         self._pool = pool
         self._unwritten: list[JsonObject] = []
         self._registry = registry = CollectorRegistry()
@@ -38,6 +41,8 @@ class CallMetrics:
         self._open_calls = Gauge(
             "selu_bridge_open_calls", "Calls that run or wait.", labels, registry=registry
         )
+        full = Gauge("selu_bridge_storage_full", "1 if the state disk is full.", registry=registry)
+        full.set_function(lambda: disk.is_full)
 
     def record(self, call: Call, tool: str, outcome: Outcome, code: str) -> None:
         """Adds a call to the batch. `code` is "ok", or its error's code."""
@@ -64,5 +69,7 @@ class CallMetrics:
         for slot in self._pool.slots(lambda _: True):
             labels = (slot.launch.owner.tenant, slot.launch.capability.id)
             self._containers.labels(*labels).inc()
-            self._open_calls.labels(*labels).inc(slot.calls)
+            self._open_calls.labels(*labels).set(0)
+        for call in self._open:
+            self._open_calls.labels(call.person.tenant, call.capability_id).inc()
         return self._registry

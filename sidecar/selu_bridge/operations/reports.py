@@ -29,6 +29,13 @@ class ContainerReport(BaseModel):
     started_at: int
 
 
+class Problem(BaseModel):
+    """Something that the sidecar's operator must mend."""
+
+    code: str = Field(examples=["storage_full"])
+    message: str
+
+
 class Status(BaseModel):
     """The sidecar, as one tenant sees it."""
 
@@ -38,6 +45,7 @@ class Status(BaseModel):
     runtime: RuntimeReport
     capabilities: list[str]
     containers: list[ContainerReport]
+    problems: list[Problem] = Field(description="Empty if all is well.")
 
 
 class LimitsReport(BaseModel):

@@ -7,6 +7,7 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from selu_bridge.catalog.registry import Registry
@@ -15,7 +16,7 @@ from selu_bridge.core.errors import BridgeError, CallError
 from selu_bridge.core.files import write_chunks
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import MIB, Limits, variable
-from selu_bridge.core.threads import in_thread
+from selu_bridge.core.threads import in_thread, offload_long
 from selu_bridge.egress.gateway import Gateway
 from selu_bridge.egress.hosts import HostRule
 from selu_bridge.egress.policy import Policy
@@ -70,7 +71,7 @@ class InstallJobs:
         most_bytes = self._limits.max_package_mb * MIB
         await write_chunks(archive, content, most_bytes, tree.too_large(self._limits))
 
-    async def download(self, request: messages.Download, archive: Path) -> str:
+    async def download(self, tenant: str, request: messages.Download, archive: Path) -> str:
         """Downloads through an egress proxy, which checks the address of every redirect too."""
         private = self._private_hosts
         gateway = Gateway(Policy(allowed=private, allows_any=True, private=private))
@@ -83,7 +84,7 @@ class InstallJobs:
             )
             with gateway.watch() as traffic:
                 try:
-                    await asyncio.to_thread(source.save, archive, self._limits)
+                    await offload_long(tenant, partial(source.save, archive, self._limits))
                 except BridgeError as error:
                     for host in traffic.refused:
                         raise BridgeError(
@@ -101,7 +102,8 @@ class InstallJobs:
         async with in_thread(contextlib.ExitStack()) as stack:
             archive = stack.enter_context(self._scratch()) / "staged"
             source = await fetch(archive)
-            summary = await asyncio.to_thread(self._summary, tenant, query, archive, source)
+            summarize = partial(self._summary, tenant, query, archive, source)
+            summary = await offload_long(tenant, summarize)
             earlier = self._staged.get(tenant)
             self._staged[tenant] = _Staged(summary, archive, stack.pop_all())
             if earlier:
@@ -156,7 +158,8 @@ class InstallJobs:
         del self._staged[origin.tenant]
         ids = [capability["id"] for capability in staged.summary.capabilities]
         job = messages.Job(id=staged_id, name=staged.summary.name, capabilities=ids)
-        task = asyncio.create_task(asyncio.to_thread(self._run_job, origin, staged, job))
+        run = partial(self._run_job, origin, staged, job)
+        task = asyncio.create_task(offload_long(origin.tenant, run))
         self._jobs[origin.tenant] = (job, task)
         return job
 
@@ -167,9 +170,8 @@ class InstallJobs:
 
     async def remove(self, tenant: str, request: messages.RemoveRequest) -> Package:
         installer = self._installer(Origin(tenant=tenant, site="", site_url=""), log.info)
-        return await asyncio.to_thread(
-            installer.remove, request.handle, delete_data=request.delete_data
-        )
+        remove = partial(installer.remove, request.handle, delete_data=request.delete_data)
+        return await offload_long(tenant, remove)
 
     def _run_job(self, origin: Origin, staged: _Staged, job: messages.Job) -> None:
         installer = self._installer(origin, lambda step: setattr(job, "message", step))

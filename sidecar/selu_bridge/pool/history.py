@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field
 
+from selu_bridge.core.shares import Person
 from selu_bridge.runtimes.launch import Owner
 
 KEEP_LOGS = 3
@@ -63,6 +64,13 @@ class History:
             )
             if len(hosts) > KEEP_HOSTS:
                 del hosts[next(iter(hosts))]
+
+    def erase(self, person: Person) -> None:
+        """Drops the logs of a user's own containers."""
+        for owner, history in self._tenants.get(person.tenant, {}).items():
+            for logs in (history.logs, history.failed_logs) if owner.site == person.site else ():
+                for log in [log for log in logs if log.user == person.user]:
+                    logs.remove(log)
 
     def logs(self, owner: Owner) -> list[LogReport]:
         history = self._get(owner)

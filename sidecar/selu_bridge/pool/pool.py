@@ -5,12 +5,13 @@ No decision awaits anything, so two calls can never both decide to start the sam
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 
 from selu_bridge.core.errors import CallError
-from selu_bridge.core.limits import Limits, variable
+from selu_bridge.core.limits import Limits
+from selu_bridge.core.shares import Person, QueueLimit, Turns
+from selu_bridge.pool.eviction import idle_in_order
 from selu_bridge.pool.lifecycle import Lifecycle
 from selu_bridge.pool.slot import STOPPING, Slot
 from selu_bridge.pool.supervisor import Supervisor
@@ -27,23 +28,28 @@ class Pool:
         lifecycle: Lifecycle,
         is_outdated: Callable[[Launch, Instance | None], bool],
         limits: Limits,
+        has_tenants: Callable[[], bool],
     ) -> None:
         self._is_outdated = is_outdated
         self._limits = limits
         self._slots: dict[Owner, Slot] = {}
         self._supervisor = Supervisor(lifecycle, limits.max_containers, self._retire)
-        self._waiting: Counter[tuple[str, str]] = Counter()
+        self.queue = QueueLimit(limits)
+        # One place for each owner that has calls. An idle container needs none: it can be stopped.
+        self._busy = Turns(limits.max_containers, keeps_room=True, has_tenants=has_tenants)
         self._is_closed = False
 
     @asynccontextmanager
-    async def lease(self, launch: Launch, timeout: float) -> AsyncIterator[Worker]:
+    async def lease(self, launch: Launch, person: Person, timeout: float) -> AsyncIterator[Worker]:
         """Lends a connected worker for one call. If entering raises, nothing has run."""
-        slot, worker = await self._acquire(launch, timeout)
+        permit = object()
+        slot, worker = await self._acquire(launch, person, permit, timeout)
         try:
             yield worker
         finally:
-            slot.call_limit.release()
+            slot.call_limit.release(permit)
             self._leave(slot)
+            self._busy.release(launch.owner)
             if not worker.is_unusable and launch.may_have_spare:
                 self._ensure_spare(launch)
 
@@ -57,6 +63,9 @@ class Pool:
         for slot in slots:
             self._retire(slot)
         await asyncio.gather(*(slot.end_within(grace) for slot in slots))
+        self.forget_failures(matches)
+
+    def forget_failures(self, matches: Callable[[Owner], bool]) -> None:
         self._supervisor.backoff.reset(matches)
 
     @asynccontextmanager
@@ -69,7 +78,6 @@ class Pool:
 
     def retire_outdated(self) -> None:
         """Retires the containers of capabilities that were changed, rebuilt or removed."""
-        self._supervisor.backoff.reset(lambda _: True)
         for slot in list(self._slots.values()):
             if self._is_outdated(slot.launch, slot.worker.instance if slot.worker else None):
                 self._retire(slot)
@@ -81,50 +89,50 @@ class Pool:
             slot.drained.set()
         await self._supervisor.ended()
 
-    async def _acquire(self, launch: Launch, timeout: float) -> tuple[Slot, Worker]:
+    async def _acquire(
+        self, launch: Launch, person: Person, permit: object, timeout: float
+    ) -> tuple[Slot, Worker]:
+        """Takes the owner's place among the busy containers, and a permit in its slot."""
         slot = self._slots.get(launch.owner)
-        if slot and (worker := slot.worker_if_free(launch)):
+        worker = slot and not self._is_outdated(launch, None) and slot.worker_if_free(launch)
+        if slot and worker and self._busy.take_if_free(person, launch.owner):
             # The usual case, in which nothing waits and so no timer is needed.
-            await self._enter(launch).call_limit.acquire()
+            slot.calls += 1
+            slot.call_limit.take_if_free(person, permit)
             return slot, worker
-        name, queue = launch.capability.id, (launch.owner.tenant, launch.owner.installation)
-        if self._waiting[queue] >= self._limits.max_queue:
-            raise CallError(
-                "overloaded",
-                f"{self._limits.max_queue} calls are already waiting for {name} "
-                f"({variable('max_queue')}).",
-            )
-        self._waiting[queue] += 1
         # The time that a start may take is not part of the call's own.
-        seconds = timeout + self._limits.start_seconds
+        name, seconds = launch.capability.id, timeout + self._limits.start_seconds
         deadline = asyncio.get_running_loop().time() + seconds
         try:
-            while not self._is_closed:
-                slot = self._enter(launch)
-                if worker := await self._wait_for_worker(slot, deadline):
-                    return slot, worker
-            raise CallError("overloaded", STOPPING)
+            with self.queue.waiting(person, name), ExitStack() as on_failure:
+                async with asyncio.timeout_at(deadline):
+                    await self._busy.take(person, launch.owner)
+                on_failure.callback(self._busy.release, launch.owner)
+                while not self._is_closed:
+                    slot = self._enter(launch)
+                    if worker := await self._wait_for_worker(slot, person, permit, deadline):
+                        on_failure.pop_all()
+                        return slot, worker
+                raise CallError("overloaded", STOPPING)
         except TimeoutError:
             raise CallError("overloaded", f"{name} stayed busy for {seconds:g} s.") from None
-        finally:
-            self._waiting[queue] -= 1
 
-    async def _wait_for_worker(self, slot: Slot, deadline: float) -> Worker | None:
+    async def _wait_for_worker(
+        self, slot: Slot, person: Person, permit: object, deadline: float
+    ) -> Worker | None:
         """Waits until the slot can take the call. Returns None if its container has died."""
-        has_permit = False
-        try:
+        with ExitStack() as on_failure:
+            on_failure.callback(self._leave, slot)
             await self._wait_for_start(slot, deadline)
             if slot.worker is None:
                 raise slot.failure.copy()
             async with asyncio.timeout_at(deadline):
-                has_permit = await slot.call_limit.acquire()
-                if await slot.worker.is_reachable():
-                    return slot.worker
-        except BaseException:
-            self._release(slot, has_permit)
-            raise
-        self._release(slot, has_permit)
-        return None
+                await slot.call_limit.take(person, permit)
+                on_failure.callback(slot.call_limit.release, permit)
+                if not await slot.worker.is_reachable():
+                    return None
+            on_failure.pop_all()
+            return slot.worker
 
     async def _wait_for_start(self, slot: Slot, deadline: float) -> None:
         """Waits past the deadline for a start that is under way, so that its failure is known."""
@@ -136,11 +144,6 @@ class Pool:
                 raise
             async with asyncio.timeout_at(deadline + self._limits.start_seconds):
                 await slot.start_ended.wait()
-
-    def _release(self, slot: Slot, has_permit: bool) -> None:
-        if has_permit:
-            slot.call_limit.release()
-        self._leave(slot)
 
     def _enter(self, launch: Launch) -> Slot:
         """Counts a call in its owner's slot, which is created if there is none."""
@@ -230,8 +233,7 @@ class Pool:
         # A retired slot still counts while it has calls.
         owners = {s.launch.owner for s in self._supervisor.live if s.calls or not s.retired}
         if (excess := len(owners) - self._limits.max_containers) > 0:
-            idle = (slot for slot in self._slots.values() if slot.calls == 0)
-            for slot in sorted(idle, key=Slot.eviction_order)[:excess]:
+            for slot in idle_in_order(self._slots.values(), self._limits.max_containers)[:excess]:
                 self._retire(slot)
 
     def _retire(self, slot: Slot) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import time
 
 from selu_bridge.core.errors import CallError
+from selu_bridge.core.shares import Turns
 from selu_bridge.pool.worker import Worker
 from selu_bridge.runtimes.launch import Launch
 
@@ -27,7 +28,7 @@ class Slot:
         self.drained = asyncio.Event()
         # Set when a spare is given to a user, or is retired without one.
         self.spare_wait_over = asyncio.Event()
-        self.call_limit = asyncio.Semaphore(launch.capability.manifest.concurrency)
+        self.call_limit = Turns(launch.capability.manifest.concurrency)
         self.calls = 0
         self.idle_since = time.monotonic()
         self.idle_timer: asyncio.TimerHandle | None = None
@@ -38,20 +39,16 @@ class Slot:
 
     def worker_if_free(self, launch: Launch) -> Worker | None:
         """The worker, if it can take this call without any waiting."""
-        is_free = self.start_ended.is_set() and not self.call_limit.locked()
+        is_free = self.start_ended.is_set() and not self.call_limit.is_full
         fits = self.worker and self.worker.is_connected and self.launch.secrets == launch.secrets
         return self.worker if is_free and fits else None
-
-    def eviction_order(self) -> tuple[bool, bool, float]:
-        """A sort key: spares first, environments last, and otherwise the longest idle first."""
-        is_environment = self.launch.capability.manifest.kind == "environment"
-        return not self.is_spare, is_environment, self.idle_since
 
     async def end_within(self, grace: float) -> None:
         """Waits until a retired slot's container is gone. Calls are aborted after `grace`."""
         await self.start_ended.wait()
         try:
-            await asyncio.wait_for(self.drained.wait(), grace)
+            async with asyncio.timeout(grace):
+                await self.drained.wait()
         except TimeoutError:
             if self.worker:
                 message = f"An administrator stopped {self.launch.capability.id}."

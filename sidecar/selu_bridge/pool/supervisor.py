@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from selu_bridge.core.errors import CallError
+from selu_bridge.core.files import is_disk_full
 from selu_bridge.pool.backoff import Backoff
 from selu_bridge.pool.lifecycle import Lifecycle
 from selu_bridge.pool.slot import Slot
@@ -81,9 +82,15 @@ class Supervisor:
             slot.failure = CallError("container_failed", str(fault))
             if isinstance(fault, NotReady):
                 self.backoff.record_failed_start(slot.launch, str(fault))
-        except Exception:
-            log.exception("Starting or stopping %s broke", slot.launch.capability.id)
-            slot.failure = CallError("internal_error", "The sidecar broke. See its log.")
+        except Exception as error:
+            if is_disk_full(error):
+                message = (
+                    f"The sidecar's disk is full, so {slot.launch.capability.id} cannot start."
+                )
+                slot.failure = CallError("storage_full", message)
+            else:
+                log.exception("Starting or stopping %s broke", slot.launch.capability.id)
+                slot.failure = CallError("internal_error", "The sidecar broke. See its log.")
         finally:
             self._retire(slot)
             slot.start_ended.set()

@@ -13,6 +13,7 @@ from yarl import URL
 
 from selu_bridge.api.requests import chunks, read_json
 from selu_bridge.api.responses import refusal
+from selu_bridge.api.routes.queue import CancelRequest
 from selu_bridge.application import Application
 from selu_bridge.calls.request import CallRequest, SyncRequest
 from selu_bridge.core.errors import CallError
@@ -89,6 +90,10 @@ class Forwarding:
             return await self._for_site(request, parsed.site, body, connections)
         if path == "/v1/status" and "site" not in request.query_params:
             return await self._status_of_all(request)
+        if path in ("/v1/queue", "/v1/queue/cancel"):
+            return await self._queue_of_all(request)
+        if path == "/v1/users":
+            return await self._remove_user(request, connections)
         if path == "/v1/status" or path.startswith("/v1/capabilities/"):
             site = request.query_params.get("site", "default")
             return await self._for_site(request, site, None, connections)
@@ -135,16 +140,40 @@ class Forwarding:
     async def _status_of_all(self, request: Request) -> Response | None:
         if FORWARDED in request.headers or request.method != "GET":
             return None
-        everyone = [self._replicas.own, *await asyncio.to_thread(self._replicas.others)]
-        answers = await self._ask_each(everyone, request)
-        each = [from_json(bytes(one.body)) for one in answers if one.status_code == 200]
-        containers = [container for status in each for container in status["containers"]]
-        return JSONResponse(each[0] | {"containers": containers}) if each else None
+        answers = await self._ask_each(await self._everyone(), request)
+        return _joined([one for one in answers if one.status_code == 200], "containers")
 
-    async def _ask_each(self, replicas: list[Replica], request: Request) -> list[Response]:
+    async def _queue_of_all(self, request: Request) -> Response | None:
+        """Asks every replica, since one that is leaving still has calls of its former sites."""
+        if FORWARDED in request.headers:
+            return None
+        body, key = None, "calls"
+        if request.method == "POST":
+            body, key = (await read_json(request, CancelRequest, self._app.limits))[0], "cancelled"
+        answers = await self._ask_each(await self._everyone(), request, body)
+        return _first_failure(answers) or _joined(answers, key)
+
+    async def _remove_user(self, request: Request, connections: AsyncExitStack) -> Response | None:
+        """Goes to the site's replica, after any that is leaving and may have the user's calls."""
+        if FORWARDED in request.headers:
+            return None
+        leaving = [replica for replica in await self._everyone() if replica.is_leaving]
+        site = request.query_params.get("site", "default")
+        failure = _first_failure(await self._ask_each(leaving, request))
+        return failure or await self._for_site(request, site, None, connections)
+
+    async def _everyone(self) -> list[Replica]:
+        return [self._replicas.own, *await asyncio.to_thread(self._replicas.others)]
+
+    async def _ask_each(
+        self,
+        replicas: list[Replica],
+        request: Request,
+        body: bytes | None = None,
+    ) -> list[Response]:
         async def ask(replica: Replica) -> Response | None:
             try:
-                async with self._peers.ask(replica, request, timeout=_ANSWER_SECONDS) as answer:
+                async with self._peers.ask(replica, request, body, _ANSWER_SECONDS) as answer:
                     return await _read_whole(answer)
             except TimeoutError:
                 # It may be running the call, so its silence must not count as "unknown call".
@@ -153,6 +182,17 @@ class Forwarding:
                 return None
 
         return list(filter(None, await asyncio.gather(*map(ask, replicas))))
+
+
+def _first_failure(answers: list[Response]) -> Response | None:
+    return next((one for one in answers if one.status_code != 200), None)
+
+
+def _joined(answers: list[Response], key: str) -> Response | None:
+    """The first answer, with the items of all of them in its list `key`."""
+    each = [from_json(bytes(one.body)) for one in answers]
+    items = [item for one in each for item in one[key]]
+    return JSONResponse(each[0] | {key: items}) if each else None
 
 
 async def _to_response(answer: aiohttp.ClientResponse) -> Response:

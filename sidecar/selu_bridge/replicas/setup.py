@@ -15,6 +15,7 @@ from selu_bridge.runtimes.kubernetes.runtime import KubernetesRuntime
 from selu_bridge.runtimes.kubernetes.settings import Settings
 from selu_bridge.runtimes.replicated import ReplicatedRuntime
 from selu_bridge.state.folder import State
+from selu_bridge.state.keyring import Keyring
 from selu_bridge.state.replicas import Replicas
 from selu_bridge.state.serving import ListenInfo
 
@@ -26,7 +27,12 @@ _ABANDONED_SCRATCH_SECONDS = 24 * 3600
 
 @contextmanager
 def set_up_replica(
-    folders: Sequence[Path], state: State, access: Access, limits: Limits, own: ListenInfo
+    folders: Sequence[Path],
+    state: State,
+    keyring: Keyring,
+    access: Access,
+    limits: Limits,
+    own: ListenInfo,
 ) -> Iterator[tuple[Application, Forwarding, AbstractAsyncContextManager[None]]]:
     """Yields the application, its API, and the context to be in while the API is served."""
     # A pod's name comes from its owner, and a spare has none yet.
@@ -36,7 +42,7 @@ def set_up_replica(
     runtime = KubernetesRuntime(state.sidecar_id(), settings, replicas, limits)
     with replicas.present():
         app = Application(
-            folders, state, runtime, access, limits, FileStore(state.folder / "calls")
+            folders, state, keyring, runtime, access, limits, FileStore(state.folder / "calls")
         )
         app.site_data.clear_scratch(_ABANDONED_SCRATCH_SECONDS)
         api = Forwarding(create_api(app), app, replicas, own)

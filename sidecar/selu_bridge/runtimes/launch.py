@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from selu_bridge.core.jsontext import digest
+from selu_bridge.core.shares import Person
 from selu_bridge.egress.policy import Policy
 from selu_bridge.manifests.capability import Capability
 
@@ -26,6 +27,11 @@ class Owner:
     @property
     def key(self) -> str:
         return digest(self.tenant, self.site, self.installation, self.user, self.session)[:20]
+
+    @property
+    def person(self) -> Person | None:
+        """None for a shared container or a spare."""
+        return Person(self.tenant, self.site, self.user) if self.user else None
 
     @property
     def whole_site(self) -> "Owner":

@@ -18,6 +18,12 @@ from selu_bridge.state.tokens import given_token, new_token, token_digest
 _REPAIR = "It ties capabilities to their data, so repair it or restore it from a backup."
 
 
+class _Layout(BaseModel):
+    """format.json. It speaks for the files that have no format number, and is absent for 1."""
+
+    format: Literal[1]
+
+
 class _Installations(BaseModel):
     format: Literal[1]
     # Installation ids, by capability id and then by folder.
@@ -30,6 +36,7 @@ class State:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        read_model(_Layout, self.folder / "format.json", "Restore it from a backup.")
         self.token_file = self.folder / "token"
         self.replaced_tokens_file = self.folder / "replaced-tokens"
         self.installations_file = self.folder / "installations.json"

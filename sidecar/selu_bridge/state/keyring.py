@@ -34,17 +34,25 @@ class Keyring:
 
     def tenant_of(self, token: bytes) -> str | None:
         """Returns the token's tenant, or None. Comparing digests keeps timing from leaking it."""
-        self._refresh()
+        self.refresh()
         name = self._names_by_digest.get(token_digest(token))
         if name is None and self._is_broken:
             raise CallError("internal_error", "The sidecar cannot read its tenants. See its log.")
         return name
 
+    def is_valid(self, digest: str) -> bool:
+        """Whether the token with this digest was valid at the last refresh."""
+        return digest in self._names_by_digest
+
+    def has_tenants(self) -> bool:
+        """Whether there is any tenant besides the default one."""
+        return len(self._tenants) > 1
+
     def permissions(self, name: str) -> Tenant:
         """A removed tenant has none, also for its unfinished calls."""
         return self._tenants.get(name) or Tenant()
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         stamps = [stamp(file) for file in self._files]
         if stamps == self._stamps:
             return

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel
 
+from selu_bridge.core.errors import BridgeError, LaterFormatError
 from selu_bridge.core.files import read_model, write_privately
 from selu_bridge.state.folder import State
 from selu_bridge.state.tokens import token_digest
@@ -39,6 +40,14 @@ class ListenInfo(BaseModel):
         return read_model(cls, state.folder / _FILE, advice) or cls()
 
     def save(self, state: State) -> None:
+        """Replaces a damaged file, but not a later one. If it is the same, no room is needed."""
+        try:
+            if self.exists(state) and self.of(state) == self:
+                return
+        except LaterFormatError:
+            raise
+        except BridgeError:
+            pass
         write_privately(state.folder / _FILE, self.model_dump_json(indent=2))
 
     @property

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from pydantic import BaseModel, Field
@@ -14,7 +15,7 @@ from selu_bridge.catalog.installed import Installed
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.files import write_chunks
 from selu_bridge.core.limits import MIB, Limits
-from selu_bridge.core.threads import in_thread
+from selu_bridge.core.threads import in_thread, offload_long
 from selu_bridge.pool import volume_owners
 from selu_bridge.pool.pool import Pool
 from selu_bridge.pool.slot import STOPPING
@@ -106,7 +107,8 @@ class SiteData:
             backup, new, old = scratch / "backup", scratch / "new", scratch / "old"
             most_bytes = (self._limits.max_volume_mb + 1) * MIB
             await write_chunks(backup, content, most_bytes, backups.too_large(self._limits))
-            await asyncio.to_thread(backups.unpack, backup, new, launch.capability.id, self._limits)
+            unpack = partial(backups.unpack, backup, new, launch.capability.id, self._limits)
+            await offload_long(owner.tenant, unpack)
             async with self._paused(owner):
                 await self._runtime.export_volume(launch, volume, old)
                 # This copy saves the old data if the sidecar dies between the two steps below.
@@ -128,7 +130,8 @@ class SiteData:
 
 
 async def _pack(tar: Path, backup: Path, launch: Launch) -> None:
-    await asyncio.to_thread(backups.pack, tar, backup, launch.capability.id, launch.owner.site)
+    pack = partial(backups.pack, tar, backup, launch.capability.id, launch.owner.site)
+    await offload_long(launch.owner.tenant, pack)
 
 
 def _storage_of(owner: Owner, installed: Installed) -> tuple[Launch, Volume]:

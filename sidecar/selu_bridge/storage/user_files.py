@@ -5,16 +5,18 @@ import contextlib
 import json
 import re
 import secrets
+import shutil
 import time
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.files import write_chunks
-from selu_bridge.core.jsontext import JsonObject, digest, preview
+from selu_bridge.core.jsontext import JsonObject, preview
 from selu_bridge.core.limits import MIB, Limits, variable
+from selu_bridge.core.shares import Person, room
 
 CHUNK_BYTES = 256 * 1024
 _ID = re.compile(r"file-[0-9a-f]{32}")
@@ -62,8 +64,11 @@ class StoredFile:
 class UserFiles:
     """One user's files. They have a folder of their own, so no id can reach another user's."""
 
-    def __init__(self, folder: Path, limits: Limits) -> None:
+    def __init__(self, folder: Path, tenant: str, limits: Limits, has_tenants: bool) -> None:
         self._folder = folder
+        # An empty file beside the folder says whose share it counts for.
+        self._tenant_marker = folder.with_suffix(f".{tenant}")
+        self._has_tenants = has_tenants
         self._limits = limits
         self._quota = limits.describe("max_files_mb", "MB")
 
@@ -95,8 +100,8 @@ class UserFiles:
         path = self._folder / f"file-{secrets.token_hex(16)}"
         most = self._limits.describe("max_file_bytes", "bytes")
         too_large = CallError("too_large", f"The file is over {most}.")
-        await asyncio.to_thread(self._folder.mkdir, mode=0o700, parents=True, exist_ok=True)
         try:
+            await asyncio.to_thread(self._create_folder)
             size = await write_chunks(path, chunks, self._limits.max_file_bytes, too_large)
             sizes = [size, *(file.size_bytes for file in same_result)]
             if same_result and sum(map(_counted, sizes)) > self._limits.max_files_mb * MIB:
@@ -122,15 +127,26 @@ class UserFiles:
         for file in files:
             await asyncio.to_thread(_delete, file.path)
 
+    def _create_folder(self) -> None:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._tenant_marker.touch()
+
     def _check_total(self, new_bytes: int) -> None:
         """Refuses at the limit for all users, so that nobody can push out another's files."""
-        others = sum(_usage(f) for f in self._folder.parent.iterdir() if f != self._folder)
-        own = min(_usage(self._folder), max(self._limits.max_files_mb * MIB, new_bytes))
-        if others + own > self._limits.max_all_files_mb * MIB:
+        entries = list(self._folder.parent.iterdir())
+        usage = {entry.name: _usage(entry) for entry in entries if not entry.suffix}
+        most_own = max(self._limits.max_files_mb * MIB, new_bytes)
+        usage[self._folder.name] = min(_usage(self._folder), most_own)
+        free = self._limits.max_all_files_mb * MIB - sum(usage.values())
+        if self._has_tenants:
+            markers = (entry for entry in entries if entry.suffix == self._tenant_marker.suffix)
+            free = room(sum(usage.get(marker.stem, 0) for marker in markers), free)
+        if free < 0:
+            shared = ", of which each tenant has a share" if self._has_tenants else ""
             raise CallError(
                 "storage_full",
                 f"The sidecar keeps at most {self._limits.max_all_files_mb:,} MB of files in all "
-                f"({variable('max_all_files_mb')}). Try again when some have expired.",
+                f"({variable('max_all_files_mb')}){shared}. Try again when some have expired.",
             )
 
     def _read(self, artifact_id: str) -> StoredFile | None:
@@ -159,12 +175,21 @@ class UserFiles:
 class Files:
     """The files of all users."""
 
-    def __init__(self, folder: Path, limits: Limits) -> None:
+    def __init__(
+        self, folder: Path, limits: Limits, has_tenants: Callable[[], bool] = bool
+    ) -> None:
         self._folder = folder
         self._limits = limits
+        self._has_tenants = has_tenants
 
     def of(self, tenant: str, site: str, user: str) -> UserFiles:
-        return UserFiles(self._folder / digest(tenant, site, user)[:32], self._limits)
+        folder = self._folder / Person(tenant, site, user).key
+        return UserFiles(folder, tenant, self._limits, self._has_tenants())
+
+    def delete_all_of(self, person: Person) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            shutil.rmtree(self._folder / person.key)
+        (self._folder / f"{person.key}.{person.tenant}").unlink(missing_ok=True)
 
     def delete_expired(self) -> None:
         for path in self._folder.glob("*/file-*"):

@@ -88,6 +88,8 @@ SIDECAR = [
     ("POST", "/v1/lint", {"name": "a", "description": "b"}, *OPEN),
     ("GET", "/v1/status?site=<site>", None, *OPEN),
     ("GET", "/v1/data", None, *OPEN),
+    ("GET", "/v1/queue?site=<site>", None, *OPEN),
+    ("POST", "/v1/queue/cancel?site=<site>", {"call_ids": ["<job>"]}, *OPEN),
     ("GET", "/v1/calls/<job>", None, 200, 401, None, None, 404),
     ("POST", "/v1/files?site=<site>&user=<user>", b"a file", *OPEN),
     ("GET", "/v1/files/<file>?site=<site>&user=<user>", None, *USERS),
@@ -106,6 +108,7 @@ SIDECAR = [
     ("POST", "/v1/capabilities/notes/stop?site=<site>", None, *SITES),
     ("POST", "/v1/capabilities/notes/data?site=<site>", b"no backup", 400, 401, None, 400, 400),
     ("DELETE", "/v1/capabilities/notes/data?site=<site>", None, *SITES),
+    ("DELETE", "/v1/users?site=<site>&user=<user>", None, *OPEN),
 ]  # fmt: skip
 
 # Two sites in one WordPress folder, each with tables of its own.

@@ -20,8 +20,8 @@ def router(app: Application) -> APIRouter:
         tenant: Tenant, capability: str, tool: str, call: CallRequest, request: Request
     ) -> Response:
         """Calls a tool."""
-        body_bytes = len(await request.body())
-        return respond(await app.invoker.invoke(tenant, capability, tool, call, body_bytes))
+        size, token = len(await request.body()), request.scope["token_digest"]
+        return respond(await app.invoker.invoke(tenant, capability, tool, call, size, token))
 
     @routes.get("/calls/{call_id}", response_model=Success)
     async def call_status(tenant: Tenant, call_id: str) -> Response:

@@ -34,7 +34,7 @@ def router(app: Application) -> APIRouter:
             unmet = app.access.unmet_needs(tenant, installed.capability, request.site_url)
             return installed.to_json(request.locale, unmet)
 
-        await app.catalog.reload()
+        await app.catalog.sync(tenant, request.site)
         problems = await app.discovery.refresh(tenant, request)
         described = await app.catalog.registry.to_json(tenant, request.site, describe, problems)
         return Response(jsontext.encode(described), media_type="application/json")

@@ -1,5 +1,6 @@
 """The routes that show and manage what runs, and the data that it keeps."""
 
+import asyncio
 import contextlib
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from selu_bridge.application import Application
 from selu_bridge.calls.request import CallRequest, Name
 from selu_bridge.catalog.installed import Installed
 from selu_bridge.core.environment import VERSION
+from selu_bridge.core.shares import Person
 from selu_bridge.core.threads import in_thread
 from selu_bridge.operations.reports import CapabilityReport, Containers, DataList, Status
 from selu_bridge.runtimes.base import RuntimeFault
@@ -38,7 +40,7 @@ def router(app: Application) -> APIRouter:
     @routes.get("/status")
     async def status(tenant: Tenant, request: Request, site: str | None = None) -> Status:
         """The sidecar, and the tenant's containers: those of one `site`, or of all."""
-        runtime = await app.status.runtime()
+        runtime, _ = await asyncio.gather(app.status.runtime(), app.disk.refresh())
         return Status(
             version=VERSION,
             tenant=tenant,
@@ -46,6 +48,7 @@ def router(app: Application) -> APIRouter:
             runtime=runtime,
             capabilities=list(app.catalog.registry.of(tenant)),
             containers=await app.status.containers(tenant, site, runtime.reachable),
+            problems=app.disk.problems,
         )
 
     @routes.get("/capabilities/{capability}")
@@ -60,7 +63,7 @@ def router(app: Application) -> APIRouter:
 
     @routes.post("/capabilities/{capability}/stop")
     async def stop(target: Target) -> Containers:
-        """Stops a site's containers. The next call starts one again."""
+        """Cancels a site's waiting calls and stops its containers. A new call starts one."""
         owner, _ = target
         await app.control.stop(owner)
         return Containers(containers=await app.status.containers_of(owner))
@@ -94,8 +97,17 @@ def router(app: Application) -> APIRouter:
 
     @routes.delete("/capabilities/{capability}/data")
     async def delete_data(target: Target) -> DataReport:
-        """Deletes a site's data."""
+        """Cancels a site's waiting calls, and deletes its data."""
+        if target[1].capability.manifest.bridge.storage:
+            cause = "An administrator deleted the tool's data while the call waited."
+            app.open_calls.cancel(lambda call: call.site == target[0], cause)
         await app.site_data.delete(*target)
         return await app.site_data.report(*target)
+
+    @routes.delete("/users")
+    async def remove_user(tenant: Tenant, user: Name, site: Name = "default") -> dict[str, bool]:
+        """Cancels a deleted user's waiting calls, and removes their containers and data."""
+        await app.users.remove(Person(tenant, site, user))
+        return {"removed": True}
 
     return routes

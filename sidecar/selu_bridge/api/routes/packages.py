@@ -60,7 +60,7 @@ def router(app: Application) -> APIRouter:
         async def fetch(archive: Path) -> str:
             if request.headers.get("content-type", "").startswith("application/json"):
                 _, download = await read_json(request, messages.Download, app.limits)
-                return await app.installs.download(download, archive)
+                return await app.installs.download(tenant, download, archive)
             await app.installs.receive(chunks(request), archive)
             return query.filename
 
@@ -87,6 +87,9 @@ def router(app: Application) -> APIRouter:
     ) -> messages.PackageReport:
         """Removes one of the tenant's packages, for all of its sites."""
         with changing_packages(request):
-            return messages.PackageReport.of(await app.installs.remove(tenant, body))
+            removed = await app.installs.remove(tenant, body)
+        await app.catalog.refresh_all()
+        app.open_calls.cancel_revoked()
+        return messages.PackageReport.of(removed)
 
     return routes

@@ -20,7 +20,7 @@ _DATA_SECONDS = 3600
 
 
 def status(as_json: AsJson = False, state: StateFolder = None) -> None:
-    """Show what runs. Exits 1 if the sidecar or its engine does not answer.
+    """Show what runs. Exits 1 if the sidecar or its engine does not answer, or its disk is full.
 
     Example: selu-bridge status
     """
@@ -43,8 +43,9 @@ def status(as_json: AsJson = False, state: StateFolder = None) -> None:
                 say(f"  {one['capability']}  {one['state']}, {up}, site {one['site']}, {users}")
             if not report["containers"]:
                 say("  No container is running.")
-    if fault := own["runtime"]["fault"]:
-        raise BridgeError(fault)
+    faults = [own["runtime"]["fault"], *(one["message"] for one in own.get("problems", []))]
+    if any(faults):
+        raise BridgeError(" ".join(filter(None, faults)))
 
 
 def backup(

@@ -145,11 +145,11 @@ def serve(
             _require_kubernetes_extra()
             from selu_bridge.replicas.setup import set_up_replica
 
-            replica = set_up_replica(folders, stored, access, limits, info)
+            replica = set_up_replica(folders, stored, keyring, access, limits, info)
             app, api, while_serving = stack.enter_context(replica)
         else:
             local, journal = _runtime(runtime, stored, subnet), stored.folder / "calls.sqlite3"
-            app = Application(folders, stored, local, access, limits, SqliteStore(journal))
+            app = Application(folders, stored, keyring, local, access, limits, SqliteStore(journal))
             app.site_data.clear_scratch(older_than_seconds=0)
             api = create_api(app)
         if reload:
