@@ -86,7 +86,8 @@ class Invoker:
                 meta["duration_ms"] = round((time.monotonic() - began) * 1000)
             outcome = Outcome.success(result.json, meta)
         except CallError as error:
-            outcome, code = Outcome.failure(error, meta), error.code
+            cause = (call.entry and self.open_calls.end_wait(call.entry)) or error
+            outcome, code = Outcome.failure(cause, meta), cause.code
         except Exception:
             log.exception("Call %s broke", meta["call_id"])
             outcome, code = Outcome.broken(meta), "internal_error"

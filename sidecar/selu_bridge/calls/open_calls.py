@@ -106,11 +106,15 @@ class OpenCalls:
         """The last step before the tool. Raises if the call may no longer start."""
         await self._catalog.refresh(call.person.tenant)
         self._keyring.refresh()
+        if cancellation := self.end_wait(call):
+            raise cancellation
+
+    def end_wait(self, call: OpenCall) -> CallError | None:
+        """Takes the call out of the queue. Returns why it was cancelled, if it was."""
         if call.is_waiting:
             self._cancel_if_revoked(call)
-        if call.cancellation:
-            raise call.cancellation
         call.is_waiting = False
+        return call.cancellation
 
     def _cancel_if_revoked(self, call: OpenCall) -> None:
         served = self._catalog.registry.of(call.person.tenant).get(call.capability_id)
