@@ -97,7 +97,7 @@ BOMBS = {
     "a loop of references": ("allowed is a string", lambda: call(FIRST, 1, **{"$defs": {"0": FIRST | {"type": "string"}}})),
     "a huge pattern": ("not a usable pattern", lambda: tools({"pattern": "((a{999}){999}){999}"})),
     "many large patterns": ("Compiling the schema takes over", lambda: tools(patterns(r"\p{L}{200}"), check_seconds=CHECK_SECONDS)),
-    "a short pattern that is slow to compile": ("Compiling the schema takes over", lambda: tools({"pattern": "(?i)" + r"[\s\S]" * 1500}, check_seconds=0.1)),
+    "a short pattern that is slow to compile": ("Compiling the schema takes over", lambda: tools({"pattern": "(?i)" + r"\p{Any}" * 1000}, check_seconds=CHECK_SECONDS)),
     "a pattern that backtracks": ("matching", lambda: call({"pattern": "^(a+)+$"}, "a" * MIB + "!")),
     "a slow pattern": ("Checking the arguments takes over", lambda: call({"pattern": "a[ab]{5000}c"}, "".join(random.Random(1).choices("ab", k=MIB)))),
     "a million faults": ("a[0]: got 1; allowed is a string", lambda: call({"items": {"type": "string"}}, [1] * MIB)),
