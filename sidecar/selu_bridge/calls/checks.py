@@ -43,11 +43,6 @@ def arguments_too_large(limits: Limits) -> CallError:
     return CallError("too_large", f"The arguments are over {most}.")
 
 
-def check_arguments(tool: Tool, arguments: object) -> None:
-    if complaints := tool.arguments.complaints(arguments, "arguments"):
-        raise CallError("invalid_arguments", f"Invalid arguments. {' '.join(complaints)}")
-
-
 def check_identity(request: CallRequest, installed: Installed, tool: Tool) -> None:
     """Refuses a tool that has changed since the site's sync, as its grants were for the old one."""
     if request.installation not in (None, installed.installation):
@@ -100,13 +95,6 @@ def credentials_for(
     if advice:
         raise CallError("missing_credential", " ".join(advice))
     return {c.name: given[c.name] for c in declared if c.name in given}
-
-
-def other_config(
-    capability: Capability, request: CallRequest, site_url: str | None
-) -> dict[str, str]:
-    """The declared settings, and the WP_ values that only the sidecar may set."""
-    return capability.settings.resolve(request.config) | site_values(capability, request, site_url)
 
 
 def site_values(

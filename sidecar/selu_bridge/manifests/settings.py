@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 
-from selu_bridge.core.errors import CallError
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.schemas.admission import Admission
 from selu_bridge.schemas.coerce_numbers import coerce_numbers
@@ -33,15 +32,6 @@ class Settings:
             for name, rule in self.schema["properties"].items()
             if name in config
         }
-
-    def resolve(self, config: Mapping[str, str]) -> dict[str, str]:
-        values = self.values(config)
-        if complaints := self.rules.complaints(values, "settings"):
-            raise CallError(
-                "invalid_settings",
-                f"An administrator must correct this capability's settings. {' '.join(complaints)}",
-            )
-        return as_config(values)
 
 
 def as_config(values: JsonObject) -> dict[str, str]:

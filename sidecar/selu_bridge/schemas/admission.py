@@ -1,7 +1,6 @@
 """Finds out whether a manifest's schemas are valid, without compiling a costly one here."""
 
 import hashlib
-import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,6 @@ from selu_bridge.core.limits import Limits, variable
 from selu_bridge.schemas import plain
 from selu_bridge.schemas.errors import SchemaError
 from selu_bridge.schemas.size_budget import SizeBudget
-from selu_bridge.schemas.validation import Validator
 from selu_bridge.schemas.worker import Answer, SchemaWorker, WorkerError
 
 # All of a capability's schemas together may take this many times as long as one.
@@ -35,11 +33,6 @@ class Schema:
         """Whether the value, of this length as JSON, is valid. False also if a worker must say."""
         is_small = self.plain_size is not None and self.plain_size * length <= plain.MAX_WORK
         return is_small and plain.plain_validator(self.text).is_valid(value)
-
-    def complaints(self, value: object, whole: str) -> list[str]:
-        if self.accepts_at_once(value, 1):
-            return []
-        return Validator(json.loads(self.text)).complaints(value, whole)
 
     def may_convert(self, valid: bytes) -> bool:
         """Whether valid arguments may hold a 2.0 that stands for an integer."""

@@ -19,6 +19,7 @@ CASES = [
     tool("dated", {"type": "object", "properties": {"when": {"type": "date-time"}}}),
     tool("numbered", {"type": "object", "properties": {"0": {"type": "string"}}}),
     tool("either", {"properties": {"id": {"type": "integer"}, "slug": {"type": "string"}}, "anyOf": [{"required": ["id"]}, {"required": ["slug"]}]}),
+    tool("typed", {"properties": {"n": {"type": "integer"}, "on": {"type": "boolean"}, "parts": {"anyOf": [{"type": "array", "items": {"enum": ["chain", "tyre"]}}, {"type": "null"}]}}}),
     tool("write", output_schema={"properties": {"got": {"type": "string"}, "more": {"$ref": "#"}}}),
 ]  # fmt: skip
 RELEASED = ["bare", "optional", "list", "either", "write"]
@@ -123,3 +124,13 @@ def test_an_agent_can_use_the_awkward_tools(site, sidecar, agent):
         assert "with id, or a value with slug" in client.error("mirror__either", {})
         assert client.result("mirror__write", {"a": 1}) == {"got": {"a": 1}}
     assert "mirror/write: The tool ran, but broke its output schema" in sidecar.log.read_text()
+
+
+def test_an_agents_quoted_number_is_taken_and_its_wrong_item_is_named(site, agent):
+    release(site, ["typed"])
+    with agent("customer") as client:
+        got = client.result("mirror__typed", {"n": "2", "on": "true"})["got"]
+        refusal = client.error("mirror__typed", {"parts": ["chain", "bell"]})
+
+    assert exact(got) == exact({"n": 2, "on": True})
+    assert 'parts[1]: got "bell"; allowed is one of ["chain", "tyre"]' in refusal
