@@ -92,10 +92,8 @@ class Application:
         if self.runtime.warning:
             log.warning("%s", self.runtime.warning)
         await self.runtime.open()
-        registry = self.catalog.registry
-        await registry.reload(None)
-        for tenant in registry.tenants:
-            await registry.reload(tenant, if_stale=True)
+        await self.catalog.reload()
+        await self.catalog.refresh_all()
         polls = (self.catalog.refresh_all, self._cancel_revoked, self._check_disk)
         jobs = (self._delete_expired(), *map(_poll, polls))
         self._background = [asyncio.create_task(job) for job in jobs]

@@ -1,10 +1,13 @@
 """The watchdog, which fails a test if its sidecar's event loop was blocked."""
 
+import random
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from support import eventually
 from support.api import WATCHDOG
-from support.capabilities import write_probe
+from support.capabilities import SHARED, write_probe
 
 BLOCKING = """
 import runpy, time
@@ -30,4 +33,30 @@ def test_the_largest_arguments_and_result_do_not_block_it(start_sidecar, tmp_pat
     many = {"items": [{"a": [1]}] * 340_000}
 
     assert api.result("probe/echo", many) == many
+    assert api.take_stalls() == ""
+
+
+def test_a_costly_pattern_holds_up_no_other_caller_on_any_path(start_sidecar, tmp_path):
+    schema = {"properties": {"text": {"type": "string", "pattern": "a[ab]{5000}c"}}}
+    bridge = {"background": True, "output_schema": schema}
+    tools = [
+        {"name": "echo", "description": "Echoes.", "input_schema": schema, "bridge": bridge},
+        {"name": "count", "description": "Counts.", "input_schema": {}},
+    ]
+    folder = write_probe(tmp_path, "probe", tools=tools, sharing=SHARED)
+    api = start_sidecar("process", folder, SELU_BRIDGE_CHECK_SECONDS=0.5)
+    costly = {"text": "".join(random.Random(1).choices("ab", k=39_000))}
+    api.result("probe/count")
+    with ThreadPoolExecutor() as threads:
+        refusals = [
+            threads.submit(api.error, "probe/echo", costly, user="ann"),
+            threads.submit(api.error, "probe/echo", costly, user="ann", dry_run=True),
+            threads.submit(api.error, "probe/echo", costly | {"background": True}, user="ann"),
+        ]
+        eventually(lambda: api.http.get("/v1/queue").json()["calls"] or refusals[0].done())
+
+        assert api.result("probe/count", user="bob")["count"] == 2
+    assert {(one.result()["code"], one.result()["ran"]) for one in refusals} == {
+        ("invalid_arguments", "no")
+    }
     assert api.take_stalls() == ""

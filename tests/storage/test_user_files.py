@@ -43,6 +43,17 @@ def test_at_the_total_a_file_is_refused_and_nobody_loses_one(tmp_path):
     assert {path.stem for path in tmp_path.glob("*/*")} == {file.path.name for file in kept}
 
 
+def test_one_tenants_files_leave_room_for_anothers(tmp_path):
+    files = Files(tmp_path, Limits(max_all_files_mb=16), has_tenants=lambda: True)
+    put = lambda tenant, user: asyncio.run(files.of(tenant, "site", user).put("a", "", content()))
+    for user in range(25):
+        put("bakery", str(user))
+
+    with pytest.raises(CallError, match="each tenant has a share"):
+        put("bakery", "one more")
+    assert put("other", "ann").size_bytes == SIZE
+
+
 def test_an_attachment_that_goes_while_its_call_waits_is_named(start_sidecar, tmp_path):
     api = start_sidecar(
         "process", write_probe(tmp_path, "probe", sharing=SHARED | {"max_concurrent": 1})

@@ -11,6 +11,7 @@ from selu_bridge.api.routes import calls, catalog, files, operations, packages, 
 from selu_bridge.application import Application
 from selu_bridge.core.environment import VERSION
 from selu_bridge.core.errors import CallError
+from selu_bridge.core.files import is_disk_full
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.runtimes.base import RuntimeFault
 
@@ -59,6 +60,12 @@ def create_api(app: Application) -> FastAPI:
     @api.exception_handler(RuntimeFault)
     async def engine_failed(_request: Request, fault: RuntimeFault) -> Response:
         return refusal(CallError("container_failed", str(fault)))
+
+    @api.exception_handler(OSError)
+    async def disk_failed(_request: Request, error: OSError) -> Response:
+        if not is_disk_full(error):
+            raise error
+        return refusal(CallError("storage_full", "The sidecar's disk is full."))
 
     @api.exception_handler(HTTPException)
     async def no_route(request: Request, error: HTTPException) -> Response:

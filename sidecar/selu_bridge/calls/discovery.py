@@ -76,4 +76,6 @@ class Discovery:
             await self._registry.save_discovered(tenant, sync.site, installed, answer.value)
         except BridgeError as error:
             return str(error)
+        except OSError as error:
+            return f"The sidecar could not store the list: {error.strerror}."
         return None

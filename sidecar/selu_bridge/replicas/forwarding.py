@@ -91,7 +91,7 @@ class Forwarding:
         if path == "/v1/status" and "site" not in request.query_params:
             return await self._status_of_all(request)
         if path in ("/v1/queue", "/v1/queue/cancel"):
-            return await self._queue_of_all(request)
+            return await self._queue(request)
         if path == "/v1/users":
             return await self._remove_user(request, connections)
         if path == "/v1/status" or path.startswith("/v1/capabilities/"):
@@ -143,14 +143,17 @@ class Forwarding:
         answers = await self._ask_each(await self._everyone(), request)
         return _joined([one for one in answers if one.status_code == 200], "containers")
 
-    async def _queue_of_all(self, request: Request) -> Response | None:
-        """Asks every replica, since one that is leaving still has calls of its former sites."""
+    async def _queue(self, request: Request) -> Response | None:
+        """Asks the site's replica, and any that is leaving and so may still have calls of it."""
         if FORWARDED in request.headers:
             return None
         body, key = None, "calls"
         if request.method == "POST":
             body, key = (await read_json(request, CancelRequest, self._app.limits))[0], "cancelled"
-        answers = await self._ask_each(await self._everyone(), request, body)
+        site = (request.scope["tenant"], request.query_params.get("site", "default"))
+        assigned = await asyncio.to_thread(self._replicas.assign_site, *site)
+        asked = [one for one in await self._everyone() if one.is_leaving or one.id == assigned.id]
+        answers = await self._ask_each(asked, request, body)
         return _first_failure(answers) or _joined(answers, key)
 
     async def _remove_user(self, request: Request, connections: AsyncExitStack) -> Response | None:

@@ -45,7 +45,7 @@ class FileStore:
     async def erase(self, owner: str) -> None:
         def erase() -> None:
             for file in self._folder.glob(_RECORDS):
-                with suppress(FileNotFoundError, ValueError):
+                with suppress(FileNotFoundError, ValueError, LaterFormatError):
                     if _head(file).get("owner") == owner:
                         with locked(file.parent.with_suffix(".lock")):
                             if record := _read(file):

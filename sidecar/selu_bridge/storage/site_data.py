@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
@@ -25,6 +26,8 @@ from selu_bridge.storage import backups
 
 # How long to wait for calls to end. A database that is open could be copied half-written.
 _PAUSE_TIMEOUT_SECONDS = 20
+# Each copy of a volume occupies one of the threads that start containers.
+_AT_ONCE_PER_TENANT = 4
 
 
 class DataReport(BaseModel):
@@ -46,6 +49,9 @@ class SiteData:
         self._scratch = state_folder / "scratch"
         self._scratch.mkdir(exist_ok=True)
         self._pauses = 0
+        self._places: dict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(_AT_ONCE_PER_TENANT)
+        )
         self._is_finishing = False
 
     async def finish(self) -> None:
@@ -60,7 +66,7 @@ class SiteData:
             raise CallError("overloaded", STOPPING)
         self._pauses += 1
         try:
-            async with self._pool.pause(owner, _PAUSE_TIMEOUT_SECONDS):
+            async with self._places[owner.tenant], self._pool.pause(owner, _PAUSE_TIMEOUT_SECONDS):
                 yield
         finally:
             self._pauses -= 1
