@@ -31,6 +31,6 @@ def send_form(site, user, address, task, **fields):
 
 
 def submit(site, address, task):
-    """Sends a form of a capability's page, with the fingerprint that the page has now."""
+    """Sends a form of a capability's page, with the snapshot that the page has now."""
     shown = re.search(r'name="shown" value="(\w+)"', site.logged_in("admin").get(address).text)
     return send_form(site, "admin", address, task, shown=shown[1])

@@ -91,13 +91,10 @@ def test_the_owner_reads_the_bookings_as_a_table_and_sends_a_file(site, tab):
 def test_the_console_is_refused_as_an_agent_is(site):
     site.release("probe/typed")
     address = screen("console", tool="probe/typed")
-    pin = site.php(
-        "return SeluBridge\\Catalog\\Catalog::current()->tool( 'probe/typed' )->definition->pin;"
-    )
     over_mcp = site.error("admin", "probe__typed", {"count": 6})["message"]
 
-    assert over_mcp in send_form(site, "admin", address, "run", shown=pin, argument_0="6").text
+    assert over_mcp in send_form(site, "admin", address, "run", argument_0="6").text
 
     site.release("probe/typed", roles=["customer"])
-    assert "Your role is not allowed" in send_form(site, "admin", address, "run", shown=pin).text
+    assert "Your role is not allowed" in send_form(site, "admin", address, "run").text
     assert [call["state"] for call in site.calls()] == ["failed", "failed", "refused"]

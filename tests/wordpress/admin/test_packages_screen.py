@@ -82,9 +82,15 @@ def test_a_package_is_reviewed_installed_updated_and_removed(site, shop, tab):
 
     page.goto(screen("packages"))
     page.get_by_role("link", name="Remove", exact=True).click()
+    stale = tab("admin")
+    stale.goto(page.url)
     press(page, "Remove")
     expect_notice(page, "Its data is kept")
     assert site.admin("GET", "/abilities")["abilities"] == []
+    stale.get_by_label("Delete its stored data").check()
+    press(stale, "Remove")
+    expect_notice(stale, "The package has been removed")
+    page.reload()
     page.get_by_role("link", name="Delete the data").click()
     page.get_by_label("Delete its stored data").check()
     press(page, "Remove")

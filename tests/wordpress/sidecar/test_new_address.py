@@ -48,7 +48,7 @@ def test_a_copy_makes_no_call_until_asked_and_then_has_its_own_data(site, tab):
         site.result("customer", "bike-workshop__book_appointment", BOOKING | {"time": "10:00"})
 
     page.goto(screen())
-    page.get_by_label("A copy has been put back").check()
+    page.get_by_label("a copy has been put back").check()
     press(page, "Continue")
     assert names(site) == ["Original"]
 
@@ -73,3 +73,49 @@ def test_its_id_brings_a_sites_data_back(site):
     send_form(site, "admin", screen("settings"), "site", site_id=f" {noted.upper()} ")
 
     assert names(site) == ["Original"]
+
+
+def test_a_site_that_comes_back_is_told_which_data_each_answer_gives(site, tab):
+    site_id = lambda: site.php("return SeluBridge\\Sidecar\\SiteIdentity::stored_id();")
+    original = site_id()
+    with site.plugin(ELSEWHERE):
+        answered = send_form(site, "admin", screen(), "address", answer="copy")
+    assert "start with no stored data" in answered.text
+    page = tab("admin")
+    page.goto(screen())
+    expect(page.get_by_label(f"(site ID {original})")).to_have_value("back")
+    page.get_by_label(f"at staging.shop.example (site ID {site_id()}). That is not").check()
+    press(page, "Continue")
+
+    expect_notice(page, "the stored data that the site had at staging.shop.example")
+    expect_notice(page, f"enter the site ID {original}")
+    assert names(site) == []
+
+    with site.plugin(ELSEWHERE):
+        send_form(site, "admin", screen(), "address", answer="copy")
+    send_form(site, "admin", screen(), "address", answer="moved")
+    assert f"<li>{original} (127.0.0.1" in site.logged_in("admin").get(screen("settings")).text
+
+
+def test_the_earlier_id_that_the_last_release_noted_is_offered(site):
+    as_it_was = r"""
+    $id = SeluBridge\Sidecar\SiteIdentity::id();
+    SeluBridge\Support\Options::change( 'selu_bridge_site', fn ( $site ) =>
+        [ 'id' => wp_generate_uuid4(), 'address' => bin2hex( 'staging.shop.example' ), 'earlier' => [ $site['address'] => $id ] ] + $site );
+    """
+    site.php(as_it_was)
+    send_form(site, "admin", screen(), "address", answer="back")
+
+    assert names(site) == ["Original"]
+
+
+def test_a_second_answer_does_not_replace_the_first(site, tab):
+    with site.plugin(ELSEWHERE):
+        page = tab("admin")
+        page.goto(screen())
+        send_form(site, "admin", screen(), "address", answer="moved")
+        page.get_by_label("It is a copy").check()
+        press(page, "Continue")
+
+        expect_notice(page, "Someone else has answered")
+        assert names(site) == ["Original"]

@@ -64,8 +64,7 @@ final class Capability {
 	}
 
 	/**
-	 * A hash of everything that an administrator can accept. Forms carry it, to detect a change while the page was
-	 * open.
+	 * A hash of everything that an administrator can accept.
 	 */
 	public function fingerprint(): string {
 		$pins = array_map( static fn ( Tool $tool ): string => $tool->definition->pin, $this->tools );

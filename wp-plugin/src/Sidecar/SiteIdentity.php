@@ -7,6 +7,7 @@ namespace SeluBridge\Sidecar;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
+use SeluBridge\Support\Uuid;
 
 /**
  * The id by which the sidecar knows this site. A copy of the database has the original's id, so at a new address the id
@@ -18,11 +19,19 @@ final class SiteIdentity {
 	 * The sidecar keeps this site's data under this id.
 	 */
 	public static function id(): string {
+		$id = self::stored_id();
+		self::check_address();
+		return $id;
+	}
+
+	/**
+	 * The same id, even while it may not be used.
+	 */
+	public static function stored_id(): string {
 		$stored = Options::get( Options::SITE );
 		if ( ! array_key_exists( 'id', $stored ) || ! array_key_exists( 'address', $stored ) ) {
-			Options::change( Options::SITE, static fn ( array $site ): array => $site + [ 'id' => wp_generate_uuid4(), 'address' => self::encoded_address() ] );
+			Options::change( Options::SITE, static fn ( array $site ): array => $site + [ 'id' => Uuid::random(), 'address' => self::encoded_address() ] );
 		}
-		self::check_address();
 		return (string) Options::get( Options::SITE )['id'];
 	}
 
@@ -44,16 +53,22 @@ final class SiteIdentity {
 	}
 
 	/**
-	 * The id that this database last had at this address, in case a copy has been restored over the original.
+	 * @return list<array{id: string, address: string}> The other ids that this database has had, and where. Latest first.
+	 */
+	public static function earlier(): array {
+		$others = array_filter( self::history( Options::get( Options::SITE ) ), static fn ( array $use ): bool => self::stored_id() !== $use['id'] );
+		return array_values( array_map( static fn ( array $use ): array => [ 'id' => $use['id'], 'address' => (string) hex2bin( $use['address'] ) ], $others ) );
+	}
+
+	/**
+	 * The last of those at this address, in case the site has come back or a copy has been restored over the original.
 	 */
 	public static function earlier_id(): ?string {
-		/** @var array{earlier?: array<string, string>} $stored */
-		$stored = Options::get( Options::SITE );
-		return $stored['earlier'][ self::encoded_address() ] ?? null;
+		return array_column( array_reverse( self::earlier() ), 'id', 'address' )[ self::address() ] ?? null;
 	}
 
 	public static function confirm_move(): void {
-		self::use_id( (string) ( Options::get( Options::SITE )['id'] ?? wp_generate_uuid4() ) );
+		self::use_id( self::stored_id() );
 	}
 
 	/**
@@ -63,12 +78,17 @@ final class SiteIdentity {
 		if ( ! wp_is_uuid( $id ) ) {
 			throw Failure::invalid( __( 'A site ID has 36 characters, such as 1b4e28ba-2fa1-41d2-883f-0016d3cca427.', 'selu-bridge' ) );
 		}
-		$stored = Options::get( Options::SITE );
-		if ( ( $stored['id'] ?? null ) !== $id && [] !== Options::get( Options::CATALOG ) ) {
-			Ledger::abandon_open_calls();
-		}
-		$earlier = array_key_exists( 'id', $stored ) ? [ (string) $stored['address'] => $stored['id'] ] : [];
-		Options::change( Options::SITE, static fn ( array $site ): array => [ 'id' => $id, 'address' => self::encoded_address(), 'earlier' => $earlier + (array) ( $site['earlier'] ?? [] ) ] + $site );
+		Options::change(
+			Options::SITE,
+			static function ( array $site ) use ( $id ): array {
+				if ( ( $site['id'] ?? null ) !== $id && [] !== Options::get( Options::CATALOG ) ) {
+					Ledger::abandon_open_calls();
+				}
+				$left    = array_key_exists( 'id', $site ) ? [ [ 'id' => $site['id'], 'address' => $site['address'] ] ] : [];
+				$history = array_values( array_unique( [ ...$left, ...self::history( $site ) ], SORT_REGULAR ) );
+				return [ 'id' => $id, 'address' => self::encoded_address(), 'history' => $history ] + $site;
+			}
+		);
 	}
 
 	/**
@@ -77,6 +97,17 @@ final class SiteIdentity {
 	public static function address(): string {
 		$home = (string) apply_filters( 'selu_bridge_site_address', get_option( 'home' ) );
 		return strtolower( untrailingslashit( (string) preg_replace( '~^https?://~i', '', $home ) ) );
+	}
+
+	/**
+	 * @param array<array-key, mixed> $site
+	 * @return list<array{id: string, address: string}>
+	 */
+	private static function history( array $site ): array {
+		/** @var array{history?: list<array{id: string, address: string}>, earlier?: array<array-key, string>} $site */
+		// Release 0.2.0 kept only one id for each address, under `earlier`.
+		$earlier = $site['earlier'] ?? [];
+		return $site['history'] ?? array_map( static fn ( int|string $address, string $id ): array => [ 'id' => $id, 'address' => (string) $address ], array_keys( $earlier ), array_values( $earlier ) );
 	}
 
 	/**

@@ -127,7 +127,7 @@ final class AgentsScreen extends Screen {
 	}
 
 	private static function render_test( ?ClientConfigurations $agent ): void {
-		$login = null === $agent ? [] : [ 'data-login' => $agent->authorization(), 'data-url' => rest_url( Adapter::is_usable() ? Adapter::ROUTE : Urls::REST_NAMESPACE . '/tools' ) ];
+		$login = null === $agent ? [ 'data-url' => rest_url( Urls::REST_NAMESPACE ) ] : [ 'data-login' => $agent->authorization(), 'data-url' => rest_url( Adapter::is_usable() ? Adapter::ROUTE : Urls::REST_NAMESPACE . '/tools' ) ];
 		Text::heading( __( 'Connection test', 'selu-bridge' ) );
 		echo '<p><button type="button" class="button"';
 		Fields::attributes( $login + [ 'data-test' => Urls::REST_NAMESPACE . ConnectionTest::ROUTE, 'data-probe' => 'Basic ' . base64_encode( ConnectionTest::PROBE . ':' . ConnectionTest::PROBE ) ] );

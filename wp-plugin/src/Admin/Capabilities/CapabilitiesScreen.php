@@ -14,6 +14,7 @@ use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Query;
 use SeluBridge\Admin\Ui\Screen;
 use SeluBridge\Admin\Ui\SearchableTable;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Configuration\ToolRules;
@@ -51,7 +52,7 @@ final class CapabilitiesScreen extends Screen {
 		match ( $form->task ) {
 			'sync'   => SyncButton::perform(),
 			'accept' => ChangeReview::accept( $form ),
-			default  => self::perform_in_panel( Catalog::current()->capability( Query::text( 'capability' ) ), $form ),
+			default  => self::perform_in_panel( $form ),
 		};
 		return null;
 	}
@@ -111,9 +112,14 @@ final class CapabilitiesScreen extends Screen {
 		return array_key_exists( Query::text( 'tab' ), self::panels( $capability ) ) ? Query::text( 'tab' ) : 'overview';
 	}
 
-	private static function perform_in_panel( Capability $capability, Form $form ): void {
-		ChangeReview::check_shown( $capability->fingerprint(), $form );
-		Notice::store( 'success', self::panels( $capability )[ self::tab( $capability ) ]->perform( $form ) );
+	private static function panel(): Panel {
+		$capability = Catalog::current()->capability( Query::text( 'capability' ) );
+		return self::panels( $capability )[ self::tab( $capability ) ];
+	}
+
+	private static function perform_in_panel( Form $form ): void {
+		$form->commit( static fn (): Snapshot => self::panel()->snapshot( $form->task, $form ), static fn () => self::panel()->save( $form ) );
+		Notice::store( 'success', self::panel()->perform( $form ) );
 	}
 
 	private static function perform_on_each( string $action, Form $form ): void {

@@ -7,10 +7,12 @@ namespace SeluBridge\Admin\Capabilities;
 use Override;
 use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Calls\Deduplication;
 use SeluBridge\Files\Download;
 use SeluBridge\Sidecar\Management;
+use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\Failure;
 
 /**
@@ -41,6 +43,13 @@ final class DataPanel extends Panel {
 		Text::heading( __( 'Delete', 'selu-bridge' ) );
 		$this->open( 'delete' );
 		self::close_with_consent( __( 'Delete all that it has stored for this site, for good', 'selu-bridge' ), __( 'Delete the data', 'selu-bridge' ) );
+	}
+
+	#[Override]
+	public function snapshot( string $task, ?Form $sent = null ): Snapshot {
+		/* translators: 1: A field's label, 2: Its value. */
+		$sentence = sprintf( __( '“%1$s” is now: %2$s', 'selu-bridge' ), __( 'Site ID', 'selu-bridge' ), SiteIdentity::id() );
+		return parent::snapshot( $task )->fact( 'site', SiteIdentity::id(), $sentence );
 	}
 
 	#[Override]

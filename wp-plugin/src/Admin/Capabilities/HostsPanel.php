@@ -9,6 +9,7 @@ use SeluBridge\Admin\Shared\RequestedAccess;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Labels;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Admin\Ui\Values;
 use SeluBridge\Configuration\Hosts;
@@ -29,7 +30,7 @@ final class HostsPanel extends Panel {
 	public function render( ?Form $refused ): void {
 		$requests = $this->capability->definition->requests;
 		$own      = RequestedAccess::in_words( [ 'storage' => false, 'caller' => false ] + $requests );
-		$typed    = null !== $refused && 'hosts' === $refused->task ? $refused : Form::filled( array_map( static fn ( array $rules ): string => implode( "\n", $rules ), Hosts::of( $this->capability ) ) );
+		$typed    = $this->snapshot( 'hosts' )->form( 'hosts' === $refused?->task ? $refused : null );
 		/* translators: %s: A list of things that a capability asks to do. */
 		Text::paragraph( [] === $own ? __( 'It asks for no network access.', 'selu-bridge' ) : sprintf( __( 'It asks to %s.', 'selu-bridge' ), wp_sprintf_l( '%l', $own ) ) );
 		$this->open( 'hosts' );
@@ -43,7 +44,18 @@ final class HostsPanel extends Panel {
 	}
 
 	#[Override]
-	public function perform( Form $form ): string {
+	public function snapshot( string $task, ?Form $sent = null ): Snapshot {
+		$snapshot = parent::snapshot( $task );
+		$lists    = Hosts::of( $this->capability );
+		$labels   = 'hosts' === $task ? [ 'added' => __( 'Also allowed', 'selu-bridge' ), 'denied' => __( 'Denied', 'selu-bridge' ) ] : [];
+		foreach ( $labels as $name => $label ) {
+			$snapshot->field( $name, implode( "\n", $lists[ $name ] ), $label, implode( ', ', $lists[ $name ] ) );
+		}
+		return $snapshot;
+	}
+
+	#[Override]
+	public function save( Form $form ): void {
 		$lines = static fn ( string $name ): array => (array) preg_split( '/[\s,]+/', $form->text( $name ), -1, PREG_SPLIT_NO_EMPTY );
 		$lists = match ( $form->task ) {
 			'hosts' => [ 'added' => $lines( 'added' ), 'denied' => $lines( 'denied' ) ],
@@ -51,6 +63,10 @@ final class HostsPanel extends Panel {
 			default => throw $form->incomplete(),
 		};
 		Hosts::change( $this->capability, $lists );
+	}
+
+	#[Override]
+	public function perform( Form $form ): string {
 		return __( 'Saved. It counts from the next call on.', 'selu-bridge' );
 	}
 

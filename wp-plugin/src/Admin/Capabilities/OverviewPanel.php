@@ -5,11 +5,14 @@ declare( strict_types=1 );
 namespace SeluBridge\Admin\Capabilities;
 
 use Override;
+use SeluBridge\Admin\Shared\CapabilitySnapshot;
 use SeluBridge\Admin\Shared\ChangeReview;
 use SeluBridge\Admin\Shared\RequestedAccess;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
+use SeluBridge\Admin\Ui\Labels;
 use SeluBridge\Admin\Ui\Notice;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Admin\Ui\Values;
 use SeluBridge\Catalog\Capability;
@@ -51,18 +54,32 @@ final class OverviewPanel extends Panel {
 	}
 
 	#[Override]
-	public function perform( Form $form ): string {
+	public function snapshot( string $task, ?Form $sent = null ): Snapshot {
+		$follows = $this->capability->follows();
+		return match ( $task ) {
+			'grant'  => CapabilitySnapshot::with_access( $this->capability ),
+			'follow' => parent::snapshot( $task )->field( 'follow', $follows ? [ 'on' ] : [], __( 'Accept its changes at each sync, unless it asks for more', 'selu-bridge' ), Labels::yes_or_no( $follows ) ),
+			default  => parent::snapshot( $task ),
+		};
+	}
+
+	#[Override]
+	public function save( Form $form ): void {
 		match ( $form->task ) {
 			'grant'    => ToolRules::grant( $this->capability ),
 			'withdraw' => ToolRules::withdraw( $this->capability ),
 			'follow'   => Pins::follow( $this->capability, $form->has( 'follow' ) ),
 			default    => throw $form->incomplete(),
 		};
+	}
+
+	#[Override]
+	public function perform( Form $form ): string {
 		if ( 'withdraw' === $form->task ) {
 			// A failure to stop is ignored, because the gate already refuses every call.
 			Failure::caught( fn () => Management::stop( $this->capability ) );
 		}
-		return __( 'Saved.', 'selu-bridge' );
+		return parent::perform( $form );
 	}
 
 	private function render_grant(): void {

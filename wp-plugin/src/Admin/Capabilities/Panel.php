@@ -4,7 +4,9 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Admin\Capabilities;
 
+use SeluBridge\Admin\Shared\CapabilitySnapshot;
 use SeluBridge\Admin\Ui\Form;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Support\Failure;
 
@@ -24,18 +26,37 @@ abstract class Panel {
 	abstract public function render( ?Form $refused ): void;
 
 	/**
-	 * @return string The success message.
+	 * What the form with this task is based on.
+	 *
+	 * @param Form|null $sent Null while the form is being printed.
 	 */
-	abstract public function perform( Form $form ): string;
+	public function snapshot( string $task, ?Form $sent = null ): Snapshot {
+		return CapabilitySnapshot::of( $this->capability );
+	}
 
 	/**
-	 * Opens a form that is refused if the capability changes before it is sent.
+	 * Stores what the form changes in WordPress. Nobody else can save meanwhile, so it must not wait for the sidecar.
+	 */
+	public function save( Form $form ): void {
+	}
+
+	/**
+	 * Does the rest, after save().
+	 *
+	 * @return string The success message.
+	 */
+	public function perform( Form $form ): string {
+		return __( 'Saved.', 'selu-bridge' );
+	}
+
+	/**
+	 * Opens a form that is refused if its snapshot changes before it is sent.
 	 *
 	 * @param array<string, string> $hidden
 	 * @param array<string, string> $attributes
 	 */
 	final protected function open( string $task, array $hidden = [], array $attributes = [] ): void {
-		Form::open( $task, [ 'shown' => $this->capability->fingerprint() ] + $hidden, $attributes );
+		Form::open( $task, $hidden, $attributes, $this->snapshot( $task ) );
 	}
 
 	final protected function button( string $task, string $text, string $classes = 'button' ): void {

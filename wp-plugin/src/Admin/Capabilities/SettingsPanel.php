@@ -9,6 +9,7 @@ use SeluBridge\Admin\Shared\CredentialFields;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Configuration\CapabilitySettings;
 
@@ -45,24 +46,36 @@ final class SettingsPanel extends Panel {
 	}
 
 	#[Override]
-	public function perform( Form $form ): string {
-		match ( $form->task ) {
-			'settings'    => CapabilitySettings::change( $this->capability, $this->changed( $form ) ),
-			'credentials' => CredentialFields::save( $this->capability->site_credentials(), $form->fields ),
-			default       => throw $form->incomplete(),
-		};
-		return __( 'Saved.', 'selu-bridge' );
+	public function snapshot( string $task, ?Form $sent = null ): Snapshot {
+		$snapshot = parent::snapshot( $task );
+		if ( 'credentials' === $task ) {
+			return CredentialFields::snapshot( $this->capability->site_credentials(), $sent, $snapshot );
+		}
+		foreach ( CapabilitySettings::of( $this->capability ) as $name => $value ) {
+			$rule = $this->capability->definition->settings[ $name ];
+			$snapshot->field( self::field( $name ), $value, (string) ( $rule['title'] ?? $name ), self::options( $rule )[ $value ] ?? $value );
+		}
+		return $snapshot;
 	}
 
-	private function render_settings( ?Form $typed ): void {
-		$values = CapabilitySettings::of( $this->capability );
+	#[Override]
+	public function save( Form $form ): void {
+		match ( $form->task ) {
+			'settings'    => CapabilitySettings::change( $this->capability, $this->changed( $form ) ),
+			'credentials' => CredentialFields::save( $this->capability->site_credentials(), $form ),
+			default       => throw $form->incomplete(),
+		};
+	}
+
+	private function render_settings( ?Form $sent ): void {
+		$values = $this->snapshot( 'settings' )->form( $sent );
 		$this->open( 'settings' );
 		echo '<table class="form-table" role="presentation">';
 		foreach ( $this->capability->definition->settings as $name => $rule ) {
 			$label   = (string) ( $rule['title'] ?? $name );
 			$help    = (string) ( $rule['description'] ?? '' );
 			$field   = self::field( $name );
-			$value   = $typed?->text( $field ) ?? $values[ $name ];
+			$value   = $values->text( $field );
 			$options = self::options( $rule );
 			match ( true ) {
 				[] !== $options                                       => Fields::select( $label, $help, $field, $options, $value ),

@@ -6,7 +6,7 @@ namespace SeluBridge\Admin\Console;
 
 use Override;
 use SeluBridge\Abilities\Registrar;
-use SeluBridge\Admin\Shared\ChangeReview;
+use SeluBridge\Admin\Shared\CapabilitySnapshot;
 use SeluBridge\Admin\Shared\EmptyCatalog;
 use SeluBridge\Admin\Shared\ToolSelect;
 use SeluBridge\Admin\Ui\Fields;
@@ -31,7 +31,7 @@ final class ConsoleScreen extends Screen {
 	protected function perform( Form $form ): ?string {
 		$tool = Catalog::current()->tool( Query::text( 'tool' ) );
 		// Fields are named by position, so they are valid only for the definition that was shown.
-		ChangeReview::check_shown( $tool->definition->pin, $form );
+		$form->check( CapabilitySnapshot::with_pin( $tool ) );
 		$answer       = Registrar::execute( $tool, ( new SchemaForm( $tool->details()->input_schema, self::is_raw() ) )->read( $form ) );
 		$this->answer = $answer instanceof WP_Error ? $answer : (array) $answer;
 		return self::STAY;
@@ -57,7 +57,7 @@ final class ConsoleScreen extends Screen {
 			Notice::inline( 'warning', __( 'This tool makes real changes.', 'selu-bridge' ) );
 		}
 		// The browser checks nothing, so that a wrong value gets the refusal that an agent would get.
-		Form::open( 'run', [ 'shown' => $tool->definition->pin ], [ 'enctype' => 'multipart/form-data', 'novalidate' => '' ] );
+		Form::open( 'run', [], [ 'enctype' => 'multipart/form-data', 'novalidate' => '' ], CapabilitySnapshot::with_pin( $tool ) );
 		( new SchemaForm( $tool->details()->input_schema, self::is_raw() ) )->render( $this->sent ?? Form::filled() );
 		printf(
 			'<p><button class="button button-primary">%s</button> <a class="button" href="%s">%s</a></p></form>',

@@ -7,9 +7,12 @@ namespace SeluBridge\Admin\Overview;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
+use SeluBridge\Admin\Ui\Snapshot;
+use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Uuid;
 
 /**
  * Asks whether a site at a new address has moved or is a copy.
@@ -18,15 +21,21 @@ final class NewAddressForm {
 
 	public static function ask( string $former ): void {
 		$options = [ 'copy' => __( 'It is a copy, such as a staging site. It starts with no stored data of its own, and never touches the original’s.', 'selu-bridge' ) ];
+		$earlier = SiteIdentity::earlier_id();
 		if ( Connection::may_change() ) {
-			$options['moved'] = __( 'It has moved, and the old address is no longer in use. It keeps its stored data.', 'selu-bridge' );
-			if ( null !== SiteIdentity::earlier_id() ) {
-				$options['back'] = __( 'A copy has been put back in place of the site that was here. It gets that site’s stored data.', 'selu-bridge' );
+			/* translators: 1: A web address, 2: A site ID. */
+			$options['moved'] = sprintf( __( 'It has moved, and the old address is no longer in use. It keeps the stored data that it had at %1$s (site ID %2$s).', 'selu-bridge' ), $former, SiteIdentity::stored_id() );
+			if ( null !== $earlier ) {
+				$options['moved'] .= ' ' . __( 'That is not the data that the site had here before.', 'selu-bridge' );
+				/* translators: 1: A web address, 2: A site ID. */
+				$back    = __( 'It is back, or a copy has been put back in its place. It gets the stored data that it had here at %1$s before (site ID %2$s).', 'selu-bridge' );
+				$options = [ 'back' => sprintf( $back, SiteIdentity::address(), $earlier ) ] + $options;
 			}
 		}
 		/* translators: 1: A web address, 2: Another one. */
 		Notice::inline( 'warning', sprintf( __( 'This site was at %1$s and is now at %2$s. No tool runs until you say why.', 'selu-bridge' ), $former, SiteIdentity::address() ) );
-		Form::open( 'address' );
+		Text::paragraph( __( 'Your answer decides which stored data, such as bookings, the tools work with. No answer deletes any.', 'selu-bridge' ) );
+		Form::open( 'address', shown: self::snapshot() );
 		echo '<table class="form-table" role="presentation">';
 		Fields::choices( __( 'What happened?', 'selu-bridge' ), Connection::may_change() ? '' : self::only_for_network(), 'answer', $options, [] );
 		echo '</table>';
@@ -34,19 +43,46 @@ final class NewAddressForm {
 	}
 
 	public static function answer( Form $form ): void {
-		// Someone else may have answered meanwhile.
-		if ( null === SiteIdentity::former_address() ) {
-			return;
+		$outcome = $form->commit( self::snapshot( ... ), static fn (): ?string => self::apply( $form ) );
+		$earlier = SiteIdentity::earlier_id();
+		if ( null !== $outcome && null !== $earlier ) {
+			/* translators: %s: A site ID. */
+			$remedy = __( 'The data that this site had here before is not in use. To get it back, enter the site ID %s under Settings.', 'selu-bridge' );
+			Notice::store( 'warning', "{$outcome} " . sprintf( $remedy, $earlier ) );
+		} elseif ( null !== $outcome ) {
+			Notice::store( 'success', $outcome );
+		}
+	}
+
+	/**
+	 * @return string|null Which data the site has now. Null if there was no question.
+	 */
+	private static function apply( Form $form ): ?string {
+		$former = SiteIdentity::former_address();
+		if ( null === $former ) {
+			return null;
 		}
 		$answer = $form->text( 'answer' );
-		match ( true ) {
-			'' === $answer              => throw Failure::invalid( __( 'Choose one of the answers.', 'selu-bridge' ) ),
-			'copy' === $answer          => SiteIdentity::use_id( wp_generate_uuid4() ),
-			! Connection::may_change() => throw Failure::invalid( self::only_for_network() ),
-			'moved' === $answer         => SiteIdentity::confirm_move(),
-			default                     => SiteIdentity::use_id( SiteIdentity::earlier_id() ?? throw $form->incomplete() ),
-		};
-		Notice::store( 'success', __( 'The tools run again.', 'selu-bridge' ) );
+		SiteIdentity::use_id(
+			match ( true ) {
+				'' === $answer             => throw Failure::invalid( __( 'Choose one of the answers.', 'selu-bridge' ) ),
+				'copy' === $answer         => Uuid::random(),
+				! Connection::may_change() => throw Failure::invalid( self::only_for_network() ),
+				'moved' === $answer        => SiteIdentity::stored_id(),
+				default                    => SiteIdentity::earlier_id() ?? throw $form->incomplete(),
+			}
+		);
+		return 'copy' === $answer
+			? __( 'The tools run again, and start with no stored data.', 'selu-bridge' )
+			/* translators: %s: A web address. */
+			: sprintf( __( 'The tools run again, with the stored data that the site had at %s.', 'selu-bridge' ), 'moved' === $answer ? $former : SiteIdentity::address() );
+	}
+
+	private static function snapshot(): Snapshot {
+		$state = [ SiteIdentity::stored_id(), SiteIdentity::former_address(), SiteIdentity::address() ];
+		/* translators: %s: A site ID. */
+		$sentence = __( 'Someone else has answered, or the address has changed again. The site ID is %s.', 'selu-bridge' );
+		return ( new Snapshot() )->fact( 'address', $state, sprintf( $sentence, SiteIdentity::stored_id() ) );
 	}
 
 	/**

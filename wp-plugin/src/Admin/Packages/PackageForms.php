@@ -6,6 +6,7 @@ namespace SeluBridge\Admin\Packages;
 
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Admin\Ui\Values;
 use SeluBridge\Sidecar\Packages;
@@ -67,13 +68,26 @@ final class PackageForms {
 				? __( 'The package is removed. Only its stored data is left.', 'selu-bridge' )
 				: __( 'Its tools disappear from every site that shares this connection to the sidecar. Its stored data is kept, unless you say otherwise.', 'selu-bridge' )
 		);
-		Form::open( 'remove', [ 'handle' => $package['handle'] ] );
+		Form::open( 'remove', [ 'handle' => $package['handle'] ], shown: self::snapshot( $package ) );
 		printf(
 			'<p><label><input type="checkbox" name="delete_data"%s> %s</label></p>',
 			esc_attr( $package['removed'] ? ' required' : '' ),
 			esc_html__( 'Delete its stored data for all of these sites, for good', 'selu-bridge' )
 		);
 		Form::close_with_cancel( __( 'Remove', 'selu-bridge' ), AdminPage::Packages->url() );
+	}
+
+	/**
+	 * For a form that removes or replaces the package.
+	 *
+	 * @param Package|null $package
+	 */
+	public static function snapshot( ?array $package ): Snapshot {
+		$sentence = null === $package
+			? __( 'The package has been removed, or installed again.', 'selu-bridge' )
+			/* translators: 1: A package's name, 2: Where it came from. */
+			: sprintf( __( '“%1$s” has been updated from %2$s.', 'selu-bridge' ), $package['name'], (string) $package['source'] );
+		return ( new Snapshot() )->fact( 'package', $package, $sentence );
 	}
 
 	public static function render_progress( string $job ): void {

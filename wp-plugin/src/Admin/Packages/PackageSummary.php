@@ -37,7 +37,7 @@ final class PackageSummary {
 			echo '</details>';
 		}
 		Text::paragraph( __( 'Installing gives agents nothing new. You choose that afterwards, tool by tool.', 'selu-bridge' ) );
-		Form::open( 'install', [ 'staged' => $inspection['staged'] ] );
+		Form::open( 'install', [ 'staged' => $inspection['staged'], 'handle' => $replaced['handle'] ?? '' ], shown: PackageForms::snapshot( $replaced ) );
 		Form::close_with_cancel( null === $replaced ? __( 'Install', 'selu-bridge' ) : __( 'Update', 'selu-bridge' ), AdminPage::Packages->url() );
 	}
 

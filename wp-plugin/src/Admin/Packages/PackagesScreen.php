@@ -38,6 +38,9 @@ final class PackagesScreen extends Screen {
 		}
 		// A site at a new address may be a copy, which must not change the original's packages.
 		SiteIdentity::check_address();
+		if ( '' !== $form->text( 'handle' ) ) {
+			$form->check( PackageForms::snapshot( array_column( Packages::packages()['packages'], null, 'handle' )[ $form->text( 'handle' ) ] ?? null ) );
+		}
 		return match ( $form->task ) {
 			'inspect' => $this->inspect( $form ),
 			'install' => self::PAGE->url( [ 'job' => Packages::install( $form->text( 'staged' ) ) ] ),

@@ -8,6 +8,8 @@ use SeluBridge\Admin\Shared\SyncButton;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
+use SeluBridge\Admin\Ui\Snapshot;
+use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Configuration\Sync;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\SiteIdentity;
@@ -49,20 +51,33 @@ final class ConnectionForm {
 			throw Failure::invalid( self::only_for_network() );
 		}
 		if ( 'site' === $form->task ) {
-			SiteIdentity::use_id( strtolower( PastedText::trim( $form->text( 'site_id' ) ) ) );
+			$form->commit( self::site_snapshot( ... ), static fn () => SiteIdentity::use_id( strtolower( PastedText::trim( $form->text( 'site_id' ) ) ) ) );
 			Notice::store( 'success', __( 'This site now has the stored data of that ID.', 'selu-bridge' ) );
 			return null;
 		}
+		$form->check( self::snapshot() );
 		$connection = 'pair' === $form->task ? Connection::paired( $form->text( 'pairing' ) ) : Connection::entered( $form->text( 'url' ), $form->text( 'token' ) );
 		// Stored only once it has worked, so that a typing error breaks nothing.
-		$catalog = Sync::from( $connection );
-		$connection->save();
-		Notice::store( 'success', __( 'Connected.', 'selu-bridge' ) . ' ' . SyncButton::summary( $catalog ) );
+		$catalog = Sync::fetch( $connection );
+		$form->commit( self::snapshot( ... ), $connection->save( ... ) );
+		Notice::store( 'success', __( 'Connected.', 'selu-bridge' ) . ' ' . SyncButton::summary( Sync::apply( $catalog ) ) );
 		return AdminPage::Overview->url();
 	}
 
+	private static function snapshot(): Snapshot {
+		$connection = Connection::current();
+		$sentence   = __( 'The token has been changed. A secret is never shown again, so enter yours anew to replace it.', 'selu-bridge' );
+		return ( new Snapshot() )
+			->field( 'url', '' === $connection->url ? 'http://127.0.0.1:8790' : $connection->url, __( 'Address', 'selu-bridge' ) )
+			->fact( 'token', wp_hash( "{$connection->token} {$connection->pin}" ), $sentence );
+	}
+
+	private static function site_snapshot(): Snapshot {
+		return ( new Snapshot() )->field( 'site_id', SiteIdentity::stored_id(), __( 'Site ID', 'selu-bridge' ) );
+	}
+
 	private static function render_pairing(): void {
-		Form::open( 'pair' );
+		Form::open( 'pair', shown: self::snapshot() );
 		echo '<table class="form-table" role="presentation">';
 		Fields::input(
 			__( 'Pairing string', 'selu-bridge' ),
@@ -74,8 +89,8 @@ final class ConnectionForm {
 	}
 
 	private static function render_by_hand( Connection $connection, ?Form $typed ): void {
-		self::open_details( __( 'Enter an address and a token instead', 'selu-bridge' ), 'connect', $typed );
-		$address = $typed?->text( 'url' ) ?? ( '' === $connection->url ? 'http://127.0.0.1:8790' : $connection->url );
+		self::open_details( __( 'Enter an address and a token instead', 'selu-bridge' ), 'connect', $typed, self::snapshot() );
+		$address = self::snapshot()->form( $typed )->text( 'url' );
 		self::render_field( Connection::URL_CONSTANT, __( 'Address', 'selu-bridge' ), __( 'As this server reaches it.', 'selu-bridge' ), [ 'name' => 'url', 'value' => $address ] );
 		self::render_field(
 			Connection::TOKEN_CONSTANT,
@@ -89,18 +104,24 @@ final class ConnectionForm {
 	}
 
 	private static function render_site_id( ?Form $typed ): void {
-		self::open_details( __( 'Whose stored data this site has', 'selu-bridge' ), 'site', $typed );
+		self::open_details( __( 'Whose stored data this site has', 'selu-bridge' ), 'site', $typed, self::site_snapshot() );
 		Fields::input(
 			__( 'Site ID', 'selu-bridge' ),
 			__( 'The sidecar keeps this site’s data under this ID. Note it before you delete the plugin: entering it here again brings that data back.', 'selu-bridge' ),
-			[ 'name' => 'site_id', 'class' => 'regular-text code', 'value' => $typed?->text( 'site_id' ) ?? SiteIdentity::id() ]
+			[ 'name' => 'site_id', 'class' => 'regular-text code', 'value' => self::site_snapshot()->form( $typed )->text( 'site_id' ) ]
 		);
+		$earlier = array_map( static fn ( array $use ): string => "{$use['id']} ({$use['address']})", SiteIdentity::earlier() );
+		if ( [] !== $earlier ) {
+			printf( '<tr><th scope="row">%s</th><td>', esc_html__( 'Earlier IDs', 'selu-bridge' ) );
+			Text::bullets( $earlier );
+			echo '</td></tr>';
+		}
 		self::close_details( __( 'Use this ID', 'selu-bridge' ) );
 	}
 
-	private static function open_details( string $summary, string $task, ?Form $typed ): void {
+	private static function open_details( string $summary, string $task, ?Form $typed, Snapshot $shown ): void {
 		printf( '<details%s><summary>%s</summary>', esc_attr( null === $typed ? '' : ' open' ), esc_html( $summary ) );
-		Form::open( $task );
+		Form::open( $task, shown: $shown );
 		echo '<table class="form-table" role="presentation">';
 	}
 

@@ -7,8 +7,10 @@ namespace SeluBridge\Admin\Settings;
 use Override;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
+use SeluBridge\Admin\Ui\Labels;
 use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Screen;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Configuration\Preferences;
 use SeluBridge\Support\AdminPage;
 
@@ -21,8 +23,9 @@ final class SettingsScreen extends Screen {
 	#[Override]
 	protected function perform( Form $form ): ?string {
 		if ( 'preferences' === $form->task ) {
-			$names = array_keys( self::numbers() );
-			Preferences::change( array_combine( $names, array_map( $form->number( ... ), $names ) ) + [ 'keep_payloads' => $form->has( 'keep_payloads' ) ] );
+			$names  = array_keys( self::numbers() );
+			$values = array_combine( $names, array_map( $form->number( ... ), $names ) ) + [ 'keep_payloads' => $form->has( 'keep_payloads' ) ];
+			$form->commit( self::snapshot( ... ), static fn () => Preferences::change( $values ) );
 			Notice::store( 'success', __( 'Settings saved.', 'selu-bridge' ) );
 			return null;
 		}
@@ -33,9 +36,9 @@ final class SettingsScreen extends Screen {
 	protected function render(): void {
 		$this->heading();
 		ConnectionForm::render( $this->sent );
-		$form = $this->submitted( 'preferences' ) ?? Form::filled( array_map( strval( ... ), Preferences::all() ) );
+		$form = self::snapshot()->form( $this->submitted( 'preferences' ) );
 		printf( '<h2>%s</h2>', esc_html__( 'Calls', 'selu-bridge' ) );
-		Form::open( 'preferences' );
+		Form::open( 'preferences', shown: self::snapshot() );
 		echo '<table class="form-table" role="presentation">';
 		foreach ( self::numbers() as $name => [ $label, $help ] ) {
 			[ 'minimum' => $least, 'maximum' => $most ] = Preferences::FIELDS[ $name ];
@@ -50,6 +53,15 @@ final class SettingsScreen extends Screen {
 		);
 		echo '</table>';
 		Form::close( __( 'Save settings', 'selu-bridge' ) );
+	}
+
+	private static function snapshot(): Snapshot {
+		$keeps    = true === Preferences::all()['keep_payloads'];
+		$snapshot = new Snapshot();
+		foreach ( self::numbers() as $name => [ $label ] ) {
+			$snapshot->field( $name, (string) Preferences::number( $name ), $label );
+		}
+		return $snapshot->field( 'keep_payloads', $keeps ? [ '1' ] : [], __( 'Keep each call’s arguments and answer', 'selu-bridge' ), Labels::yes_or_no( $keeps ) );
 	}
 
 	/**

@@ -7,10 +7,10 @@ namespace SeluBridge\Admin\Shared;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Configuration\Pins;
-use SeluBridge\Support\Failure;
 
 /**
  * Shows an administrator what they are asked to accept, and accepts exactly that.
@@ -35,26 +35,23 @@ final class ChangeReview {
 		if ( [] === $parts && ! $capability->asks_for_more() ) {
 			RequestedAccess::warn_of_grant( $capability );
 		}
-		Form::open( 'accept', [ 'capability' => $capability->definition->id, 'shown' => $capability->fingerprint() ] );
+		Form::open( 'accept', [ 'capability' => $capability->definition->id ], shown: self::snapshot( $capability ) );
 		Fields::submit( __( 'Accept', 'selu-bridge' ), 'button button-primary' );
 		echo '</form></div>';
 	}
 
 	public static function accept( Form $form ): void {
-		$capability = Catalog::current()->capability( $form->text( 'capability' ) );
-		self::check_shown( $capability->fingerprint(), $form );
-		Pins::accept( $capability );
+		$capability = static fn (): Capability => Catalog::current()->capability( $form->text( 'capability' ) );
+		$form->commit( static fn (): Snapshot => self::snapshot( $capability() ), static fn () => Pins::accept( $capability() ) );
 		/* translators: %s: A capability's label. */
-		Notice::store( 'success', sprintf( __( 'Accepted the changes to “%s”.', 'selu-bridge' ), $capability->definition->label ) );
+		Notice::store( 'success', sprintf( __( 'Accepted the changes to “%s”.', 'selu-bridge' ), $capability()->definition->label ) );
 	}
 
-	/**
-	 * @param string $fingerprint The current one. The form's field `shown` has the one from when the page was rendered.
-	 * @throws Failure If they differ.
-	 */
-	public static function check_shown( string $fingerprint, Form $form ): void {
-		if ( ! hash_equals( $fingerprint, $form->text( 'shown' ) ) ) {
-			throw Failure::invalid( __( 'The capability changed while this page was open, so nothing was saved. Look at it again.', 'selu-bridge' ) );
+	private static function snapshot( Capability $capability ): Snapshot {
+		$snapshot = CapabilitySnapshot::with_access( $capability );
+		foreach ( $capability->held_tools() as $tool ) {
+			CapabilitySnapshot::with_pin( $tool, $snapshot );
 		}
+		return $snapshot;
 	}
 }

@@ -4,7 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Admin\Tools;
 
-use SeluBridge\Admin\Shared\ChangeReview;
+use SeluBridge\Admin\Shared\CapabilitySnapshot;
 use SeluBridge\Admin\Shared\RequestedAccess;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
@@ -12,6 +12,7 @@ use SeluBridge\Admin\Ui\Labels;
 use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Query;
 use SeluBridge\Admin\Ui\SearchableTable;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Values;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
@@ -48,11 +49,31 @@ final class BulkChange {
 		return null;
 	}
 
-	public static function finish( Form $form ): void {
-		$change = self::of( Exposure::tryFrom( $form->text( 'exposure' ) ) ?? throw $form->incomplete(), explode( ' ', $form->text( 'chosen' ) ) );
-		ChangeReview::check_shown( $change->fingerprint(), $form );
+	/**
+	 * The change that the question's form is about.
+	 */
+	public static function asked( Form $form ): self {
+		return self::of( Exposure::tryFrom( $form->text( 'exposure' ) ) ?? throw $form->incomplete(), explode( ' ', $form->text( 'chosen' ) ) );
+	}
+
+	public function finish( Form $form ): void {
 		$roles = array_values( $form->texts( 'roles' ) );
-		$change->apply( static fn ( Tool $tool ): array => [ 'roles' => [] === $roles ? self::known( $tool->suggested_roles() ) : $roles ] );
+		$this->apply( static fn ( Tool $tool ): array => [ 'roles' => [] === $roles ? self::known( $tool->suggested_roles() ) : $roles ] );
+	}
+
+	public function snapshot(): Snapshot {
+		$snapshot = new Snapshot();
+		foreach ( $this->capabilities() as $capability ) {
+			CapabilitySnapshot::with_access( $capability, $snapshot );
+		}
+		foreach ( $this->tools as $ability => $tool ) {
+			$roles = $tool->suggested_roles();
+			$rule  = implode( '; ', [ $tool->exposure->label(), $tool->confirm->label(), Labels::roles( $roles ) ] );
+			/* translators: 1: A field's label, 2: Its value. */
+			$sentence = sprintf( __( '“%1$s” is now: %2$s', 'selu-bridge' ), $tool->definition->label, $rule );
+			CapabilitySnapshot::with_pin( $tool, $snapshot )->fact( $ability, [ $tool->exposure->value, $tool->confirm->value, $roles ], $sentence );
+		}
+		return $snapshot;
 	}
 
 	public function question(): string {
@@ -65,16 +86,16 @@ final class BulkChange {
 		return sprintf( $text, number_format_i18n( $count ) );
 	}
 
-	public function render(): void {
+	public function render( ?Form $sent ): void {
 		array_map( RequestedAccess::warn_of_grant( ... ), $this->capabilities() );
 		if ( Exposure::Released === $this->exposure && [] !== array_filter( $this->tools, static fn ( Tool $tool ): bool => $tool->writes() ) ) {
 			Notice::inline( 'warning', __( 'A tool that writes makes real changes, and an agent can misunderstand or be misled. Look at who confirms each of them.', 'selu-bridge' ) );
 		}
 		$rows = array_map( static fn ( Tool $tool ): array => [ $tool->definition->label, $tool->effect(), $tool->confirm->label(), Labels::roles( $tool->suggested_roles() ) ], $this->tools );
 		Values::table( [ __( 'Tool', 'selu-bridge' ), __( 'Effect', 'selu-bridge' ), __( 'Confirmation', 'selu-bridge' ), __( 'Roles', 'selu-bridge' ) ], $rows );
-		Form::open( 'expose', [ 'exposure' => $this->exposure->value, 'chosen' => implode( ' ', array_keys( $this->tools ) ), 'shown' => $this->fingerprint() ] );
+		Form::open( 'expose', [ 'exposure' => $this->exposure->value, 'chosen' => implode( ' ', array_keys( $this->tools ) ) ], shown: $this->snapshot() );
 		echo '<table class="form-table" role="presentation">';
-		Fields::choices( __( 'Other roles', 'selu-bridge' ), __( 'Tick roles to use them for all of these tools, in place of those above.', 'selu-bridge' ), 'roles[]', Fields::roles(), [] );
+		Fields::choices( __( 'Other roles', 'selu-bridge' ), __( 'Tick roles to use them for all of these tools, in place of those above.', 'selu-bridge' ), 'roles[]', Fields::roles(), array_values( $sent?->texts( 'roles' ) ?? [] ) );
 		echo '</table>';
 		Form::close_with_cancel( Exposure::Released === $this->exposure ? __( 'Release', 'selu-bridge' ) : __( 'Make internal', 'selu-bridge' ), AdminPage::Tools->url( Query::all() ) );
 	}
@@ -116,10 +137,6 @@ final class BulkChange {
 			$capabilities[ $tool->capability->definition->id ] = $tool->capability;
 		}
 		return $capabilities;
-	}
-
-	private function fingerprint(): string {
-		return md5( implode( '', array_map( static fn ( Capability $capability ): string => $capability->fingerprint(), $this->capabilities() ) ) );
 	}
 
 	/**

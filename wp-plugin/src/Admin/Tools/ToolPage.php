@@ -27,9 +27,14 @@ final class ToolPage {
 
 	private const FORM = 'selu-bridge-tool';
 
-	public static function render( Tool $tool, Form $form ): void {
+	/**
+	 * @param Form|null $sent A form to show again.
+	 */
+	public static function render( Tool $tool, ?Form $sent ): void {
+		$shown = ToolForm::snapshot( $tool );
+		$form  = $shown->form( $sent );
 		self::render_facts( $tool );
-		Form::open( 'tool', [ 'shown' => $tool->capability->fingerprint() ], [ 'id' => self::FORM ] );
+		Form::open( 'tool', [], [ 'id' => self::FORM ], $shown );
 		echo '<table class="form-table" role="presentation">';
 		self::render_access( $tool, $form );
 		self::render_limits( $form );

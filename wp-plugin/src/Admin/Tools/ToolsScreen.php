@@ -14,9 +14,11 @@ use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Query;
 use SeluBridge\Admin\Ui\Screen;
 use SeluBridge\Admin\Ui\SearchableTable;
+use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Support\AdminPage;
+use SeluBridge\Support\Failure;
 
 /**
  * The screen with the list of tools and each tool's own page.
@@ -31,7 +33,7 @@ final class ToolsScreen extends Screen {
 	#[Override]
 	protected function perform( Form $form ): ?string {
 		if ( 'tool' === $form->task ) {
-			$this->asks_again = ! ToolForm::save( Catalog::current()->tool( Query::text( 'tool' ) ), $form );
+			$this->asks_again = ! ToolForm::save( Query::text( 'tool' ), $form );
 			return $this->asks_again ? self::STAY : null;
 		}
 		if ( 'bulk' === $form->task ) {
@@ -39,7 +41,7 @@ final class ToolsScreen extends Screen {
 			return null === $this->bulk ? self::PAGE->url( SearchableTable::next_query( $form, 'of' ) ) : self::STAY;
 		}
 		match ( $form->task ) {
-			'expose' => BulkChange::finish( $form ),
+			'expose' => $this->finish_bulk( $form ),
 			'accept' => ChangeReview::accept( $form ),
 			'sync'   => SyncButton::perform(),
 			default  => throw $form->incomplete(),
@@ -62,7 +64,7 @@ final class ToolsScreen extends Screen {
 		$tool = Catalog::current()->tools[ Query::text( 'tool' ) ] ?? null;
 		if ( null !== $this->bulk ) {
 			$this->heading( $this->bulk->question() );
-			$this->bulk->render();
+			$this->bulk->render( $this->submitted( 'expose' ) );
 		} elseif ( null !== $this->table ) {
 			$this->heading();
 			$this->render_list( $this->table );
@@ -72,9 +74,18 @@ final class ToolsScreen extends Screen {
 		}
 	}
 
+	private function finish_bulk( Form $form ): void {
+		try {
+			$form->commit( static fn (): Snapshot => BulkChange::asked( $form )->snapshot(), static fn () => BulkChange::asked( $form )->finish( $form ) );
+		} catch ( Failure $failure ) {
+			$this->bulk = BulkChange::asked( $form );
+			throw $failure;
+		}
+	}
+
 	private function render_tool( Tool $tool ): void {
-		$form = $this->submitted( 'tool' ) ?? ToolForm::of( $tool );
-		if ( $this->asks_again ) {
+		$form = $this->submitted( 'tool' );
+		if ( $this->asks_again && null !== $form ) {
 			ToolPage::render_question( $tool, $form );
 		}
 		ToolPage::render( $tool, $form );

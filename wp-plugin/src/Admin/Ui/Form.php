@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Admin\Ui;
 
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Options;
 
 /**
  * A submitted form whose nonce has been checked. Its fields are not sanitized, which would silently alter tokens and
@@ -12,7 +13,11 @@ use SeluBridge\Support\Failure;
  */
 final class Form {
 
-	private const TASK = 'selu_bridge_task';
+	/** The field that has the digests of a form's Snapshot. */
+	public const SHOWN = 'shown';
+
+	private const TASK        = 'selu_bridge_task';
+	private const MAX_CHANGES = 20;
 
 	/**
 	 * @param array<array-key, mixed> $fields
@@ -25,12 +30,13 @@ final class Form {
 	 *
 	 * @param array<string, string> $hidden
 	 * @param array<string, string> $attributes
+	 * @param Snapshot|null         $shown      What the form is based on, for check() and commit().
 	 */
-	public static function open( string $task, array $hidden = [], array $attributes = [] ): void {
+	public static function open( string $task, array $hidden = [], array $attributes = [], ?Snapshot $shown = null ): void {
 		echo '<form';
 		Fields::attributes( $attributes + [ 'method' => 'post' ] );
 		echo '>';
-		self::fields( $task, $hidden );
+		self::fields( $task, ( null === $shown ? [] : [ self::SHOWN => $shown->digests() ] ) + $hidden );
 	}
 
 	public static function close( string $button, string $classes = 'button button-primary' ): void {
@@ -69,12 +75,47 @@ final class Form {
 	}
 
 	/**
-	 * A form with initial values, for a page on which nothing has been submitted yet.
+	 * A form with these values, such as its initial ones.
 	 *
-	 * @param array<string, string|list<string>> $fields
+	 * @param array<array-key, mixed> $fields
 	 */
 	public static function filled( array $fields = [] ): self {
 		return new self( '', $fields );
+	}
+
+	/**
+	 * A form that does not say what it was based on has no conflict.
+	 *
+	 * @throws Failure If that has changed since the page was shown. It says how.
+	 */
+	public function check( Snapshot $now ): void {
+		$changes = $this->has( self::SHOWN ) ? $now->changes_since( $this->text( self::SHOWN ) ) : [];
+		if ( [] !== $changes ) {
+			$lines = [
+				__( 'Something changed while this page was open, so nothing was saved.', 'selu-bridge' ),
+				...array_map( static fn ( string $change ): string => "• {$change}", array_slice( $changes, 0, self::MAX_CHANGES ) ),
+				...( count( $changes ) > self::MAX_CHANGES ? [ '• …' ] : [] ),
+				__( 'The page now shows that, with your own edits. Look at it again before you go on.', 'selu-bridge' ),
+			];
+			throw new Failure( 'conflict', implode( "\n", $lines ), 409 );
+		}
+	}
+
+	/**
+	 * Checks and saves in one step, during which nobody else can save. Both callables must read the stored state anew.
+	 *
+	 * @template T
+	 * @param callable(): Snapshot $now
+	 * @param callable(): T        $save
+	 * @return T
+	 */
+	public function commit( callable $now, callable $save ): mixed {
+		return Options::locked(
+			function () use ( $now, $save ): mixed {
+				$this->check( $now() );
+				return $save();
+			}
+		);
 	}
 
 	public function has( string $name ): bool {

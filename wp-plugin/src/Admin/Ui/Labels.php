@@ -23,6 +23,13 @@ final class Labels {
 		};
 	}
 
+	/**
+	 * @mago-ignore lint:no-boolean-flag-parameter It is the value to show.
+	 */
+	public static function yes_or_no( bool $value ): string {
+		return $value ? __( 'Yes', 'selu-bridge' ) : __( 'No', 'selu-bridge' );
+	}
+
 	public static function time( int $milliseconds ): string {
 		return (string) wp_date( 'Y-m-d H:i:s', intdiv( $milliseconds, 1000 ) );
 	}
