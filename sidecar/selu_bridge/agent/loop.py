@@ -38,7 +38,7 @@ class Agent:
         for _ in range(self.max_steps):
             reply = await self.model.reply(messages, definitions)
             if not reply.tool_calls:
-                return reply.content or ""
+                return reply.text
             messages.append(reply.as_message())
             for index, call in enumerate(reply.tool_calls):
                 text = "Too many calls at once. This one did not run."

@@ -6,7 +6,7 @@ import ssl
 from dataclasses import dataclass
 
 import httpx
-from pydantic import BaseModel, Field, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.jsontext import JsonObject
@@ -15,7 +15,20 @@ from selu_bridge.core.jsontext import JsonObject
 _TIMEOUT = httpx.Timeout(600, connect=10)
 
 
-class Function(BaseModel):
+class ReplyPart(BaseModel):
+    """Keeps unknown fields. Some services refuse a history that lacks their own, such as the
+    reasoning behind a tool call."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @property
+    def own_fields(self) -> JsonObject:
+        """Without nulls, which some servers send but do not accept."""
+        extra = self.model_extra or {}
+        return {name: value for name, value in extra.items() if value is not None}
+
+
+class Function(ReplyPart):
     """The name and arguments of a tool that the model wants to call."""
 
     name: str
@@ -37,28 +50,38 @@ class Function(BaseModel):
 
     def for_history(self) -> JsonObject:
         """Replaces invalid arguments with {}: some servers refuse broken JSON, even their own."""
-        return {"name": self.name, "arguments": "{}" if self.parsed is None else self.text}
+        arguments = "{}" if self.parsed is None else self.text
+        return self.own_fields | {"name": self.name, "arguments": arguments}
 
 
-class ToolCall(BaseModel):
+class ToolCall(ReplyPart):
     """One tool call in a reply. It gets a random id if the server sent none."""
 
     id: str = Field(default_factory=lambda: secrets.token_hex(5)[:9])
     function: Function
 
 
-class Reply(BaseModel):
+class Reply(ReplyPart):
     """The model's message: text, tool calls or both."""
 
-    content: str | None = None
+    content: str | list[dict[str, JsonValue]] | None = None
     tool_calls: list[ToolCall] | None = None
+
+    @property
+    def text(self) -> str:
+        """What is meant for the user. Content can be a list of parts, some of them reasoning."""
+        if not isinstance(self.content, list):
+            return self.content or ""
+        return "".join(str(part.get("text")) for part in self.content if part.get("type") == "text")
 
     def as_message(self) -> JsonObject:
         calls = [
-            {"id": call.id, "type": "function", "function": call.function.for_history()}
+            call.own_fields
+            | {"id": call.id, "type": "function", "function": call.function.for_history()}
             for call in self.tool_calls or []
         ]
-        return {"role": "assistant", "content": self.content or "", "tool_calls": calls}
+        message = {"role": "assistant", "content": self.content or "", "tool_calls": calls}
+        return self.own_fields | message
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,18 @@ def test_it_shows_each_call_and_hands_each_answer_back(site, ask):
     assert '"booking_number":1' in asked[2]["messages"][-1]["content"]
 
 
+def test_a_models_own_fields_go_back_to_it(ask):
+    signed = SLOTS["tool_calls"][0] | {"extra_content": {"google": {"thought_signature": "c2ln"}}}
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Tuesday, then."}]}
+    first = says([thinking]) | {"reasoning_content": "Look first.", "tool_calls": [signed]}
+    last = says([thinking, {"type": "text", "text": "Ten is free."}])
+    with model([first | {"refusal": None}, last]) as (url, asked):
+        done = ask(url)
+
+    assert asked[1]["messages"][2] == first
+    assert (done.returncode, done.stdout) == (0, "Ten is free.\n")
+
+
 def test_with_no_terminal_it_reads_but_does_not_write(site, ask):
     with model([SLOTS, BOOK, says("I may not.")]) as (url, asked):
         done = ask(url)
