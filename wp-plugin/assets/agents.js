@@ -16,19 +16,47 @@
 		wp.a11y.speak( trigger.dataset.copied );
 	} );
 
-	async function logIn() {
-		const headers = { Authorization: login, 'Content-Type': 'application/json' };
-		const ask = ( options ) => fetch( url, { credentials: 'omit', headers, ...options } );
-		if ( mcp === undefined ) {
-			return ( await ask() ).status;
+	/**
+	 * Splits a response into WordPress's JSON and any stray output ahead of it. `json` is undefined if there is none.
+	 */
+	async function read( response ) {
+		const text = new TextDecoder( 'utf-8', { ignoreBOM: true } ).decode( await response.arrayBuffer() );
+		const start = Math.max( 0, text.search( /\[?\{"/ ) );
+		try {
+			return { stray: text.slice( 0, start ), json: JSON.parse( text.slice( start ) ) };
+		} catch {
+			return { page: text.slice( 0, 8000 ) };
 		}
+	}
+
+	/**
+	 * Makes a request as an agent would, without the browser's cookies and saved passwords.
+	 */
+	async function askAsAgent() {
+		const headers = { 'Content-Type': 'application/json', ...( login && { Authorization: login } ) };
+		const ask = ( options ) => fetch( url, { credentials: 'omit', headers, ...options } );
 		const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'connection test', version: '1' } };
-		const answer = await ask( { method: 'POST', body: JSON.stringify( { jsonrpc: '2.0', id: 1, method: 'initialize', params } ) } );
+		const body = JSON.stringify( { jsonrpc: '2.0', id: 1, method: 'initialize', params } );
+		const answer = await ask( login && mcp !== undefined ? { method: 'POST', body } : {} );
 		const session = answer.headers.get( 'Mcp-Session-Id' );
 		if ( session ) {
 			await ask( { method: 'DELETE', headers: { ...headers, 'Mcp-Session-Id': session } } );
 		}
-		return answer.status;
+		const { stray, json, page } = await read( answer );
+		if ( json === undefined ) {
+			return { foreign: { status: answer.status, server: answer.headers.get( 'Server' ), challenge: answer.headers.get( 'WWW-Authenticate' ), page } };
+		}
+		// After stray output every status is 200, and only the body has the true one.
+		return { stray, login_status: login ? json.data?.status ?? answer.status : null };
+	}
+
+	async function findings() {
+		const data = await askAsAgent().catch( () => ( { login_status: login ? 0 : null } ) );
+		// The probe's header would replace the browser's password for whatever stands in front of the site.
+		const headers = data.foreign ? {} : { Authorization: probe };
+		const answer = await wp.apiFetch( { path: test, method: 'POST', headers, data, parse: false } ).catch( ( failure ) => failure );
+		const { json } = answer instanceof Response ? await read( answer ) : { json: answer };
+		return Array.isArray( json ) ? json : [ { status: 'critical', label: json?.message ?? `HTTP ${ answer.status }`, advice: '' } ];
 	}
 
 	function notice( { status, label, advice } ) {
@@ -43,10 +71,6 @@
 	button.addEventListener( 'click', async () => {
 		const shown = document.getElementById( 'selu-bridge-findings' );
 		shown.replaceChildren( document.createElement( 'progress' ) );
-		const data = { login_status: login ? await logIn().catch( () => 0 ) : null };
-		const findings = await wp
-			.apiFetch( { path: test, method: 'POST', headers: { Authorization: probe }, data } )
-			.catch( ( error ) => [ { status: 'critical', label: error.message, advice: '' } ] );
-		shown.replaceChildren( ...findings.map( notice ) );
+		shown.replaceChildren( ...( await findings() ).map( notice ) );
 	} );
 } )();

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import httpx
 
+from selu_bridge.agent.responses import find_json, status_of, what_answered
 from selu_bridge.core import jsontext
 from selu_bridge.core.errors import BridgeError
 
@@ -55,10 +56,11 @@ class WordPress:
     async def call(self, name: str, arguments: jsontext.JsonObject) -> tuple[Any, str]:
         """Runs a tool. Returns the decoded answer, and its text, in which no number is rounded."""
         response = await self._send("POST", f"/tools/{quote(name, safe='')}", arguments)
-        return self._read(response), _unescaped(response.text)
+        answer, text = self._read(response)
+        return answer, _unescaped(text)
 
     async def request(self, method: str, route: str, body: object = None) -> Any:
-        return self._read(await self._send(method, route, body))
+        return self._read(await self._send(method, route, body))[0]
 
     async def _send(self, method: str, route: str, body: object) -> httpx.Response:
         try:
@@ -82,26 +84,24 @@ class WordPress:
                 "check before you repeat the call."
             ) from error
 
-    def _read(self, response: httpx.Response) -> Any:
+    def _read(self, response: httpx.Response) -> tuple[Any, str]:
         if response.is_redirect:
             # Not followed: it would carry the password to wherever it points.
             target = response.headers.get("Location", "").partition("?")[0]
             raise SiteError(f"{self._site} redirects to {target}. Use the site's final address.")
         try:
-            answer = response.json()
+            answer, text = find_json(response.text)
         except ValueError:
-            raise SiteError(
-                f"{self._site} answered {response.status_code} without JSON, so what happened is "
-                "unknown. Is this the address of a working WordPress site?"
-            ) from None
-        if response.is_success:
-            return answer
-        code = answer.get("code", "") if isinstance(answer, dict) else ""
-        if response.status_code == 401:
-            raise SiteError(_LOGIN_ADVICE, code)
-        if code == "rest_no_route":
-            raise SiteError(f"The Selu Bridge plugin is not active on {self._site}.", code)
-        raise SiteError(answer["message"] if code else f"HTTP {response.status_code}.", code)
+            raise SiteError(f"{self._site}: {what_answered(response)}") from None
+        status = status_of(response, answer)
+        if httpx.codes.is_success(status):
+            return answer, text
+        match answer:
+            case {"code": "rest_no_route" as code}:
+                raise SiteError(f"The Selu Bridge plugin is not active on {self._site}.", code)
+            case {"code": str(code), "message": str(message)}:
+                raise SiteError(_LOGIN_ADVICE if status == 401 else message, code)
+        raise SiteError(f"{self._site}: {what_answered(response)}")
 
 
 def _unescaped(text: str) -> str:

@@ -13,6 +13,9 @@ use WP_REST_Request;
  * Finds the tool that a REST request calls, whether or not that tool is registered.
  */
 final class RequestedTool {
+	/** The routes that agents use: ours, core's for abilities, and the MCP Adapter's. */
+	public const ROUTES = '~^/?(selu-bridge|wp-abilities|mcp)/~i';
+
 	/**
 	 * @param array{callback?: mixed, ...} $handler
 	 */

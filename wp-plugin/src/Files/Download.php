@@ -4,6 +4,9 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Files;
 
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\NoCache;
+
 /**
  * Sends a browser a file from the sidecar, through a temporary file.
  */
@@ -16,10 +19,20 @@ final class Download {
 	}
 
 	/**
+	 * @throws Failure If no header can be sent any more. A browser would then show the file as a page of this site.
+	 */
+	public static function require_headers(): void {
+		if ( headers_sent() ) {
+			throw new Failure( 'unavailable', __( 'The file cannot be sent safely, because a plugin or theme prints something first. An administrator can find it with Selu Bridge’s connection test.', 'selu-bridge' ), 409 );
+		}
+	}
+
+	/**
 	 * Sends the file immediately, before WordPress adds the CORS headers of a REST response.
 	 */
 	public static function send( string $path, string $filename, string $mime_type ): void {
-		nocache_headers();
+		self::require_headers();
+		NoCache::mark();
 		header_remove( 'Access-Control-Allow-Origin' );
 		// A capability made this file, so no browser may run it as a page of this site.
 		header( "Content-Disposition: attachment; filename*=UTF-8''" . rawurlencode( $filename ) );

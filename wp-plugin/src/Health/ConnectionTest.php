@@ -13,12 +13,16 @@ final class ConnectionTest {
 	public const PROBE = 'selu-bridge-probe';
 
 	/**
-	 * @param mixed $login_status The HTTP status that the browser got with the new password, if it tried one.
+	 * @param array<array-key, mixed> $seen What the browser got from the agent's address: `login_status` if it tried a
+	 *                                      new password, `stray` output, or a `foreign` answer that is not WordPress's.
 	 * @return list<Finding>
 	 */
-	public static function findings( mixed $login_status ): array {
-		$findings = [ ...Checks::all(), self::header() ];
-		return is_int( $login_status ) ? [ ...$findings, self::login( $login_status ) ] : $findings;
+	public static function findings( array $seen ): array {
+		if ( is_array( $seen['foreign'] ?? null ) ) {
+			return [ Hosting::in_front( $seen['foreign'] ), ...Checks::all() ];
+		}
+		$findings = [ ...Hosting::stray_output( is_string( $seen['stray'] ?? null ) ? $seen['stray'] : '' ), ...Checks::all(), self::header() ];
+		return is_int( $seen['login_status'] ?? null ) ? [ ...$findings, self::login( $seen['login_status'] ) ] : $findings;
 	}
 
 	/**

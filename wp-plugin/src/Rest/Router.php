@@ -4,12 +4,16 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Rest;
 
+use SeluBridge\Abilities\RequestedTool;
 use SeluBridge\Lifecycle\Upgrade;
+use SeluBridge\Support\NoCache;
+use SeluBridge\Support\StrayOutput;
 use SeluBridge\Support\Urls;
 use WP_REST_Request;
 
 /**
- * Registers our REST routes only when a request could be for one of them, so that other routes stay fast.
+ * Registers our REST routes only when a request could be for one of them, so that other routes stay fast. It also
+ * keeps the answers to agents out of caches, and free of other plugins' output.
  */
 final class Router {
 	private const OWNERS = [
@@ -28,7 +32,12 @@ final class Router {
 
 	public static function begin(): void {
 		self::$unregistered = self::OWNERS;
-		self::register_for( Urls::normalized_route() ?? '' );
+		$route              = Urls::normalized_route() ?? '';
+		self::register_for( $route );
+		if ( 1 === preg_match( RequestedTool::ROUTES, $route ) ) {
+			NoCache::mark();
+			add_filter( 'rest_pre_serve_request', StrayOutput::discard( ... ), PHP_INT_MIN );
+		}
 	}
 
 	/**
