@@ -16,6 +16,7 @@ PARTS = {
     "cold": through_sidecar.cold,
     "tools": through_wordpress.tools,
     "unrelated": through_wordpress.unrelated,
+    "hung": through_wordpress.hung,
     "ledger": through_wordpress.ledger,
     "memory": through_sidecar.memory,
 }

@@ -71,6 +71,12 @@ class Testbed(ExitStack):
         return site
 
 
+def process_id(sidecar: Sidecar) -> int:
+    if sidecar.daemon is None:
+        raise SystemExit("The sidecar has not started.")
+    return sidecar.daemon.process.pid
+
+
 def _build(folder: Path) -> str:
     [capability] = load_catalog([folder], Limits()).capabilities.values()
     return Builder(_quietly).build(capability)

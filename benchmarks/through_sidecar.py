@@ -13,7 +13,7 @@ from pathlib import Path
 
 import docker
 import grpc
-from testbed import Testbed
+from testbed import Testbed, process_id
 from timing import Row, Sample, medians, since
 
 from selu_bridge.local.sidecar import Sidecar
@@ -188,5 +188,5 @@ async def memory(testbed: Testbed) -> list[Row]:
 
 
 def _resident_mib(sidecar: Sidecar) -> float:
-    status = Path(f"/proc/{sidecar.daemon and sidecar.daemon.process.pid}/status").read_text()
+    status = Path(f"/proc/{process_id(sidecar)}/status").read_text()
     return int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024

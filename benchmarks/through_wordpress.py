@@ -6,12 +6,16 @@ import datetime as dt
 import http.client
 import itertools
 import json
+import os
+import signal
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from statistics import median
 from urllib.parse import urlsplit
 
 import httpx
-from testbed import Testbed
+from testbed import Testbed, process_id
 from timing import Row, Sample, medians, since
 
 from selu_bridge.demo.site import Site
@@ -138,6 +142,37 @@ async def unrelated(testbed: Testbed) -> list[Row]:
         "Front-end page": [admin.get("/", b"</html>", one) for one in both],
     }
     return await _pairs("plugin inactive", pairs, ROUNDS)
+
+
+async def hung(testbed: Testbed) -> list[Row]:
+    """Loads the front page for five seconds from the moment when a dozen calls arrive."""
+    sidecar = testbed.sidecar(testbed.echo())
+    site = testbed.site(served_by=sidecar)
+    admin = AdminClient(site)
+    page, call = admin.get("/", b"</html>", {}), admin.tool("echo__read")
+    url = f"{site.url}/wp-json/selu-bridge/v1/tools/echo__read"
+    client = httpx.Client(
+        auth=("admin", site.users["admin"].app_password), timeout=60, trust_env=False
+    )
+    usual: list[float] = []
+    during: list[list[float]] = []
+    with client, ThreadPoolExecutor(12) as threads:
+        for _ in range(11):
+            await call()
+            usual += [await page() for _ in range(30)]
+            os.kill(process_id(sidecar), signal.SIGSTOP)
+            calls = [threads.submit(client.post, url, json=DAY) for _ in range(12)]
+            began, times = time.perf_counter(), []
+            while since(began) < 5000:
+                times.append(await page())
+            during.append(times)
+            os.kill(process_id(sidecar), signal.SIGCONT)
+            wait(calls)
+    figures = {
+        "Front page, with the sidecar hung and a dozen calls": median(map(median, during)),
+        "Its slowest load, as the calls arrive": median(map(max, during)),
+    }
+    return [Row(name, "usual front page", ms, median(usual)) for name, ms in figures.items()]
 
 
 async def ledger(testbed: Testbed) -> list[Row]:

@@ -7,13 +7,17 @@ namespace SeluBridge\Sidecar;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Json;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Lock;
 
 /**
  * Calls the sidecar's API for the catalog, tool calls and files.
  */
 final class Client {
-	private const WAIT_SECONDS   = 25;
-	private const MARGIN_SECONDS = 3;
+	private const WAIT_SECONDS       = 25;
+	private const SHORT_WAIT_SECONDS = 2;
+	private const MARGIN_SECONDS     = 3;
+	/** Few enough to leave a worker free in a pool of five, with one more that probes a silent sidecar. */
+	private const WAITING_WORKERS = 3;
 
 	public function __construct( private readonly Connection $connection ) {
 	}
@@ -23,7 +27,7 @@ final class Client {
 	 * @return array<array-key, mixed>
 	 */
 	public function catalog( array $request ): array {
-		return (array) Json::as_arrays( $this->transport()->send( '/v1/catalog', [ 'body' => Json::encode( $request ) ] )->json( 'capabilities' ) );
+		return (array) Json::as_arrays( ( new Transport( $this->connection, self::longest_request() ) )->send( '/v1/catalog', [ 'body' => Json::encode( $request ) ] )->json( 'capabilities' ) );
 	}
 
 	/**
@@ -34,15 +38,21 @@ final class Client {
 	 */
 	public function invoke( Tool $tool, string $arguments, array $context ): array {
 		$path = '/v1/invoke/' . rawurlencode( $tool->capability->definition->id ) . '/' . rawurlencode( $tool->definition->name );
-		$body = '{"arguments":' . $arguments . ',' . substr( Json::encode( $context + [ 'wait_seconds' => self::wait() ] ), 1 );
-		return $this->transport()->send( $path, [ 'body' => $body ] )->json( 'result', 'pending' );
+		return $this->limited(
+			static function ( Transport $transport, int $wait ) use ( $path, $arguments, $context ): Response {
+				$body = '{"arguments":' . $arguments . ',' . substr( Json::encode( $context + [ 'wait_seconds' => $wait ] ), 1 );
+				return $transport->send( $path, [ 'body' => $body ] );
+			},
+			self::SHORT_WAIT_SECONDS
+		)->json( 'result', 'pending' );
 	}
 
 	/**
 	 * @return array<array-key, mixed> As from invoke().
 	 */
 	public function call( string $id ): array {
-		return ( new Transport( $this->connection, self::MARGIN_SECONDS ) )->send( '/v1/calls/' . rawurlencode( $id ), [ 'method' => 'GET' ] )->json( 'result', 'pending' );
+		$ask = fn (): Response => ( new Transport( $this->connection, self::MARGIN_SECONDS ) )->send( '/v1/calls/' . rawurlencode( $id ), [ 'method' => 'GET' ] );
+		return $this->limited( $ask )->json( 'result', 'pending' );
 	}
 
 	/**
@@ -51,7 +61,8 @@ final class Client {
 	 */
 	public function upload( string $file, array $query ): array {
 		try {
-			return $this->transport()->send_file( '/v1/files?' . http_build_query( $query, '', '&' ), $file )->json( 'artifact_id' );
+			$path = '/v1/files?' . http_build_query( $query, '', '&' );
+			return $this->limited( static fn ( Transport $transport ): Response => $transport->send_file( $path, $file ) )->json( 'artifact_id' );
 		} catch ( Failure $failure ) {
 			// Rethrown with ran = no: a failed upload has run no tool.
 			throw new Failure( $failure->reason, $failure->getMessage(), $failure->status );
@@ -64,7 +75,7 @@ final class Client {
 	 */
 	public function download( string $id, array $query, string $target ): array {
 		$path     = '/v1/files/' . rawurlencode( $id ) . '?' . http_build_query( $query, '', '&' );
-		$response = $this->transport()->send( $path, [ 'method' => 'GET', 'stream' => true, 'filename' => $target ] );
+		$response = $this->limited( static fn ( Transport $transport ): Response => $transport->send( $path, [ 'method' => 'GET', 'stream' => true, 'filename' => $target ] ) );
 		$filename = $response->header( 'selu-filename' );
 		return '' !== $filename ? [ rawurldecode( $filename ), $response->header( 'content-type' ) ] : throw $response->failure_in_file( $target );
 	}
@@ -76,11 +87,35 @@ final class Client {
 		return self::wait() + self::MARGIN_SECONDS;
 	}
 
-	private static function wait(): int {
-		return defined( 'SELU_BRIDGE_WAIT_SECONDS' ) ? max( 1, (int) constant( 'SELU_BRIDGE_WAIT_SECONDS' ) ) : self::WAIT_SECONDS;
+	/**
+	 * Sends a request that any user can cause. Only a few PHP workers wait for the sidecar unconditionally. Each further
+	 * one first makes sure that it is answering, and then waits for at most `$short_wait` seconds.
+	 *
+	 * @param callable(Transport, int): Response $send Gets the seconds that it may wait.
+	 */
+	private function limited( callable $send, int $short_wait = PHP_INT_MAX ): Response {
+		Silence::check( $this->connection );
+		return Lock::try_one_of(
+			'waiting',
+			self::setting( 'SELU_BRIDGE_WAITING_WORKERS', self::WAITING_WORKERS ),
+			function ( ?string $lock ) use ( $send, $short_wait ): Response {
+				if ( null === $lock ) {
+					Silence::probe( $this->connection );
+				}
+				$wait = null === $lock ? min( self::wait(), $short_wait ) : self::wait();
+				return $send( new Transport( $this->connection, $wait + self::MARGIN_SECONDS ), $wait );
+			}
+		);
 	}
 
-	private function transport(): Transport {
-		return new Transport( $this->connection, self::longest_request() );
+	private static function wait(): int {
+		return self::setting( 'SELU_BRIDGE_WAIT_SECONDS', self::WAIT_SECONDS );
+	}
+
+	/**
+	 * @return positive-int
+	 */
+	private static function setting( string $constant, int $default ): int {
+		return max( 1, defined( $constant ) ? (int) constant( $constant ) : $default );
 	}
 }

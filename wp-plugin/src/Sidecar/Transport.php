@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Sidecar;
 
 use CurlHandle;
+use SeluBridge\Ledger\Table;
 use SeluBridge\Support\Failure;
 use WP_Error;
 
@@ -21,8 +22,9 @@ final class Transport {
 	/** @var resource|null */
 	private mixed $upload = null;
 	private int $upload_bytes = 0;
+	private bool $has_timed_out = false;
 
-	public function __construct( private readonly Connection $connection, private readonly int $seconds ) {
+	public function __construct( private readonly Connection $connection, private readonly int|float $seconds ) {
 	}
 
 	/**
@@ -47,6 +49,32 @@ final class Transport {
 	 * @param array<string, mixed> $options Of wp_remote_request().
 	 */
 	public function send( string $path, array $options ): Response {
+		Silence::check( $this->connection );
+		$response = $this->request( $path, $options );
+		return is_wp_error( $response ) ? throw $this->failure( $response ) : new Response( $response );
+	}
+
+	/**
+	 * Whether a GET request has no answer in time.
+	 */
+	public function times_out( string $path ): bool {
+		$this->request( $path, [ 'method' => 'GET' ] );
+		return $this->has_timed_out;
+	}
+
+	/**
+	 * @param array<array-key, mixed> $extra
+	 */
+	public static function unreachable( string $cause, string $ran, array $extra = [] ): Failure {
+		/* translators: %s: The cause. */
+		return new Failure( 'sidecar_unreachable', sprintf( __( 'WordPress cannot reach the Selu Bridge sidecar: %s.', 'selu-bridge' ), $cause ), 502, $ran, $extra );
+	}
+
+	/**
+	 * @param array<string, mixed> $options
+	 * @return array<array-key, mixed>|WP_Error
+	 */
+	private function request( string $path, array $options ): array|WP_Error {
 		if ( ! $this->connection->is_set() ) {
 			throw new Failure( 'sidecar_unreachable', __( 'No sidecar is connected. An administrator can connect one under Selu Bridge → Settings.', 'selu-bridge' ), 502 );
 		}
@@ -62,6 +90,7 @@ final class Transport {
 		$direct = fn ( mixed $use_proxy, string $to ): mixed => $to === $url && $this->connection->is_loopback() ? false : $use_proxy;
 		add_action( 'http_api_curl', $configure, 10, 3 );
 		add_filter( 'pre_http_send_through_proxy', $direct, 10, 2 );
+		$began = hrtime( true );
 		// Not the "safe" variant, which refuses the private addresses where sidecars live.
 		$response = wp_remote_request(
 			$url,
@@ -80,12 +109,19 @@ final class Transport {
 		);
 		remove_action( 'http_api_curl', $configure );
 		remove_filter( 'pre_http_send_through_proxy', $direct );
-		return is_wp_error( $response ) ? throw $this->failure( $response ) : new Response( $response );
+		// By the clock, because without cURL WordPress does not say why a request failed.
+		$this->has_timed_out = is_wp_error( $response ) && ( hrtime( true ) - $began ) / 1e9 >= 0.9 * min( $this->seconds, self::CONNECT_SECONDS );
+		if ( $this->has_timed_out && Table::is_reachable() ) {
+			Silence::note( $this->connection );
+		}
+		return $response;
 	}
 
 	private function configure_curl( CurlHandle $handle ): void {
 		$this->handle = $handle;
 		curl_setopt( $handle, CURLOPT_CONNECTTIMEOUT, self::CONNECT_SECONDS );
+		// WordPress rounds a time-out up to one second.
+		curl_setopt_array( $handle, [ CURLOPT_TIMEOUT_MS => (int) ( $this->seconds * 1000 ), CURLOPT_NOSIGNAL => true ] );
 		if ( $this->connection->is_loopback() ) {
 			// cURL obeys an http_proxy variable even for loopback.
 			curl_setopt( $handle, CURLOPT_NOPROXY, '*' );
@@ -126,10 +162,5 @@ final class Transport {
 				: rtrim( $error->get_error_message(), '.' ),
 		};
 		return self::unreachable( $cause, $never_left ? 'no' : 'maybe' );
-	}
-
-	public static function unreachable( string $cause, string $ran ): Failure {
-		/* translators: %s: The cause. */
-		return new Failure( 'sidecar_unreachable', sprintf( __( 'WordPress cannot reach the Selu Bridge sidecar: %s.', 'selu-bridge' ), $cause ), 502, $ran );
 	}
 }
