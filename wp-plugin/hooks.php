@@ -17,6 +17,7 @@ foreach ( [ 'wp_abilities_api_categories_init', 'admin_init', 'login_form_selu_b
 add_action( 'wp_abilities_api_categories_init', [ Abilities\Registrar::class, 'register_categories' ], 1000 );
 add_action( 'wp_abilities_api_init', [ Abilities\Registrar::class, 'register_abilities' ], 1000 );
 
+add_filter( 'rest_pre_dispatch', [ Abilities\OversizedCalls::class, 'refuse' ], PHP_INT_MIN, 3 );
 add_filter( 'rest_pre_dispatch', [ Abilities\RunRoute::class, 'remember_query' ], 10, 3 );
 add_filter( 'rest_request_before_callbacks', [ Abilities\RunRoute::class, 'undo_coercion' ], 0, 3 );
 add_action( 'wp_after_execute_ability', [ Abilities\ExactJsonOutput::class, 'watch' ], 10, 3 );
@@ -57,6 +58,22 @@ add_filter( 'update_user_metadata', static fn ( mixed $done, mixed $user, mixed 
 add_filter( 'site_status_tests', [ Health\SiteHealth::class, 'add_tests' ] );
 add_filter( 'debug_information', [ Health\SiteHealth::class, 'add_information' ] );
 
+add_action( 'selu_bridge_options_changed', [ Calls\Revocations::class, 'after_option_change' ] );
+add_action( 'wp_delete_application_password', [ Calls\Revocations::class, 'after_password_removal' ] );
+add_action( 'remove_user_role', [ Calls\Revocations::class, 'after_change' ] );
+add_action( is_multisite() ? 'remove_user_from_blog' : 'deleted_user', [ Calls\Revocations::class, 'after_user_removal' ] );
+foreach ( [ 'updated_user_meta', 'deleted_user_meta' ] as $meta_change ) {
+	add_action(
+		$meta_change,
+		static fn ( mixed $_id, mixed $_user, mixed $key ) => str_contains( (string) $key, 'selu_bridge_credential_' ) ? Calls\Revocations::after_change() : null,
+		10,
+		3
+	);
+}
+add_action( 'selu_bridge_revocations', [ Calls\Revocations::class, 'apply' ] );
+register_deactivation_hook( PLUGIN_FILE, [ Calls\Revocations::class, 'on_deactivation' ] );
+
+add_action( 'selu_bridge_upkeep', [ Calls\Revocations::class, 'apply' ] );
 add_action( 'selu_bridge_upkeep', [ Calls\Upkeep::class, 'run' ] );
 register_activation_hook( PLUGIN_FILE, [ Ledger\Table::class, 'install' ] );
 add_filter( 'wpmu_drop_tables', [ Ledger\Table::class, 'add_to_dropped' ] );

@@ -128,6 +128,15 @@ def test_a_call_can_be_declined_and_it_expires(site):
     assert runs(site) == []
 
 
+@pytest.fixture
+def no_cancelling(site):
+    """Leaves a change to be noticed at the approval, as one that fires no hook is."""
+    skip = "remove_action( 'shutdown', [ SeluBridge\\Calls\\Revocations::class, 'apply_all' ], 0 )"
+    with site.plugin(f"add_action( 'shutdown', fn () => {skip}, -1 );"):
+        yield
+
+
+@pytest.mark.usefixtures("no_cancelling")
 @pytest.mark.parametrize(
     "change", [{"roles": ["administrator"]}, {"exposure": "internal"}, {"confirm": "staff"}]
 )
@@ -140,6 +149,7 @@ def test_it_runs_only_if_the_caller_still_may(site, change):
     assert runs(site) == []
 
 
+@pytest.mark.usefixtures("no_cancelling")
 def test_it_runs_only_under_the_pin_that_was_shown(site, serve, tmp_path):
     write_probe(tmp_path, "probe")
     serve()
@@ -173,6 +183,7 @@ def test_approval_works_where_a_shop_has_a_login_page_of_its_own(site):
     assert outcome(site, pending)["state"] == "done"
 
 
+@pytest.mark.usefixtures("no_cancelling")
 def test_for_an_agents_own_user_it_falls_to_staff_and_ends_with_its_password(site):
     robot = site.add_agent_user("approvals-robot", "customer")
     site.release("probe/count", confirm="caller")

@@ -3,6 +3,7 @@
 import httpx
 import pytest
 
+from selu_bridge.demo.site import User
 from support.capabilities import SHARED, config_in, write_probe
 from support.screens import screen
 from support.wordpress import WordPress
@@ -103,4 +104,30 @@ def test_only_a_network_administrator_connects_or_installs(network, sidecar):
     assert "Only a network administrator may install" in send("packages", "install", staged="any")
     assert "Connect the sidecar" in browser.get(f"/second{screen('tools')}").text
     assert 'name="pairing"' in network.logged_in("admin").get(f"/second{screen('settings')}").text
+    assert notices(network) == []
+
+
+def test_a_user_deleted_from_the_network_leaves_nothing_on_any_site(network, sidecar):
+    add = """
+        $user = wpmu_create_user( 'leaver', 'x', 'leaver@shop.example' );
+        add_user_to_blog( 1, $user, 'customer' );
+        return [ $user, WP_Application_Passwords::create_new_application_password( $user, [ 'name' => 'a' ] )[0] ];
+    """
+    delete = """
+        require_once ABSPATH . 'wp-admin/includes/ms.php';
+        switch_to_blog( 2 );
+        return wpmu_delete_user( $values['id'] );
+    """
+    network.reset(sidecar)
+    network.release("probe/echo")
+    user, password = network.php(add)
+    network.users["leaver"] = User("leaver", "", password)
+    network.result("leaver", "probe__echo")
+    file = network.ours("leaver", "POST", "/files", files={"file": ("a.txt", b"private")}).json()
+    owner = {"site": network.php("return SeluBridge\\Sidecar\\SiteIdentity::id();"), "user": user}
+    status = lambda: sidecar.http.get(f"/v1/files/{file['artifact_id']}", params=owner).status_code
+    assert status() == 200
+
+    assert network.php(delete, id=user) is True
+    assert (status(), [call["user"] for call in network.calls()]) == (404, [0])
     assert notices(network) == []

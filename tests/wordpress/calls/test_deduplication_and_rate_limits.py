@@ -94,6 +94,90 @@ def test_book_cancel_book_works_whether_the_customer_or_staff_cancel(site):
     assert book() == 4
 
 
+@pytest.fixture
+def book(site):
+    """Books at a time of the wished day in an empty diary, and returns the whole answer."""
+    site.become_a_new_site()
+    site.release("bike-workshop/book-appointment", "bike-workshop/cancel-appointment")
+    return lambda time, user="customer": site.call(user, BOOK, WISH | {"time": time}).json()
+
+
+def number(answer):
+    return answer["result"]["booking_number"], "repeat" in answer
+
+
+def test_a_retried_turn_of_two_bookings_runs_two(book):
+    answers = [book(time) for time in ("10:00", "11:00") * 2]
+
+    assert list(map(number, answers)) == [(1, False), (2, False), (1, True), (2, True)]
+
+
+@pytest.mark.parametrize("canceller", ["customer", "admin"])
+def test_cancelling_another_booking_leaves_a_retry_its_first_answer(site, book, canceller):
+    book("10:00")
+    book("11:00")
+    site.result(canceller, CANCEL, {"booking_number": 1})
+
+    assert number(book("11:00")) == (2, True)
+    assert number(book("10:00")) == (3, False)
+
+
+def test_writes_that_fail_or_only_add_leave_a_retry_its_first_answer(site, book):
+    book("10:00")
+    assert book("10:00", "admin")["code"] == "selu_bridge_tool_error"
+    book("11:00", "admin")
+    assert site.error("admin", CANCEL, {"booking_number": 1, "extra": 1})["data"]["ran"] == "no"
+    assert site.error("other_customer", CANCEL, {"booking_number": 1})["data"]["ran"] == "yes"
+
+    assert number(book("10:00")) == (1, True)
+
+
+def test_a_retry_runs_once_although_the_clock_went_back(site):
+    site.release("probe/count", deduplicate_seconds=600)
+    site.release("probe/misbehave")
+    site.result("customer", "probe__misbehave", {"how": "well"})
+    site.age_calls(minutes=-1)
+    first = site.result("customer", "probe__count")
+
+    assert site.result("customer", "probe__count") == first
+
+
+def test_a_tools_own_error_is_not_repeated_so_a_retry_can_succeed(site, book):
+    book("10:00", "other_customer")
+    assert book("10:00")["code"] == "selu_bridge_tool_error"
+    site.result("other_customer", CANCEL, {"booking_number": 1})
+
+    assert number(book("10:00")) == (2, False)
+
+
+def test_any_write_outdates_a_read(site):
+    site.release("probe/about", deduplicate_seconds=60)
+    site.release("probe/echo")
+    repeats = lambda: "repeat" in site.call("customer", "probe__about").json()
+    assert [repeats(), repeats()] == [False, True]
+    site.result("customer", "probe__echo")
+
+    assert not repeats()
+
+
+def test_a_worker_that_dies_after_cancelling_leaves_no_outdated_answer(site, book):
+    book("10:00")
+    with site.plugin("add_action( 'http_api_debug', fn () => exit );"):
+        site.call("customer", CANCEL, {"booking_number": 1})
+
+    assert number(book("10:00")) == (2, False)
+
+
+def test_calls_that_did_not_run_spend_no_rate_limit(site, sidecar):
+    site.release("probe/typed", rate_limit={"calls": 1, "seconds": 600})
+    assert site.call("customer", "probe__typed", {"count": 6}).status_code == 400
+    site.point_at(f"http://127.0.0.1:{free_port()}")
+    assert site.call("customer", "probe__typed").status_code == 502
+    site.point_at(sidecar.url, sidecar.token)
+
+    assert [site.call("customer", "probe__typed").status_code for _ in range(2)] == [200, 429]
+
+
 @pytest.mark.parametrize("tool", ["count", "about"])
 def test_of_20_parallel_calls_against_a_limit_of_5_five_pass(site, tool):
     site.release(f"probe/{tool}", rate_limit={"calls": 5, "seconds": 600})

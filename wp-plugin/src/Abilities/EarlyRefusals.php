@@ -37,6 +37,14 @@ final class EarlyRefusals {
 		} catch ( Failure $failure ) {
 			$call_id            = Refusals::record_early( Entry::of( $caller, $tool ), $failure );
 			self::$unregistered = 409 === $failure->status ? $failure->to_call_error( $call_id ) : null;
+			return $response;
+		}
+		if ( $response instanceof WP_Error ) {
+			// WordPress has refused the request itself, such as for invalid JSON. Its code and status stay.
+			$data    = (array) $response->get_error_data();
+			$failure = new Failure( 'invalid_arguments', $response->get_error_message(), (int) ( $data['status'] ?? 400 ) );
+			$call_id = Refusals::record_early( Entry::of( $caller, $tool ), $failure );
+			return new WP_Error( $response->get_error_code(), $failure->full_message(), $data + [ 'ran' => 'no', 'call_id' => $call_id ] );
 		}
 		return $response;
 	}

@@ -14,7 +14,7 @@ use WP_REST_Request;
  * and unknown fields vanish. This takes the input out of the request while core does that, and then puts it back.
  */
 final class RunRoute {
-	private const ROUTE = '#^/wp-abilities/v\d+/abilities/(.+)/run$#i';
+	public const ROUTE = '#^/wp-abilities/v\d+/abilities/(.+)/run$#i';
 
 	/** @var WeakMap<WP_REST_Request, mixed>|null */
 	private static ?WeakMap $queries = null;

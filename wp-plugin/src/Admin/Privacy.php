@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Admin;
 
+use SeluBridge\Calls\Revocations;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Credentials\Credentials;
 use SeluBridge\Json;
@@ -11,7 +12,7 @@ use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Table;
 
 /**
- * Adds the ledger and a user's credentials to WordPress's export and erasure of personal data.
+ * Adds the ledger, and a user's credentials and files, to WordPress's export and erasure of personal data.
  */
 final class Privacy {
 	private const PAGE = 10;
@@ -63,6 +64,7 @@ final class Privacy {
 			$removed = Table::change( 'DELETE FROM {calls} WHERE user_id = %d', $user )
 				+ Table::change( 'UPDATE {calls} SET decided_by = 0 WHERE decided_by = %d', $user )
 				+ Credentials::erase( $user );
+			Revocations::after_user_removal( $user );
 		}
 		$beyond = __( 'Selu Bridge cannot erase what a capability has stored itself, such as a booking.', 'selu-bridge' );
 		return [ 'items_removed' => $removed > 0, 'items_retained' => false, 'messages' => $removed > 0 ? [ $beyond ] : [], 'done' => true ];

@@ -4,11 +4,8 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Approvals;
 
-use SeluBridge\Auth\Caller;
 use SeluBridge\Calls\Dispatch;
 use SeluBridge\Calls\Gate;
-use SeluBridge\Catalog\Catalog;
-use SeluBridge\Catalog\Tool;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
@@ -49,7 +46,7 @@ final class Decision {
 		// Other plugins' hooks expect the caller to be the current user, and may change their roles when it is set.
 		$caller = $entry->caller( wp_set_current_user( $entry->user_id ) );
 		try {
-			$tool = self::authorize_again( $caller, $entry );
+			$tool = Gate::authorize_again( $caller, $entry );
 			Dispatch::mark_running( $entry );
 			if ( Ledger::save( $entry ) ) {
 				// A failure is recorded in the ledger, and the approver sees it there.
@@ -61,17 +58,5 @@ final class Decision {
 		} finally {
 			wp_set_current_user( $approver );
 		}
-	}
-
-	private static function authorize_again( Caller $caller, Entry $entry ): Tool {
-		$tool = Catalog::current()->tool( $entry->ability );
-		Gate::authorize( $caller, $tool );
-		if ( $tool->definition->pin !== $entry->pin || $tool->capability->definition->installation !== $entry->installation ) {
-			throw new Failure( 'stale_pin', __( 'The tool has changed since this call was made. Make the call again.', 'selu-bridge' ), 409 );
-		}
-		if ( $caller->is_revoked() ) {
-			throw new Failure( 'forbidden', __( 'The password that this call was made with has been revoked.', 'selu-bridge' ), 403 );
-		}
-		return $tool;
 	}
 }

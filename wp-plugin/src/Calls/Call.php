@@ -15,6 +15,8 @@ use SeluBridge\Ledger\Retention;
 use SeluBridge\Support\AfterResponse;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Lock;
+use SeluBridge\Support\NoCache;
+use SeluBridge\Support\Uuid;
 use WP_Error;
 
 /**
@@ -29,7 +31,7 @@ final class Call {
 			Gate::authorize( $caller, Catalog::current()->callable( $ability ) );
 			return true;
 		} catch ( Failure $failure ) {
-			return $failure->to_call_error( Refusals::recorded_id( $ability ) ?? wp_generate_uuid4() );
+			return $failure->to_call_error( Refusals::recorded_id( $ability ) ?? Uuid::random() );
 		}
 	}
 
@@ -38,6 +40,8 @@ final class Call {
 	 * @return array<array-key, mixed>|WP_Error
 	 */
 	public static function run( Caller $caller, string $ability, mixed $input, string $body ): array|WP_Error {
+		// The answer is the caller's own, on whichever route or page it is shown.
+		NoCache::mark();
 		$entry = null;
 		try {
 			$tool  = Catalog::current()->callable( $ability );
@@ -52,7 +56,7 @@ final class Call {
 			return $failure->to_call_error(
 				match ( true ) {
 					GetCallTool::ABILITY === $ability => GetCall::id_in( $input ),
-					null === $entry                   => wp_generate_uuid4(),
+					null === $entry                   => Uuid::random(),
 					null === $entry->stored_state && Entry::REFUSED === $entry->state => Refusals::record( $entry, $failure ),
 					default                           => $entry->call_id,
 				}
@@ -101,7 +105,7 @@ final class Call {
 			} else {
 				ApprovalRequest::mark_waiting( $entry );
 			}
-			Ledger::save( $entry );
+			Ledger::open( $entry );
 		}
 		return $first;
 	}

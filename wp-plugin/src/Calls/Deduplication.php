@@ -11,8 +11,6 @@ use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
-use SeluBridge\Ledger\Retention;
-use SeluBridge\Ledger\Table;
 use SeluBridge\Support\Failure;
 use stdClass;
 
@@ -23,7 +21,6 @@ final class Deduplication {
 	/** How long a repeat waits for the first call to end, before it is answered as pending. */
 	private const MAX_WAIT_MS = 2000;
 	private const POLL_MICROS = 50_000;
-	private const END_WINDOWS = 'UPDATE {calls} SET repeat_until = 0, keep_until = IF( was_pending OR keep_until = 0, keep_until, 1 ) WHERE repeat_until > %d AND installation = %s';
 
 	/**
 	 * A hash that identical calls share. It is keyed, so that arguments cannot be guessed from the ledger.
@@ -60,13 +57,10 @@ final class Deduplication {
 	}
 
 	/**
-	 * Whether a repeat may still get this call's answer. A later write by the same user or by staff ends that, because
-	 * the same call can then mean something new: book, cancel, book again.
+	 * Whether a repeat may still get this call's answer. RepeatWindows ends that early.
 	 */
 	public static function is_reusable( Entry $first ): bool {
-		$later = "SELECT id FROM {calls} WHERE installation = %s AND is_write = 1 AND sent_at >= %d AND call_id <> %s AND ran <> 'no' AND ( user_id = %d OR by_staff ) LIMIT 1";
-		return $first->is_open()
-			|| ( $first->repeat_until > Entry::now() && [] === Table::rows( $later, $first->installation, $first->sent_at, $first->call_id, $first->user_id ) );
+		return $first->is_open() || ( $first->repeat_seconds > 0 && $first->repeat_until > Entry::now() );
 	}
 
 	/**
@@ -88,29 +82,10 @@ final class Deduplication {
 	}
 
 	/**
-	 * Deletes the stored answers that no repeat can get any more, now that this write has run.
-	 */
-	public static function drop_answers_ended_by( Entry $write ): void {
-		Failure::caught(
-			static function () use ( $write ): void {
-				Table::change(
-					self::END_WINDOWS . ' AND sent_at < %d AND ( user_id = %d OR %d )',
-					Entry::now(),
-					$write->installation,
-					$write->sent_at,
-					$write->user_id,
-					$write->by_staff
-				);
-				Retention::drop_unneeded_payloads();
-			}
-		);
-	}
-
-	/**
 	 * Stops reusing a capability's answers, because its data was restored or deleted.
 	 */
 	public static function end_windows( Capability $capability ): void {
-		Table::change( self::END_WINDOWS, Entry::now(), $capability->definition->installation );
+		RepeatWindows::end_all( $capability );
 	}
 
 	/**

@@ -14,6 +14,7 @@ use SeluBridge\Ledger\Outcome;
 use SeluBridge\Ledger\Table;
 use SeluBridge\Sidecar\Client;
 use SeluBridge\Sidecar\Connection;
+use SeluBridge\Sidecar\DeletedUsers;
 use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\AfterResponse;
 use SeluBridge\Support\Failure;
@@ -35,7 +36,10 @@ final class Dispatch {
 	public static function send( Caller $caller, Tool $tool, Entry $entry, string $arguments ): array {
 		self::mark_running( $entry );
 		$entry->in_memory['arguments'] = $arguments;
+
+		$windows = null;
 		try {
+			$windows = RepeatWindows::suspend_for( $tool, $entry, $arguments );
 			$files   = str_contains( $arguments, '"attachments"' ) ? MediaLibrary::upload_attachments( $caller->user, json_decode( $arguments, true ) ) : [];
 			$outcome = Answer::from( self::invoke( $caller, $tool, $entry, $arguments, [ 'files' => (object) $files ] ) );
 		} catch ( Failure $failure ) {
@@ -53,11 +57,9 @@ final class Dispatch {
 		} else {
 			Outcome::close( $entry, $outcome );
 		}
-		$record = static function () use ( $entry ): void {
+		$record = static function () use ( $entry, $windows ): void {
 			Ledger::try_save( $entry );
-			if ( 1 === $entry->is_write && 'no' !== $entry->ran ) {
-				Deduplication::drop_answers_ended_by( $entry );
-			}
+			$windows?->settle( $entry );
 		};
 		// A success is recorded after the response, to save the caller the wait. If that fails, a write already has its
 		// open row, and the sidecar's journal has the outcome.
@@ -101,18 +103,17 @@ final class Dispatch {
 	 */
 	private static function context( Caller $caller, Tool $tool, Entry $entry ): array {
 		$capability = $tool->capability;
-		$config     = [] === $capability->definition->credentials
-			? []
-			: $capability->site_credentials()->values() + $capability->user_credentials( $caller->user->ID )->values();
+		$config     = Gate::credentials_for( $caller, $capability );
 		return [
 			'call_id'      => $entry->call_id,
+			'label'        => Cancellation::label( $entry, $capability, $config ),
 			'site'         => SiteIdentity::id(),
 			'site_url'     => home_url(),
 			// The sidecar refuses the call if these are out of date, so credentials never reach code that nobody
 			// approved.
 			'installation' => $entry->installation,
 			'pin'          => $entry->pin,
-			'user'         => (string) $caller->user->ID,
+			'user'         => DeletedUsers::name_for( $caller->user->ID ),
 			'session'      => $caller->session,
 			'thread'       => $caller->session,
 			'grants'       => $capability->grants(),

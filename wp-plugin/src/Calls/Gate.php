@@ -7,12 +7,14 @@ namespace SeluBridge\Calls;
 use SeluBridge\Auth\Caller;
 use SeluBridge\Auth\Staff;
 use SeluBridge\Catalog\Availability;
+use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Confirm;
 use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\GetCallTool;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Credentials\Credentials;
+use SeluBridge\Ledger\Entry;
 use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\Failure;
 
@@ -53,6 +55,30 @@ final class Gate {
 		if ( is_string( $refusal ) ) {
 			throw new Failure( 'forbidden', $refusal, 403 );
 		}
+	}
+
+	/**
+	 * Authorizes a call that was made earlier and has not started.
+	 *
+	 * @throws Failure If its caller, credential or tool has gone or changed since.
+	 */
+	public static function authorize_again( Caller $caller, Entry $entry ): Tool {
+		$tool = Catalog::current()->tool( $entry->ability );
+		self::authorize( $caller, $tool );
+		if ( $tool->definition->pin !== $entry->pin || $tool->capability->definition->installation !== $entry->installation ) {
+			throw new Failure( 'stale_pin', __( 'The tool has changed since this call was made. Make the call again.', 'selu-bridge' ), 409 );
+		}
+		if ( $caller->is_revoked() ) {
+			throw new Failure( 'forbidden', __( 'The password that this call was made with has been revoked.', 'selu-bridge' ), 403 );
+		}
+		return $tool;
+	}
+
+	/**
+	 * @return array<array-key, string> The site's and the caller's credentials that a call of the capability is given.
+	 */
+	public static function credentials_for( Caller $caller, Capability $capability ): array {
+		return [] === $capability->definition->credentials ? [] : $capability->site_credentials()->values() + $capability->user_credentials( $caller->user->ID )->values();
 	}
 
 	/**

@@ -11,6 +11,7 @@ use SeluBridge\Support\Failure;
 
 /**
  * Limits each user's calls to a tool in a sliding window, counted in the ledger. Use it under the user's lock.
+ * A call that the plugin or the sidecar refused does not count. One that a person was asked to approve does.
  */
 final class RateLimit {
 	/**
@@ -23,11 +24,13 @@ final class RateLimit {
 		}
 		$since    = Entry::now() - $limit['seconds'] * 1000;
 		$blocking = Table::rows(
-			'SELECT created_at FROM {calls} WHERE user_id = %d AND created_at > %d AND ability = %s AND state NOT IN ( %s, %s ) ORDER BY created_at DESC LIMIT %d, 1',
+			"SELECT created_at FROM {calls} WHERE user_id = %d AND created_at > %d AND ability = %s AND NOT ( ran = 'no' AND state IN ( %s, %s, %s ) )
+			ORDER BY created_at DESC LIMIT %d, 1",
 			$entry->user_id,
 			$since,
 			$entry->ability,
 			Entry::REFUSED,
+			Entry::FAILED,
 			Entry::REPEAT,
 			$limit['calls'] - 1
 		);

@@ -6,6 +6,7 @@ namespace SeluBridge\Files;
 
 use SeluBridge\Sidecar\Client;
 use SeluBridge\Sidecar\Connection;
+use SeluBridge\Sidecar\DeletedUsers;
 use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Urls;
@@ -85,7 +86,7 @@ final class FileStore {
 	private function owner(): array {
 		return [
 			'site' => SiteIdentity::id(),
-			'user' => (string) $this->user->ID,
+			'user' => DeletedUsers::name_for( $this->user->ID ),
 		];
 	}
 }

@@ -54,6 +54,20 @@ final class Reader {
 	}
 
 	/**
+	 * Whether the free memory holds this many decoded copies. Two bytes of JSON can become an array of 400 bytes.
+	 */
+	public static function fits_in_memory( string $text, int $copies = 2 ): bool {
+		$limit = strlen( $text ) < self::SMALL_BYTES ? 0 : wp_convert_hr_to_bytes( (string) ini_get( 'memory_limit' ) );
+		if ( $limit <= 0 ) {
+			return true;
+		}
+		$strings = 0;
+		$frame   = (string) preg_replace( '/"[^"]*+"/', '', self::with_plain_strings( $text ), count: $strings );
+		$needed  = ( 32 * $strings ) + ( 48 * substr_count( $frame, ',' ) ) + ( 400 * ( substr_count( $frame, '{' ) + substr_count( $frame, '[' ) ) );
+		return $needed < max( MB_IN_BYTES, ( $limit - memory_get_usage() ) / $copies );
+	}
+
+	/**
 	 * @throws JsonException If the text is not JSON.
 	 */
 	private static function whole( string $text ): mixed {
@@ -118,19 +132,5 @@ final class Reader {
 			}
 			$value = $is_object && array_is_list( $value ) ? (object) $value : $value;
 		}
-	}
-
-	/**
-	 * Whether decoding would use less than half of the free memory. Two bytes of JSON can become an array of 400 bytes.
-	 */
-	private static function fits_in_memory( string $text ): bool {
-		$limit = strlen( $text ) < self::SMALL_BYTES ? 0 : wp_convert_hr_to_bytes( (string) ini_get( 'memory_limit' ) );
-		if ( $limit <= 0 ) {
-			return true;
-		}
-		$strings = 0;
-		$frame   = (string) preg_replace( '/"[^"]*+"/', '', self::with_plain_strings( $text ), count: $strings );
-		$needed  = ( 32 * $strings ) + ( 48 * substr_count( $frame, ',' ) ) + ( 400 * ( substr_count( $frame, '{' ) + substr_count( $frame, '[' ) ) );
-		return $needed < max( MB_IN_BYTES, ( $limit - memory_get_usage() ) / 2 );
 	}
 }

@@ -9,6 +9,7 @@ use SeluBridge\Auth\Channel;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Json;
+use SeluBridge\Support\Uuid;
 use WP_User;
 
 /**
@@ -80,7 +81,7 @@ final class Entry {
 	 */
 	public static function of( Caller $caller, Tool $tool ): self {
 		$entry               = new self();
-		$entry->call_id      = wp_generate_uuid4();
+		$entry->call_id      = Uuid::random();
 		$entry->created_at   = self::now();
 		$entry->user_id      = $caller->user->ID;
 		$entry->credential   = $caller->credential;
@@ -102,7 +103,7 @@ final class Entry {
 	 */
 	public static function from_row( array $row ): self {
 		$entry = new self();
-		foreach ( $entry->columns() as $name => $default ) {
+		foreach ( array_intersect_key( $entry->columns(), $row ) as $name => $default ) {
 			$entry->{$name} = is_int( $default ) ? (int) $row[ $name ] : $row[ $name ];
 		}
 		$entry->stored_state = $entry->state;
@@ -126,6 +127,13 @@ final class Entry {
 
 	public function is_open(): bool {
 		return in_array( $this->state, self::OPEN, true );
+	}
+
+	/**
+	 * Whether it has ended without running, or with the tool's own error.
+	 */
+	public function had_no_effect(): bool {
+		return ! $this->is_open() && ( 'no' === $this->ran || 'tool_error' === $this->code );
 	}
 
 	public function tool_label(): string {

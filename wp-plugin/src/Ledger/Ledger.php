@@ -12,7 +12,7 @@ use SeluBridge\Support\Failure;
  */
 final class Ledger {
 	/**
-	 * Writes the entry, unless another worker has changed its row's state since it was read.
+	 * Writes the entry, unless another worker has changed its row's state or user since it was read.
 	 *
 	 * @return bool Whether it was written.
 	 */
@@ -21,7 +21,7 @@ final class Ledger {
 		$pairs   = implode( ', ', array_map( static fn ( string $name ): string => "`{$name}` = %s", array_keys( $columns ) ) );
 		$changed = null === $entry->stored_state
 			? Table::change( "INSERT INTO {calls} SET {$pairs} ON DUPLICATE KEY UPDATE id = id", ...array_values( $columns ) )
-			: Table::change( "UPDATE {calls} SET {$pairs} WHERE call_id = %s AND state = %s", ...[ ...array_values( $columns ), $entry->call_id, $entry->stored_state ] );
+			: Table::change( "UPDATE {calls} SET {$pairs} WHERE call_id = %s AND state = %s AND user_id = %d", ...[ ...array_values( $columns ), $entry->call_id, $entry->stored_state, $entry->user_id ] );
 		if ( $changed > 0 ) {
 			$has_ended           = ! $entry->is_open() && $entry->stored_state !== $entry->state;
 			$entry->stored_state = $entry->state;
@@ -30,6 +30,17 @@ final class Ledger {
 			}
 		}
 		return $changed > 0;
+	}
+
+	/**
+	 * Writes the first row of a call that is yet to run.
+	 *
+	 * @throws Failure If it has no row afterwards. The call must not run then.
+	 */
+	public static function open( Entry $entry ): void {
+		if ( ! self::save( $entry ) ) {
+			throw Table::failure();
+		}
 	}
 
 	/**
@@ -52,6 +63,20 @@ final class Ledger {
 			WHERE state IN ( %s, %s, %s ) OR repeat_until > %d",
 			...[ ...Entry::OPEN, Entry::EXPIRED, ...Entry::OPEN, Entry::now() ]
 		);
+	}
+
+	/**
+	 * Keeps a deleted user's rows as a record, but without anything that was theirs or that leads to their id.
+	 */
+	public static function anonymize( int $user ): void {
+		Table::change(
+			"UPDATE {calls} SET state = IF( state = %s, %s, state ), user_id = 0, credential = '', session = '', arguments = '', answer = '', fingerprint = '',
+			repeat_seconds = 0, repeat_until = 0, keep_until = 0 WHERE user_id = %d",
+			Entry::WAITING,
+			Entry::EXPIRED,
+			$user
+		);
+		Table::change( 'UPDATE {calls} SET decided_by = 0 WHERE decided_by = %d', $user );
 	}
 
 	public static function find( string $call_id ): ?Entry {

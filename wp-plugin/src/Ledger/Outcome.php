@@ -28,7 +28,7 @@ final class Outcome {
 		$entry->code         = $failed ? substr( $outcome->reason, 0, 64 ) : '';
 		$entry->ran          = $failed ? $outcome->ran : 'yes';
 		$entry->hosts        = null === $hosts ? '' : Json::encode( $hosts );
-		$entry->repeat_until = $entry->repeat_seconds > 0 && 'no' !== $entry->ran ? $ended + $entry->repeat_seconds * 1000 : 0;
+		$entry->repeat_until = $entry->repeat_seconds > 0 && ! $entry->had_no_effect() ? $ended + $entry->repeat_seconds * 1000 : 0;
 
 		$needed_until      = max( $entry->repeat_until, 0 === $entry->was_pending ? 0 : $now + self::PENDING_KEPT_MS );
 		$keeps_all         = Retention::keeps_payloads();

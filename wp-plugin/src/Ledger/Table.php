@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Ledger;
 
+use SeluBridge\Json;
 use SeluBridge\Support\Failure;
 use wpdb;
 
@@ -97,16 +98,25 @@ final class Table {
 		return '' === self::database()->last_error ? $rows : throw self::failure();
 	}
 
+	public static function failure(): Failure {
+		return new Failure( 'not_recorded', __( 'The site’s database cannot keep the record of calls. An administrator can try a sync, which creates its table.', 'selu-bridge' ), 500 );
+	}
+
 	/**
 	 * @param array<array-key, int|string> $values
 	 */
 	private static function prepared( string $query, array $values ): string {
 		$query = str_replace( '{calls}', self::name(), $query );
-		return [] === $values ? $query : (string) self::database()->prepare( $query, ...array_values( $values ) );
+		return [] === $values ? $query : (string) self::database()->prepare( $query, ...array_map( self::storable( ... ), array_values( $values ) ) );
 	}
 
-	private static function failure(): Failure {
-		return new Failure( 'not_recorded', __( 'The site’s database cannot keep the record of calls. An administrator can try a sync, which creates its table.', 'selu-bridge' ), 500 );
+	/**
+	 * Writes characters of four bytes, such as emoji, as JSON escapes, because a utf8mb3 table refuses them. Only the
+	 * columns that hold JSON can have any.
+	 */
+	private static function storable( int|string $value ): int|string {
+		$escape = static fn ( array $found ): string => trim( Json::encode( $found[0], 0 ), '"' );
+		return is_int( $value ) ? $value : preg_replace_callback( '/[\x{10000}-\x{10FFFF}]++/u', $escape, $value ) ?? $value;
 	}
 
 	private static function name(): string {

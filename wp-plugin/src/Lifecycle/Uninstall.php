@@ -40,6 +40,7 @@ final class Uninstall {
 			delete_option( (string) $name );
 		}
 		wp_clear_scheduled_hook( 'selu_bridge_upkeep' );
+		wp_clear_scheduled_hook( 'selu_bridge_revocations' );
 	}
 
 	private static function from_users( wpdb $wpdb ): void {

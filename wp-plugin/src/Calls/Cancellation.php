@@ -1,0 +1,94 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Calls;
+
+use SeluBridge\Catalog\Capability;
+use SeluBridge\Json;
+use SeluBridge\Ledger\Entry;
+use SeluBridge\Ledger\Ledger;
+use SeluBridge\Ledger\Outcome;
+use SeluBridge\Sidecar\WaitingCalls;
+use SeluBridge\Support\Failure;
+
+/**
+ * Asks the gate again about every call that has not started, and cancels those that it now refuses.
+ */
+final class Cancellation {
+	private const LABELLED = [ 'user_id', 'credential', 'route', 'is_external', 'ability', 'installation', 'pin' ];
+
+	/**
+	 * What the sidecar keeps with a waiting call: all that the gate needs, because a reading call has no row yet.
+	 *
+	 * @param array<array-key, string> $credentials
+	 */
+	public static function label( Entry $entry, Capability $capability, array $credentials ): string {
+		return Json::encode( array_intersect_key( $entry->columns(), array_flip( self::LABELLED ) ) + [ 'access' => self::access_hash( $capability, $credentials ) ] );
+	}
+
+	public static function cancel_refused(): void {
+		foreach ( Ledger::each( 'state = %s AND deadline > %d', Entry::WAITING, Entry::now() ) as $entry ) {
+			$refusal = self::refusal( $entry, null );
+			// A tool that only lacks something may have it again by the time of the approval.
+			if ( null !== $refusal && ! in_array( $refusal->reason, [ 'unavailable', 'missing_credential' ], true ) ) {
+				Outcome::close( $entry, $refusal );
+				Ledger::save( $entry );
+			}
+		}
+		$refusals = [];
+		foreach ( WaitingCalls::labels() as $call_id => $label ) {
+			/** @var array<string, string> $sent */
+			$sent = (array) json_decode( (string) $label, true );
+			// A call without our label was sent by another program.
+			$refusals[ $call_id ] = array_key_exists( 'access', $sent ) ? self::refusal( Entry::from_row( $sent ), $sent['access'] ) : null;
+		}
+		self::cancel( array_filter( $refusals ) );
+	}
+
+	/**
+	 * For the plugin's deactivation. Calls that wait for approval stay, as nothing can approve them meanwhile.
+	 */
+	public static function cancel_all(): void {
+		$refusal = new Failure( 'unavailable', __( 'Selu Bridge was deactivated.', 'selu-bridge' ), 409 );
+		self::cancel( array_fill_keys( array_keys( WaitingCalls::labels() ), $refusal ) );
+	}
+
+	/**
+	 * @param array<array-key, Failure> $refusals By call id.
+	 */
+	private static function cancel( array $refusals ): void {
+		foreach ( WaitingCalls::cancel( array_map( strval( ... ), array_keys( $refusals ) ) ) as $call_id ) {
+			$entry = Ledger::find( $call_id );
+			// Any other row is closed by the worker that waits for it.
+			if ( null !== $entry && Entry::JOB === $entry->state ) {
+				/* translators: %s: The reason. */
+				$message = sprintf( __( 'The call was cancelled before it started. %s', 'selu-bridge' ), $refusals[ $call_id ]->getMessage() );
+				Outcome::close( $entry, new Failure( 'cancelled', $message, 409 ) );
+				Ledger::save( $entry );
+			}
+		}
+	}
+
+	/**
+	 * @param string|null $access The hash of the grants and credentials that the call was sent with, if it was sent.
+	 */
+	private static function refusal( Entry $entry, ?string $access ): ?Failure {
+		$caller = $entry->caller();
+		try {
+			$capability = Gate::authorize_again( $caller, $entry )->capability;
+		} catch ( Failure $failure ) {
+			return $failure;
+		}
+		return null === $access || self::access_hash( $capability, Gate::credentials_for( $caller, $capability ) ) === $access
+			? null
+			: new Failure( 'forbidden', __( 'The tool’s credentials or hosts have changed. Make the call again.', 'selu-bridge' ), 403 );
+	}
+
+	/**
+	 * @param array<array-key, string> $credentials
+	 */
+	private static function access_hash( Capability $capability, array $credentials ): string {
+		return wp_hash( Json::encode( [ $capability->grants(), $credentials ] ), 'auth', 'sha256' );
+	}
+}

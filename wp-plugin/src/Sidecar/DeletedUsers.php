@@ -1,0 +1,63 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Sidecar;
+
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Options;
+
+/**
+ * The users whose files, workspaces and answers the sidecar has yet to remove. They stay listed until it has.
+ */
+final class DeletedUsers {
+	private const SECONDS = 30;
+
+	public static function add( int $user ): void {
+		self::change( static fn ( array $users ): array => array_unique( [ ...$users, $user ] ) );
+	}
+
+	public static function remove_all(): void {
+		foreach ( self::listed( Options::get( Options::SITE ) ) as $user ) {
+			self::remove( $user );
+		}
+	}
+
+	/**
+	 * What the sidecar calls this user. If a deleted user had the same id, their data is removed first.
+	 */
+	public static function name_for( int $user ): string {
+		if ( in_array( $user, self::listed( Options::get( Options::SITE ) ), true ) ) {
+			self::remove( $user );
+		}
+		return (string) $user;
+	}
+
+	private static function remove( int $user ): void {
+		try {
+			Management::transport( self::SECONDS )->send( '/v1/users?site=' . SiteIdentity::id() . "&user={$user}", [ 'method' => 'DELETE' ] )->json( 'removed' );
+		} catch ( Failure $failure ) {
+			// The sidecar of 0.2.0 lacks this route. There the files only expire.
+			if ( 'not_found' !== $failure->reason ) {
+				throw $failure;
+			}
+		}
+		self::change( static fn ( array $users ): array => array_diff( $users, [ $user ] ) );
+	}
+
+	/**
+	 * @param callable(list<int>): array<int, int> $change
+	 */
+	private static function change( callable $change ): void {
+		Options::change( Options::SITE, static fn ( array $site ): array => array_replace( $site, [ 'deleted_users' => array_values( $change( self::listed( $site ) ) ) ] ) );
+	}
+
+	/**
+	 * @param array<array-key, mixed> $site
+	 * @return list<int>
+	 */
+	private static function listed( array $site ): array {
+		/** @var list<int> */
+		return $site['deleted_users'] ?? [];
+	}
+}
