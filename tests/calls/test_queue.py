@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from selu_bridge.calls import open_calls
 from selu_bridge.state.tenants import Tenants
 from selu_bridge.state.tokens import token_digest
 from support.capabilities import HOOKS
@@ -12,6 +13,11 @@ from support.fakes import ONE_AT_A_TIME, fake_sidecar, until
 pytestmark = pytest.mark.anyio
 
 WITH_STORAGE = ONE_AT_A_TIME | {"bridge": {"storage": True}}
+
+
+@pytest.fixture(autouse=True)
+def every_call_has_waited_a_while(monkeypatch):
+    monkeypatch.setattr(open_calls, "FRESH_SECONDS", 0)
 
 
 def ending(answer):

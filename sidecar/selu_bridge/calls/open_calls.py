@@ -1,9 +1,10 @@
 """Knows the calls that wait or run, and cancels those that have not been handed to a tool."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from selu_bridge.catalog.service import CatalogService
 from selu_bridge.core.errors import CallError
@@ -13,6 +14,8 @@ from selu_bridge.state.keyring import Keyring
 
 # A cancelled call ends at once, unless its container is running a hook or taking its files.
 _ENDING_SECONDS = 2
+# For this long after a call's arrival, the state folder is not looked at again.
+FRESH_SECONDS = 0.05
 
 
 @dataclass(eq=False, slots=True)
@@ -26,6 +29,7 @@ class OpenCall:
     label: str | None
     # The digest of the token that it came with, if it came through the API.
     token: str | None
+    arrived_at: float = field(default_factory=time.monotonic)
     task: asyncio.Task[None] | None = None
     # Stays false for a repeat that the journal answers by itself.
     has_own_outcome: bool = False
@@ -104,8 +108,9 @@ class OpenCalls:
 
     async def hand_over(self, call: OpenCall) -> None:
         """The last step before the tool. Raises if the call may no longer start."""
-        await self._catalog.refresh(call.person.tenant)
-        self._keyring.refresh()
+        if time.monotonic() - call.arrived_at >= FRESH_SECONDS:
+            await self._catalog.refresh(call.person.tenant)
+            self._keyring.refresh()
         if cancellation := self.end_wait(call):
             raise cancellation
 

@@ -97,10 +97,9 @@ class Runner:
             raise error.copy(message) from None
         effort = call.mask.effort(len(result.json))
         result = await offload_if_large(effort, lambda: _masked(call, result))
-        tool = call.tool
-        if tool and (
-            warning := await self._schemas.result(call.tenant, call.request, tool, result)
-        ):
+        if not (tool := call.tool):
+            return result
+        if warning := await self._schemas.result(call.tenant, call.request, tool, result):
             log.warning("%s: %s", tool.ability, warning)
             call.meta["warnings"] = [warning]
         return result

@@ -42,10 +42,8 @@ def room(held: int, free: int) -> int:
 
 def count(counter: Counter[K], key: K, amount: int) -> None:
     """Changes a count, and drops its key at zero."""
-    if total := counter[key] + amount:
+    if total := counter.pop(key, 0) + amount:
         counter[key] = total
-    else:
-        del counter[key]
 
 
 class QueueLimit:
@@ -145,7 +143,7 @@ class Turns:
         del self._places[key]
         self._count(place.holder, -1)
         self._move_to_end(place.holder)
-        while not self.is_full and (person := self._next()):
+        while self._waiting and not self.is_full and (person := self._next()):
             self._give(person, next(iter(self._waiting[person.tenant][person].values())), uses=0)
 
     def _has_room(self, person: Person) -> bool:
