@@ -89,7 +89,7 @@ services:
     volumes:
       - state:/state
       # This amounts to root on the engine's machine. See docs/security.md.
-      - /var/run/docker.sock:/var/run/docker.sock
+      - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
     depends_on:
       prepare: {condition: service_completed_successfully}
 

@@ -5,6 +5,7 @@ FROM ${DOCKER_CLI_IMAGE} AS client
 
 FROM ${PYTHON_IMAGE}
 COPY --from=client /usr/local/bin/docker /usr/local/bin/docker
+COPY --from=client /usr/local/libexec/docker/cli-plugins/docker-buildx /usr/local/libexec/docker/cli-plugins/
 RUN python3 -m venv /opt/selu-bridge
 ENV PATH=/opt/selu-bridge/bin:$PATH
 

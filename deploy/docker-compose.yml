@@ -21,7 +21,7 @@ services:
     volumes:
       - selu-bridge-state:/state
       # This amounts to root on the engine's machine. See docs/security.md.
-      - /var/run/docker.sock:/var/run/docker.sock
+      - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
 
 volumes:
   selu-bridge-state:

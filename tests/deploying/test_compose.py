@@ -45,6 +45,8 @@ def project(command):
     """Gives a function that runs Compose on one file, and removes all that came of it."""
     name, port, used, sidecars = f"{PREFIX}{secrets.token_hex(3)}", free_port(), [], []
     variables = os.environ | {"WORDPRESS_PORT": str(port), "SIDECAR_ADDRESS": f"127.0.0.1:{port}"}
+    if (host := os.environ.get("DOCKER_HOST", "")).startswith("unix://"):
+        variables["DOCKER_SOCKET"] = host.removeprefix("unix://")
 
     def compose(file, *arguments):
         used.append(file)
@@ -136,6 +138,9 @@ def test_the_sidecar_alone_installs_and_answers_on_its_port(project):
     project.its_label("deploy/docker-compose.yml")
     inside("selu-bridge", "install", "/source/capabilities/bike-workshop")
     url = f"http://127.0.0.1:{project.port}"
+    inside("selu-bridge", "new", "/tmp/modern")
+    inside("sh", "-c", "echo 'COPY --chmod=755 main.py /copy' >> /tmp/modern/Dockerfile")
+    inside("docker", "rmi", re.search(r"selu-bridge/\S+\w", inside("selu-bridge", "build", "/tmp/modern"))[0])  # fmt: skip
 
     assert inside("selu-bridge", "pair", "--url", url).startswith("selu1_")
     answer = httpx.post(

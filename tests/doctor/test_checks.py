@@ -1,9 +1,14 @@
 """The checks of `selu-bridge doctor`."""
 
+import json
+from ipaddress import IPv4Network
+
 import pytest
 
+from selu_bridge.doctor.checks import check_engine
 from selu_bridge.doctor.isolation import judge
 from support.capabilities import write_probe
+from support.inputs.packages import serving
 
 
 def test_the_doctor_names_what_an_engine_does_not_enforce():
@@ -45,3 +50,16 @@ def test_the_doctor_names_a_missing_engine_sidecar_or_image(
         "✗ bare cannot run\n    bare has no image. Run `selu-bridge build`" in without_image.stdout
     )
     assert "Start it with selu-bridge serve" in without_sidecar.stdout
+
+
+@pytest.mark.integration
+def test_the_doctor_tells_a_rootless_user_which_socket_compose_needs(monkeypatch):
+    info = json.dumps({"SecurityOptions": ["name=seccomp", "name=rootless"]}).encode()
+    routes = {"/version": (200, {}, b'{"ApiVersion": "1.44"}'), "/v1.44/info": (200, {}, info)}
+    monkeypatch.setenv("XDG_RUNTIME_DIR", "/run/user/1000")
+    with serving(routes) as (host, _):
+        monkeypatch.setenv("DOCKER_HOST", f"tcp://{host}")
+        [finding] = check_engine(IPv4Network("10.0.0.0/16"))
+
+    assert finding.grade == "fault"
+    assert "DOCKER_SOCKET=/run/user/1000/docker.sock" in finding.text

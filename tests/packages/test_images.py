@@ -83,8 +83,9 @@ def test_offline_a_build_contacts_no_registry(installer, checkout, state, recipe
 
 
 def test_a_pulled_image_is_pinned_until_an_update(installer, served, docker, tmp_path, monkeypatch):
-    routes, first = registry_routes("notes", "1", secrets.token_bytes(8))
-    moved, second = registry_routes("notes", "1", secrets.token_bytes(8))
+    routes = registry_routes("notes", "1", secrets.token_bytes(8))
+    moved = registry_routes("notes", "1", secrets.token_bytes(8))
+    first = second = None
     with serving(routes) as (host, asked):
         manifest = f"id: notes\nimage: {host}/notes:1\n".encode()
         (tmp_path / "agent.tar.gz").write_bytes(tar_gz(("capabilities/a/manifest.yaml", manifest)))
@@ -98,9 +99,14 @@ def test_a_pulled_image_is_pinned_until_an_update(installer, served, docker, tmp
         monkeypatch.delenv("SELU_BRIDGE_OFFLINE")
         try:
             installer.install(source)
+            # The engine is asked, because the two image stores give one image different ids.
+            first = docker.inspect_image(f"{host}/notes:1")["Id"]
+            # The containerd store keeps no image without a name.
+            docker.tag(first, f"{host}/notes", "first")
             routes |= moved
             docker.pull(f"{host}/notes:1")
-            assert docker.inspect_image(f"{host}/notes:1")["Id"] == second
+            second = docker.inspect_image(f"{host}/notes:1")["Id"]
+            assert second != first
             assert images.find_image(docker, served()["notes"][0]) == first
 
             docker.tag(first, f"{host}/notes", "1")
@@ -115,7 +121,7 @@ def test_a_pulled_image_is_pinned_until_an_update(installer, served, docker, tmp
             installer.update("notes", source)
             assert (asked, images.find_image(docker, served()["notes"][0])) == ([], first)
         finally:
-            for image in (first, second):
+            for image in filter(None, (first, second)):
                 with suppress(NotFound):
                     docker.remove_image(image, force=True)
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from offline.debian_image import import_debian_image
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.demo import downloads
-from selu_bridge.demo.apt import Apt
-from selu_bridge.demo.cache import Say
+from selu_bridge.demo.apt import Apt, private_apt
+from selu_bridge.demo.cache import Say, cached
 from selu_bridge.demo.programs import PHP_EXTENSIONS, php_packages
 from selu_bridge.images.docker_build import run_docker
 
@@ -34,7 +34,7 @@ def make_stand_ins(env_file: Path, say: Say) -> None:
 
     def customize(apt: Apt, root: Path) -> None:
         _add_php(apt, root)
-        _add_docker_client(apt, root)
+        _add_docker_client(root)
         shutil.copytree(_FILES, root / "stand-in")
         shutil.copy(_FILES / "healthcheck.sh", root / "usr/local/bin")
         (root / "usr/local/bin/healthcheck.sh").chmod(0o755)
@@ -68,12 +68,21 @@ def _add_php(apt: Apt, root: Path) -> None:
         (root / f"etc/php/{version}/{kind}/php.ini").write_text(f"{settings}display_errors=0\n")
 
 
-def _add_docker_client(apt: Apt, root: Path) -> None:
-    """Adds the docker command, which up to Debian 12 is in the engine's package."""
-    package = "docker-cli" if "Filename:" in apt.describe("docker-cli") else "docker.io"
-    with tempfile.TemporaryDirectory() as unpacked:
-        apt.unpack([package], Path(unpacked), with_dependencies=False)
-        shutil.copy(Path(unpacked, "usr/bin/docker"), root / "usr/local/bin")
+def _add_docker_client(root: Path) -> None:
+    """Adds the docker command and buildx, where the official image has them."""
+    client = docker_client()
+    shutil.copy(client / "usr/bin/docker", root / "usr/local/bin")
+    shutil.copytree(client / "usr/libexec/docker", root / "usr/local/libexec/docker")
+
+
+def docker_client() -> Path:
+    """Unpacks both from Debian's testing suite, as Debian 12 has no buildx."""
+
+    def unpack(root: Path) -> None:
+        with private_apt(downloads.DEBIAN_SUITE) as apt:
+            apt.unpack(["docker-cli", "docker-buildx"], root, with_dependencies=False)
+
+    return cached("docker-client", unpack)
 
 
 if __name__ == "__main__":

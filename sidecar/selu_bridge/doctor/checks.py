@@ -20,7 +20,10 @@ _GRADES: dict[str, Literal["ok", "warning"]] = {"good": "ok", "recommended": "wa
 
 def check_engine(subnet: IPv4Network) -> Iterator[Finding]:
     if reason := engine.why_unusable():
-        remedy = "Install and start Docker Engine, and put this user into the group docker."
+        remedy = (
+            "Outside Compose, install and start a Docker Engine that is not rootless, "
+            "and put this user into the group docker."
+        )
         yield Finding("fault", reason, remedy)
         return
     try:

@@ -1,5 +1,6 @@
 """Runs `docker build`, with BuildKit or the legacy builder. Offline, it contacts no registry."""
 
+import contextlib
 import os
 import subprocess
 import tempfile
@@ -13,15 +14,40 @@ from selu_bridge.images.dockerfile import Dockerfile, Instruction, RequiredImage
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.docker.images import inspect
 
+_BUILDKIT_COMMENT = "buildkit.dockerfile.v0"
+# With the containerd store, a provenance record would give every build a new id, and so a new pin.
+_VARIABLES = {"BUILDKIT_PROGRESS": "plain", "BUILDX_NO_DEFAULT_ATTESTATIONS": "1"}
+
 
 def build_image(api: docker.APIClient, file: Path, tag: str, arguments: dict[str, str]) -> None:
+    """Builds with BuildKit if it is there. An unchanged image keeps its id, whoever built it."""
     text = file.read_bytes().decode(errors="surrogateescape")
-    dockerfile, is_legacy = Dockerfile(text), not _has_buildkit()
     if is_offline():
-        for need in dockerfile.needs(arguments):
+        for need in Dockerfile(text).needs(arguments):
             _require_present(api, need, file)
+    has_buildkit = _has_buildkit()
+    # The two builders share no cache, so only the legacy one can find its image unchanged.
+    if has_buildkit and (earlier := _legacy_images(api, tag)):
+        with contextlib.suppress(RuntimeFault):
+            _build(file, text, tag, arguments, is_legacy=True)
+            if api.inspect_image(tag)["Id"] in earlier:
+                return
+    _build(file, text, tag, arguments, is_legacy=not has_buildkit)
+
+
+def _legacy_images(api: docker.APIClient, tag: str) -> set[str]:
+    """The ids of the capability's images, if the legacy builder made the one that `tag` follows."""
+    # Each revision of an installed package has a tag of its own.
+    images = api.images(tag.rpartition(":")[0])
+    latest = inspect(api, tag) or max(images, key=lambda image: image["Created"], default=None)
+    if latest is None or api.history(latest["Id"])[0]["Comment"] == _BUILDKIT_COMMENT:
+        return set()
+    return {image["Id"] for image in images}
+
+
+def _build(file: Path, text: str, tag: str, arguments: dict[str, str], *, is_legacy: bool) -> None:
     if is_offline() or is_legacy:
-        text = dockerfile.rewritten(for_legacy_builder=is_legacy)
+        text = Dockerfile(text).rewritten(for_legacy_builder=is_legacy)
     with tempfile.TemporaryDirectory() as scratch:
         copy, raw = Path(scratch, file.name), text.encode(errors="surrogateescape")
         copy.write_bytes(raw)
@@ -30,6 +56,8 @@ def build_image(api: docker.APIClient, file: Path, tag: str, arguments: dict[str
             *("--file", str(file if raw == file.read_bytes() else copy)),
             *(f"--build-arg={name}={value}" for name, value in arguments.items()),
             str(file.parent),
+            # Clients before version 23 use BuildKit only if they are told to.
+            DOCKER_BUILDKIT="0" if is_legacy else "1",
         )
 
 
@@ -59,14 +87,14 @@ def _has_buildkit() -> bool:
     return subprocess.run(["docker", "buildx", "version"], capture_output=True).returncode == 0
 
 
-def run_docker(*arguments: str) -> None:
+def run_docker(*arguments: str, **variables: str) -> None:
     """Runs the docker command. Unlike the SDK, it uses BuildKit and the user's registry logins."""
     done = subprocess.run(
         ["docker", *arguments],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         stdin=subprocess.DEVNULL,
-        env=os.environ | {"BUILDKIT_PROGRESS": "plain"},
+        env=os.environ | _VARIABLES | variables,
         errors="replace",
     )
     if done.returncode:

@@ -54,6 +54,9 @@ def serving(routes):
     asked = []
 
     class Handler(BaseHTTPRequestHandler):
+        # Docker's containerd store tries TLS first, and falls back only on a refusal in HTTP/1.
+        default_request_version = "HTTP/1.0"
+
         def do_GET(self):
             asked.append(self.path)
             status, headers, body = routes.get(self.path.partition("?")[0], (404, {}, b""))
@@ -78,7 +81,7 @@ def serving(routes):
 
 
 def registry_routes(repository, tag, content):
-    """The routes of a registry with one tiny image, and that image's id."""
+    """The routes of a registry with one tiny image."""
     kind = "application/vnd.docker"
     layer = tar(("content", content))
     rootfs = {"type": "layers", "diff_ids": [f"sha256:{sha256(layer)}"]}
@@ -101,4 +104,4 @@ def registry_routes(repository, tag, content):
     headers = {"Content-Type": manifest["mediaType"], "Docker-Content-Digest": name}
     for reference in (tag, name):
         routes[f"/v2/{repository}/manifests/{reference}"] = (200, headers, body)
-    return routes, manifest["config"]["digest"]
+    return routes

@@ -15,7 +15,7 @@ TOOL = {"name": "jot", "description": "Jots a note.", "input_schema": {}}
 @pytest.fixture
 def shop(site, start_sidecar, docker):
     """Serves an image and archives. The sidecar may reach it, and lets the site install."""
-    routes, _ = registry_routes("notes", "1", secrets.token_bytes(8))
+    routes = registry_routes("notes", "1", secrets.token_bytes(8))
     with serving(routes) as (host, _):
 
         def archive(**changes):

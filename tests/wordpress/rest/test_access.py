@@ -156,7 +156,7 @@ def sidecar(best_runtime, tmp_path_factory):
         bridge={"storage": True, "settings": {"properties": {"colour": {"type": "string"}}}},
     )
     (notes / "prompt.md").write_text("Take notes.")
-    with serving(registry_routes("extra", "1", secrets.token_bytes(8))[0]) as (registry, _):
+    with serving(registry_routes("extra", "1", secrets.token_bytes(8))) as (registry, _):
         variables = {"SELU_BRIDGE_ALLOW_INSTALL": 1, "SELU_BRIDGE_PRIVATE_HOST": registry}
         state = tmp_path_factory.mktemp("state")
         with running_sidecar(state, [folder], best_runtime, **variables) as api:

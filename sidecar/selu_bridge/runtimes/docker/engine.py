@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -37,6 +38,8 @@ def engine_faults() -> Iterator[None]:
             if "Permission denied" in str(error)
             else "Is it running, and is DOCKER_HOST right?"
         )
+        if _container_id():
+            advice += " In Compose, DOCKER_SOCKET must name the socket of rootless Docker."
         raise RuntimeFault(f"The Docker engine does not answer. {advice}") from error
 
 
@@ -119,19 +122,33 @@ def why_unusable() -> str | None:
         return str(fault)
     is_rootless = "name=rootless" in (system.get("SecurityOptions") or [])
     if is_rootless or system.get("OperatingSystem") == "Docker Desktop":
+        setting = f" Put DOCKER_SOCKET={_rootless_socket()} into its .env." if is_rootless else ""
         return (
             "This Docker engine keeps its networks out of the host's reach, as Docker Desktop and "
             "rootless Docker do. Run the sidecar in a container, as docker-compose.yml does."
+            f"{setting}"
         )
     return None
 
 
+def _rootless_socket() -> Path:
+    host = os.environ.get("DOCKER_HOST", "")
+    if host.startswith("unix://"):
+        return Path(host.removeprefix("unix://"))
+    return Path(os.environ.get("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}"), "docker.sock")
+
+
 def own_container(api: docker.APIClient) -> str | None:
     """The id of the container that the sidecar runs in, unless that is on the host's network."""
-    mounts = Path("/proc/self/mountinfo")
-    found = _OWN_ID.search(mounts.read_text()) if mounts.exists() else None
+    found = _container_id()
     try:
-        mode = found and api.inspect_container(found[1])["HostConfig"]["NetworkMode"]
+        mode = found and api.inspect_container(found)["HostConfig"]["NetworkMode"]
     except docker.errors.NotFound:
         return None
-    return found[1] if found and mode != "host" else None
+    return found if mode != "host" else None
+
+
+def _container_id() -> str | None:
+    mounts = Path("/proc/self/mountinfo")
+    found = _OWN_ID.search(mounts.read_text()) if mounts.exists() else None
+    return found[1] if found else None
