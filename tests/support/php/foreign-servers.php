@@ -31,7 +31,7 @@ add_action(
 			[
 				'methods'             => 'POST',
 				'permission_callback' => '__return_true',
-				'callback'            => static fn (): mixed => wp_get_ability( 'probe/count' )->execute(),
+				'callback'            => static fn (): mixed => wp_get_ability( 'probe/count' )->execute( [] ),
 			]
 		);
 	}

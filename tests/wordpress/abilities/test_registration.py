@@ -115,6 +115,9 @@ def test_cores_route_does_not_turn_wrong_input_into_right(site, method, route, b
 
 
 def test_another_plugins_change_to_the_input_is_respected(site):
+    core = (site.root / "wp-includes/abilities-api/class-wp-ability.php").read_text()
+    if "wp_ability_normalize_input" not in core:
+        pytest.skip("this WordPress has no filter for an ability's input")
     site.release("probe/echo")
     redact = "add_filter( 'wp_ability_normalize_input', fn ( $input ) => [ 'card' => '***' ] );"
     with site.plugin(redact):

@@ -11,7 +11,8 @@ from support.screens import press, screen
 COPY_ROWS = """
 $entry = SeluBridge\\Ledger\\Ledger::find( $values['id'] );
 $names = implode( ', ', array_diff( array_keys( $entry->columns() ), [ 'call_id' ] ) );
-$GLOBALS['wpdb']->query( "INSERT INTO wp_selu_bridge_calls ( call_id, $names ) SELECT UUID(), $names FROM wp_selu_bridge_calls, seq_1_to_5100" );
+$numbers = fn ( $count ) => '( SELECT ' . implode( ' UNION SELECT ', range( 1, $count ) ) . " ) AS up_to_$count";
+$GLOBALS['wpdb']->query( "INSERT INTO wp_selu_bridge_calls ( call_id, $names ) SELECT UUID(), $names FROM wp_selu_bridge_calls, {$numbers( 51 )}, {$numbers( 100 )}" );
 """
 
 

@@ -80,15 +80,14 @@ class TestWhenAnotherPluginOpensEverything:
         )
 
     def test_its_own_route_works_only_for_a_browser_in_wp_admin(self, site):
-        with site.plugin("add_filter( 'wp_ability_normalize_input', fn ( $in ) => $in ?? [] );"):
-            assert "result" in site.logged_in("admin").post("/wp-json/shop/v3/run").json()
-            assert_internal(site.rest("admin", "POST", "/shop/v3/run"))
+        assert "result" in site.logged_in("admin").post("/wp-json/shop/v3/run").json()
+        assert_internal(site.rest("admin", "POST", "/shop/v3/run"))
 
-            foreign_login = {"X-Foreign-Login": "1"}
-            assert_internal(site.rest(None, "POST", "/shop/v3/run", headers=foreign_login))
+        foreign_login = {"X-Foreign-Login": "1"}
+        assert_internal(site.rest(None, "POST", "/shop/v3/run", headers=foreign_login))
 
-            for message in (MCP_CALL, [MCP_CALL]):
-                assert_internal(site.logged_in("admin").post("/wp-json/shop/v3/run", json=message))
+        for message in (MCP_CALL, [MCP_CALL]):
+            assert_internal(site.logged_in("admin").post("/wp-json/shop/v3/run", json=message))
 
     @pytest.mark.usefixtures("adapter")
     @pytest.mark.parametrize("login", ["password", "cookie"])

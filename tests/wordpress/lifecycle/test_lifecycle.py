@@ -83,7 +83,7 @@ def test_an_update_from_the_first_release_keeps_the_ledger_and_adds_its_indexes(
     site.result("customer", "probe__echo")
     before = site.calls()
     as_it_was = """
-    $GLOBALS['wpdb']->query( 'ALTER TABLE wp_selu_bridge_calls DROP KEY ability, DROP KEY state_chart, ADD KEY IF NOT EXISTS state (state)' );
+    $GLOBALS['wpdb']->query( 'ALTER TABLE wp_selu_bridge_calls DROP KEY ability, DROP KEY state_chart, ADD KEY state (state)' );
     SeluBridge\\Support\\Options::change( 'selu_bridge_site', fn ( $site ) => [ 'version' => '0.1.0' ] + $site );
     """
     site.php(as_it_was)
