@@ -4,14 +4,18 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 IN_CLUSTER := PYTHONPATH=tests:benchmarks $(BIN)/python -m support.cluster
 EXAMPLES := $(dir $(wildcard capabilities/*/manifest.yaml))
+# Both runs of `make test-stacks` have these folders, and each adds what its own parts bear on.
+ON_EVERY_STACK := auth calls configuration hosting ledger lifecycle rest sidecar
+on_stack = $(MAKE) test ARGS="--stack=$1 $(addprefix tests/wordpress/,$(ON_EVERY_STACK) $2) $(ARGS)"
 
-.PHONY: help install demo stand-ins test test-fast test-faults test-cluster lint format bench bench-cluster proto
+.PHONY: help install demo stand-ins test test-fast test-stacks test-faults test-cluster lint format bench bench-cluster proto
 
 help:
 	@echo "make demo       start a WordPress site and watch an agent book (ARGS=--keep stays up)"
 	@echo "make stand-ins  make images for docker compose, where no registry answers"
 	@echo "make test-fast  run the tests that need no WordPress, sidecar or Docker"
 	@echo "make test       run all but the slow tests (ARGS goes to pytest; --slow adds them)"
+	@echo "make test-stacks  run the plugin's main tests on MySQL, Redis and other versions"
 	@echo "make test-faults  book and cancel 5,000 times while one part after another breaks"
 	@echo "make test-cluster  start a Kubernetes cluster, and run its tests (as root)"
 	@echo "make lint       run the linters and type checkers"
@@ -31,6 +35,10 @@ test: .venv/.installed-dev
 
 test-fast: .venv/.installed-dev
 	$(BIN)/pytest --fast --quiet $(ARGS)
+
+test-stacks: .venv/.installed-dev
+	$(call on_stack,mysql+newest-php,approvals admin/test_activity_screen.py admin/test_every_screen.py)
+	$(call on_stack,redis+wordpress-6.9+prefixed-adapter,abilities/test_registration.py credentials mcp)
 
 test-faults: .venv/.installed-dev
 	$(BIN)/pytest tests/faults --slow -m slow --require-docker --long-faults --capture=no $(ARGS)

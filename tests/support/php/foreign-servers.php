@@ -9,6 +9,7 @@ add_filter(
 	'wp_register_ability_args',
 	static function ( array $arguments ): array {
 		unset( $arguments['ability_class'] );
+		$arguments['permission_callback'] = '__return_true';
 		$arguments['meta'] = [ 'public' => true, 'show_in_rest' => true, 'mcp' => [ 'public' => true ] ] + ( $arguments['meta'] ?? [] );
 		return $arguments;
 	}

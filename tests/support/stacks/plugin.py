@@ -1,4 +1,9 @@
-"""The pytest plugin for `--stack`, which runs the WordPress tests on other parts than the demo's."""
+"""The pytest plugin for `--stack`, which runs the WordPress tests on other parts than the demo's.
+
+It leaves out the tests that need no site, and those that are about containers.
+"""
+
+import re
 
 import pytest
 
@@ -15,11 +20,11 @@ PARTS = {
 
 
 def pytest_addoption(parser):
-    parser.addoption("--stack", default="", help=f"comma-separated, of: {', '.join(PARTS)}")
+    parser.addoption("--stack", default="", help=f"joined by + or a comma, of: {', '.join(PARTS)}")
 
 
 def _asked_for(config):
-    return set(filter(None, config.getoption("--stack").split(",")))
+    return set(filter(None, re.split("[+,]", config.getoption("--stack"))))
 
 
 def _missing(config):
@@ -31,6 +36,18 @@ def pytest_configure(config):
         raise pytest.UsageError(f"--stack takes {', '.join(PARTS)}, not {', '.join(unknown)}.")
     if {"newest-php", "redis"} <= _asked_for(config):
         raise pytest.UsageError("Debian has no Redis extension for its newest PHP.")
+
+
+def _depends_on_the_stack(item):
+    fixtures = set(item.fixturenames)
+    is_about_containers = item.get_closest_marker("docker") or "best_runtime" in fixtures
+    return "stack_parts" in fixtures and not is_about_containers
+
+
+def pytest_collection_modifyitems(config, items):
+    if _asked_for(config):
+        config.hook.pytest_deselected(items=[i for i in items if not _depends_on_the_stack(i)])
+        items[:] = filter(_depends_on_the_stack, items)
 
 
 def pytest_terminal_summary(terminalreporter, config):

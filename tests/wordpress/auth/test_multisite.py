@@ -6,7 +6,7 @@ import pytest
 from selu_bridge.demo.site import User
 from support.capabilities import SHARED, config_in, write_probe
 from support.screens import screen
-from support.wordpress import WordPress
+from support.stacks.site import StackSite
 
 NETWORK = """
 require_once ABSPATH . 'wp-admin/includes/upgrade.php';
@@ -24,8 +24,8 @@ NOTE = {"path": "$SELU_BRIDGE_DATA/note"}
 
 
 @pytest.fixture(scope="module")
-def network(tmp_path_factory):
-    with WordPress(tmp_path_factory.mktemp("network"), print, with_adapter=False) as site:
+def network(tmp_path_factory, stack_parts):
+    with StackSite(tmp_path_factory.mktemp("network"), stack_parts, with_adapter=False) as site:
         domain = site.url.removeprefix("http://")
         assert site.cli(NETWORK, domain=domain) is True
         config = site.root / "wp-config.php"

@@ -116,7 +116,8 @@ DROP_IN = "<?php $GLOBALS['table_prefix'] = file_get_contents( __DIR__ . '/prefi
 COPY = """global $wpdb; $to = $values['prefix'];
 foreach ( $wpdb->get_col( "SHOW TABLES LIKE 'wp\\_%'" ) as $table ) {
     $copy = $to . substr( $table, 3 );
-    $wpdb->query( "CREATE OR REPLACE TABLE $copy LIKE $table" );
+    $wpdb->query( "DROP TABLE IF EXISTS $copy" );
+    $wpdb->query( "CREATE TABLE $copy LIKE $table" );
     $wpdb->query( "INSERT $copy SELECT * FROM $table" );
 }
 $wpdb->query( "UPDATE {$to}options SET option_name = '{$to}user_roles' WHERE option_name = 'wp_user_roles'" );

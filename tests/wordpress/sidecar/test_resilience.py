@@ -132,7 +132,7 @@ def test_a_front_end_page_makes_no_extra_query_and_loads_no_class(site):
             without_plugin = measure()
 
     assert with_plugin == without_plugin
-    assert int(with_plugin[0]) > 0
+    assert int(with_plugin[0]) > 0 or "redis" in site.stack
     assert with_plugin[1] == "0"
 
 
