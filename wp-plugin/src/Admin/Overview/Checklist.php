@@ -8,6 +8,7 @@ use SeluBridge\Admin\Shared\SyncButton;
 use SeluBridge\Auth\AgentPassword;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
+use SeluBridge\Health\Checks;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Mcp\Adapter;
 use SeluBridge\Sidecar\Connection;
@@ -64,8 +65,7 @@ final class Checklist {
 			'text'   => match ( true ) {
 				/* translators: %s: A version number. */
 				Adapter::is_usable()       => sprintf( __( 'Version %s is active.', 'selu-bridge' ), (string) Adapter::version() ),
-				/* translators: 1: A version number, 2: A later one. */
-				null !== Adapter::version() => sprintf( __( 'Version %1$s is too old. Update it to %2$s or newer.', 'selu-bridge' ), (string) Adapter::version(), Adapter::OLDEST_VERSION ),
+				null !== Adapter::version() => Checks::adapter()->advice,
 				$is_installed              => __( 'It is installed, but not active.', 'selu-bridge' ),
 				default                    => __( 'This official WordPress plugin gives agents an address on your site to connect to.', 'selu-bridge' ),
 			},

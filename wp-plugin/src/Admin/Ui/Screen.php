@@ -45,7 +45,11 @@ abstract class Screen {
 			$this->refusal = $failure->getMessage();
 		}
 		Assets::enqueue_style( 'admin' );
-		Failure::caught( $this->prepare( ... ) );
+		try {
+			$this->prepare();
+		} catch ( Failure $failure ) {
+			$this->refusal = trim( "{$this->refusal}\n{$failure->getMessage()}" );
+		}
 	}
 
 	final public function show(): void {
@@ -70,6 +74,8 @@ abstract class Screen {
 
 	/**
 	 * Runs before any output, to add screen options and assets or to send a download.
+	 *
+	 * @throws Failure To show the page with this message.
 	 */
 	protected function prepare(): void {
 	}
