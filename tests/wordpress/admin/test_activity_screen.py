@@ -72,3 +72,13 @@ def test_the_export_has_every_row_and_no_formula(site):
     assert (rows[1]["user"], rows[1]["arguments"]) == ("'@SUM", "")
     assert [row["user"] for row in exported(site, s="customer")] == ["customer"]
     assert "newest 5,000 calls" in site.logged_in("admin").get(screen("activity")).text
+
+
+def test_an_export_after_stray_output_is_refused_with_the_reason(site):
+    stray = "add_action( 'admin_init', function () { echo 'x'; wp_ob_end_flush_all(); flush(); } );"
+    with site.plugin(stray):
+        answer = site.logged_in("admin").get(screen("activity", export="csv"))
+    site.take_debug_log()
+
+    assert 'class="notice notice-error' in answer.text
+    assert "id,time,user" not in answer.text.replace('"', "")

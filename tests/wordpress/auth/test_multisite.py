@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from selu_bridge.demo.site import User
+from support import at_once
 from support.capabilities import SHARED, config_in, write_probe
 from support.screens import screen
 from support.stacks.site import StackSite
@@ -130,4 +131,20 @@ def test_a_user_deleted_from_the_network_leaves_nothing_on_any_site(network, sid
 
     assert network.php(delete, id=user) is True
     assert (status(), [call["user"] for call in network.calls()]) == (404, [0])
+    assert notices(network) == []
+
+
+def test_passwords_that_are_made_on_both_sites_at_once_all_work(network):
+    routes = [f"{network.url}{path}/wp-json/selu-bridge/v1" for path in ("", "/second") * 4]
+
+    def send(method, url, password):
+        return httpx.request(
+            method, url, json={}, auth=("customer", password), trust_env=False, timeout=90
+        )
+
+    own = network.users["customer"].app_password
+    made = at_once(8, lambda n: send("POST", f"{routes[n]}/agent-passwords", own).json())
+
+    for route, issued in zip(routes, made, strict=True):
+        assert send("GET", f"{route}/tools", issued["password"]).status_code == 200
     assert notices(network) == []

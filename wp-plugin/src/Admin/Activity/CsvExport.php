@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Admin\Activity;
 
+use SeluBridge\Files\Download;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Retention;
@@ -21,6 +22,7 @@ final class CsvExport {
 	 * @mago-ignore lint:no-unescaped-output(2) This is no page.
 	 */
 	public static function send( CallFilter $filter ): never {
+		Download::require_headers();
 		$entries = Ledger::for_display( "{$filter->where()} ORDER BY id DESC LIMIT %d", ...[ ...$filter->values(), self::BATCH ] );
 		header( 'Content-Type: text/csv; charset=utf-8' );
 		header( 'Content-Disposition: attachment; filename="selu-bridge-activity-' . (string) wp_date( 'Y-m-d' ) . '.csv"' );
