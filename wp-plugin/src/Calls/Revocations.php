@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
+use SeluBridge\Credentials\Credentials;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\DeletedUsers;
@@ -42,6 +43,7 @@ final class Revocations {
 	 */
 	public static function after_user_removal( int $user ): void {
 		if ( self::is_in_use() ) {
+			Credentials::erase( $user );
 			Failure::caught( static fn () => DeletedUsers::add( $user ) );
 			Failure::caught( static fn () => Ledger::anonymize( $user ) );
 			self::after_change();
