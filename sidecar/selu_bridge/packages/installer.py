@@ -202,7 +202,7 @@ class Installer:
                 return package
             case []:
                 there = ", ".join(package.handle for package in packages) or "none"
-                raise BridgeError(f"{self.state.folder} has no package {name!r}. It has {there}.")
+                raise BridgeError(f"The sidecar has no package {name!r}. It has {there}.")
             case several:
                 handles = ", ".join(package.handle for package in several)
                 raise BridgeError(f"Several removed packages had that name. Choose from {handles}.")
