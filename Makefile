@@ -6,7 +6,10 @@ IN_CLUSTER := PYTHONPATH=tests:benchmarks $(BIN)/python -m support.cluster
 EXAMPLES := $(dir $(wildcard capabilities/*/manifest.yaml))
 # Both runs of `make test-stacks` have these folders, and each adds what its own parts bear on.
 ON_EVERY_STACK := auth calls configuration hosting ledger lifecycle rest sidecar
-on_stack = $(MAKE) test ARGS="--stack=$1 $(addprefix tests/wordpress/,$(ON_EVERY_STACK) $2) $(ARGS)"
+# These are long, and test the sidecar more than the site.
+ON_NO_STACK := calls/test_environments.py sidecar/test_contracts.py sidecar/test_remote_sidecar.py
+on_stack = $(MAKE) test ARGS="--stack=$1 $(addprefix --ignore=tests/wordpress/,$(ON_NO_STACK)) \
+	$(addprefix tests/wordpress/,$(ON_EVERY_STACK) $2) $(ARGS)"
 
 .PHONY: help install demo stand-ins test test-fast test-stacks test-faults test-cluster lint format bench bench-cluster proto
 
