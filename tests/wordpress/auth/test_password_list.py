@@ -97,7 +97,7 @@ def test_a_new_user_with_a_deleted_ones_id_inherits_nothing(site, user):
     $credentials->change( [ 'KEY' => 'a secret' ] );
     $send( 'DELETE', '/wp/v2/users/' . $values['id'] . '?force=true&reassign=false' );
     WP_Application_Passwords::record_application_password_usage( $values['id'], $first );
-    $GLOBALS['wpdb']->insert( 'wp_users', [ 'ID' => $values['id'], 'user_login' => "heir-$first" ] );
+    $GLOBALS['wpdb']->insert( 'wp_users', [ 'ID' => $values['id'], 'user_login' => "heir-$first", 'user_nicename' => "heir-$first" ] );
     SeluBridge\Support\UserMeta::forget( $values['id'] );
     return [ "heir-$first", $credentials->status( 'KEY' ), SeluBridge\Auth\AgentAccounts::is_agent_only( $values['id'] ) ];"""
     heir, credential, is_agent = having_read_the_list(site, login, code)

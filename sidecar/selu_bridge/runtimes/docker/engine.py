@@ -38,7 +38,7 @@ def engine_faults() -> Iterator[None]:
             if "Permission denied" in str(error)
             else "Is it running, and is DOCKER_HOST right?"
         )
-        if _container_id():
+        if _CONTAINER_ID:
             advice += " In Compose, DOCKER_SOCKET must name the socket of rootless Docker."
         raise RuntimeFault(f"The Docker engine does not answer. {advice}") from error
 
@@ -140,7 +140,7 @@ def _rootless_socket() -> Path:
 
 def own_container(api: docker.APIClient) -> str | None:
     """The id of the container that the sidecar runs in, unless that is on the host's network."""
-    found = _container_id()
+    found = _CONTAINER_ID
     try:
         mode = found and api.inspect_container(found)["HostConfig"]["NetworkMode"]
     except docker.errors.NotFound:
@@ -152,3 +152,7 @@ def _container_id() -> str | None:
     mounts = Path("/proc/self/mountinfo")
     found = _OWN_ID.search(mounts.read_text()) if mounts.exists() else None
     return found[1] if found else None
+
+
+# Read once, because the event loop must not open a file.
+_CONTAINER_ID = _container_id()
