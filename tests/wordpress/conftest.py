@@ -37,7 +37,7 @@ def sidecar(capabilities, tmp_path_factory):
 @pytest.fixture(scope="session")
 def running_site(tmp_path_factory, stack_parts):
     with StackSite(tmp_path_factory.mktemp("site"), stack_parts) as site:
-        for name in ("wait-for-earlier-requests.php", "no-palette.php"):
+        for name in ("wait-for-earlier-requests.php", "no-palette.php", "more-waiting-workers.php"):
             shutil.copy(PHP / name, site.root / "wp-content/mu-plugins")
         yield site
 
@@ -46,6 +46,7 @@ def running_site(tmp_path_factory, stack_parts):
 def running_redis_site(tmp_path_factory, stack_parts):
     parts = stack_parts - {"newest-php"} | {"redis"}
     with StackSite(tmp_path_factory.mktemp("site"), parts) as site:
+        shutil.copy(PHP / "more-waiting-workers.php", site.root / "wp-content/mu-plugins")
         yield site
 
 

@@ -86,7 +86,9 @@ async def collect_artifacts(
     except CallError as error:
         await files.discard(stored.values())
         message = f"The file that the tool made could not be collected. {error}"
-        raise CallError(error.code, message, "yes") from error
+        # The tool has done its work, so this must not pass for its refusal.
+        code = "container_failed" if error.code == "tool_error" else error.code
+        raise CallError(code, message, "yes") from error
     await files.make_room()
     return [file.path.name for file in stored.values()]
 

@@ -153,6 +153,29 @@ def test_a_call_that_waits_for_approval_stays_cancelled_when_its_tool_comes_back
     assert "switched off" in site.wait_for_outcome("customer", pending)["message"]
 
 
+def test_another_plugins_filter_sees_the_caller_when_the_gate_is_asked_again(site):
+    site.release("probe/count", confirm="caller")
+    members_only = (
+        "add_filter( 'selu_bridge_refusal', fn () => current_user_can( 'read' ) ? null : 'No.' );"
+    )
+    with site.plugin(members_only):
+        site.call("customer", "probe__count")
+        site.php("do_action( 'selu_bridge_upkeep' );")
+
+    assert site.calls()[0]["state"] == "waiting"
+
+
+def test_deleting_many_users_leaves_most_of_the_work_to_cron(site):
+    left = (
+        "return count( SeluBridge\\Support\\Options::get( 'selu_bridge_site' )['deleted_users'] );"
+    )
+    site.php("foreach ( range( 9001, 9025 ) as $user ) { do_action( 'deleted_user', $user ); }")
+    assert site.php(left) == 5
+    site.php("do_action( 'selu_bridge_revocations' );")
+
+    assert site.php(left) == 0
+
+
 @pytest.mark.parametrize("sidecar_is", ["up", "down"])
 def test_a_new_user_with_a_deleted_users_id_gets_nothing_of_theirs(
     site, sidecar, leaver, sidecar_is

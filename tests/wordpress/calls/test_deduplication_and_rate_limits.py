@@ -6,7 +6,7 @@ import pytest
 
 from selu_bridge.core.ports import free_port
 from support import at_once
-from support.capabilities import future_date
+from support.capabilities import future_date, write_probe
 
 WISH = {"date": future_date("Wed"), "time": "11:00", "name": "A customer", "service": "repair"}
 BOOK, CANCEL = "bike-workshop__book_appointment", "bike-workshop__cancel_appointment"
@@ -148,6 +148,31 @@ def test_a_tools_own_error_is_not_repeated_so_a_retry_can_succeed(site, book):
     site.result("other_customer", CANCEL, {"booking_number": 1})
 
     assert number(book("10:00")) == (2, False)
+
+
+@pytest.mark.parametrize(("idempotent", "runs"), [(True, 3), (False, 2)])
+def test_a_tools_own_calls_undo_each_other_only_if_it_is_idempotent(
+    site, serve, tmp_path, idempotent, runs
+):
+    marks = {"idempotent": idempotent, "deduplicate_seconds": 60}
+    tool = {"name": "echo", "description": "Sets it.", "input_schema": {}, "bridge": marks}
+    write_probe(tmp_path, "lamp", tools=[tool])
+    serve("lamp/echo")
+    for value in (True, False, True):
+        site.result("customer", "lamp__echo", {"on": value})
+
+    assert [call["state"] for call in site.calls()].count("done") == runs
+
+
+def test_a_write_whose_file_was_lost_is_not_run_again(site):
+    site.release("probe/echo", deduplicate_seconds=60)
+    result = {"artifact": {"data_base64": ""}}
+    errors = [site.error("customer", "probe__echo", result) for _ in range(2)]
+
+    assert [(e["data"]["ran"], "repeat" in e["data"]) for e in errors] == [
+        ("yes", False),
+        ("yes", True),
+    ]
 
 
 def test_any_write_outdates_a_read(site):

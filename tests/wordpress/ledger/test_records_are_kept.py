@@ -51,7 +51,7 @@ def test_invalid_json_gets_a_row(site, route):
 @pytest.mark.parametrize("item", ["1", "[1]", '{"a":1}', '"a"'])
 def test_a_list_too_long_for_phps_memory_gets_a_refusal_and_a_row(site, item):
     site.release("probe/echo", deduplicate_seconds=60)
-    arguments = '{"list":[' + ",".join([item] * (3_600_000 // (len(item) + 1))) + "]}"
+    arguments = '{"list":[' + ",".join([item] * (6_000_000 // (len(item) + 1))) + "]}"
     errors = [
         site.rest("customer", "POST", route, content=body, headers=JSON).json()
         for route, body in [
@@ -69,7 +69,7 @@ def test_a_list_too_long_for_phps_memory_gets_a_refusal_and_a_row(site, item):
 def test_over_mcp_that_refusal_is_the_tools_answer(site):
     site.release("probe/echo")
     with connected(over_adapter(site, site.users["customer"])) as client:
-        assert "too many values" in client.error("probe__echo", {"list": [[]] * 300_000})
+        assert "too many values" in client.error("probe__echo", {"list": [[1]] * 1_500_000})
 
     assert rows(site) == [("refused", "too_large")]
 

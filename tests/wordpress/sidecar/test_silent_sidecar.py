@@ -1,6 +1,7 @@
 """A sidecar that hangs holds only a few of PHP's workers."""
 
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -8,6 +9,7 @@ import pytest
 
 from support import eventually
 from support.capabilities import write_probe
+from support.network.servers import http_server
 
 
 @pytest.fixture
@@ -16,7 +18,8 @@ def api(site, start_sidecar, tmp_path):
     site.reset(api)
     site.release("probe/count")
     site.result("customer", "probe__count")
-    return api
+    with site.plugin("define( 'DEFAULT_WAITING_WORKERS', true );"):
+        yield api
 
 
 @contextmanager
@@ -53,3 +56,13 @@ def test_after_one_time_out_no_call_is_sent_until_the_sidecar_answers_again(site
     assert "it has stopped answering" in errors[1]["message"]
     eventually(lambda: site.calls()[1]["state"] == "done")
     assert site.result("customer", "probe__count")["count"] == 3
+
+
+def test_a_silence_ends_although_the_sidecar_is_slow_to_answer(site):
+    note = "SeluBridge\\Sidecar\\Silence::note( SeluBridge\\Sidecar\\Connection::current() );"
+    site.release("probe/count")
+    with http_server(lambda _: time.sleep(0.6) or (200, {}, b'{"result":1}')) as url:
+        site.point_at(url)
+        site.php(note)
+
+        assert site.result("customer", "probe__count") == 1

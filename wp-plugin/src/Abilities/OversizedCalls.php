@@ -33,6 +33,8 @@ final class OversizedCalls {
 		if ( null === $tool ) {
 			return $response;
 		}
+		// WordPress would still decode it, to look for parameters such as _fields.
+		$request->set_body( '' );
 		/* translators: %s: PHP's memory limit, such as "256M". */
 		$message = sprintf( __( 'The arguments have too many values for this site’s PHP, whose memory_limit is %s. Send less at a time, or upload a file.', 'selu-bridge' ), (string) ini_get( 'memory_limit' ) );
 		$failure = new Failure( 'too_large', $message, 413 );

@@ -74,15 +74,20 @@ final class Cancellation {
 	 * @param string|null $access The hash of the grants and credentials that the call was sent with, if it was sent.
 	 */
 	private static function refusal( Entry $entry, ?string $access ): ?Failure {
-		$caller = $entry->caller();
+		$current = get_current_user_id();
+		// As at an approval, other plugins' hooks see the caller as the current user. Setting 0 first loads them anew.
+		wp_set_current_user( 0 );
+		$caller = $entry->caller( wp_set_current_user( $entry->user_id ) );
 		try {
 			$capability = Gate::authorize_again( $caller, $entry )->capability;
+			return null === $access || self::access_hash( $capability, Gate::credentials_for( $caller, $capability ) ) === $access
+				? null
+				: new Failure( 'forbidden', __( 'The tool’s credentials or hosts have changed. Make the call again.', 'selu-bridge' ), 403 );
 		} catch ( Failure $failure ) {
 			return $failure;
+		} finally {
+			wp_set_current_user( $current );
 		}
-		return null === $access || self::access_hash( $capability, Gate::credentials_for( $caller, $capability ) ) === $access
-			? null
-			: new Failure( 'forbidden', __( 'The tool’s credentials or hosts have changed. Make the call again.', 'selu-bridge' ), 403 );
 	}
 
 	/**

@@ -13,7 +13,7 @@ use SeluBridge\Support\Options;
 
 /**
  * Listens for anything that can take a right away, and carries it through to waiting calls and the sidecar. That happens
- * once, at the end of the request, and again from cron if the sidecar failed.
+ * once, at the end of the request, and again from cron if that was not enough.
  */
 final class Revocations {
 	public const RETRY_EVENT    = 'selu_bridge_revocations';
@@ -74,11 +74,12 @@ final class Revocations {
 		}
 		try {
 			Cancellation::cancel_refused();
-			DeletedUsers::remove_all();
+			$must_retry = ! DeletedUsers::remove_listed();
 		} catch ( Failure $failure ) {
-			if ( $failure->status >= 500 && Connection::current()->is_set() ) {
-				wp_schedule_single_event( time() + self::RETRY_SECONDS, self::RETRY_EVENT );
-			}
+			$must_retry = $failure->status >= 500 && Connection::current()->is_set();
+		}
+		if ( $must_retry ) {
+			wp_schedule_single_event( time() + self::RETRY_SECONDS, self::RETRY_EVENT );
 		}
 	}
 

@@ -133,7 +133,7 @@ final class Entry {
 	 * Whether it has ended without running, or with the tool's own error.
 	 */
 	public function had_no_effect(): bool {
-		return ! $this->is_open() && ( 'no' === $this->ran || 'tool_error' === $this->code );
+		return ! $this->is_open() && ( 'no' === $this->ran || ( 'yes' === $this->ran && 'tool_error' === $this->code ) );
 	}
 
 	public function tool_label(): string {

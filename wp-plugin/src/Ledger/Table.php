@@ -49,6 +49,7 @@ final class Table {
 		UNIQUE KEY call_id (call_id),
 		KEY user_time (user_id,created_at),
 		KEY created_at (created_at),
+		KEY decided_by (decided_by),
 		KEY state_chart (state,id,created_at,ran,duration_ms),
 		KEY ability (ability(100)),
 		KEY sent (installation,is_write,sent_at),

@@ -9,6 +9,7 @@ use SeluBridge\Auth\Caller;
 use SeluBridge\Calls\Gate;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
+use SeluBridge\Json\Reader;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Urls;
 use Throwable;
@@ -158,7 +159,8 @@ final class Adapter {
 	 * @return list<Tool>|null The one tool that this request calls, if any. The server then needs no other.
 	 */
 	private static function called_tool(): ?array {
-		$message = 'cli' === PHP_SAPI ? [] : (array) json_decode( WP_REST_Server::get_raw_data(), true );
+		$body    = 'cli' === PHP_SAPI ? '' : WP_REST_Server::get_raw_data();
+		$message = Reader::fits_in_memory( $body ) ? (array) json_decode( $body, true ) : [];
 		$tool    = 'tools/call' === ( $message['method'] ?? null ) ? Catalog::current()->by_mcp_name( ( (array) ( $message['params'] ?? [] ) )['name'] ?? null ) : null;
 		return null === $tool || null === Registrar::registered_tool( $tool->ability ) ? null : [ $tool ];
 	}

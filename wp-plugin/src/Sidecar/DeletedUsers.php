@@ -11,16 +11,23 @@ use SeluBridge\Support\Options;
  * The users whose files, workspaces and answers the sidecar has yet to remove. They stay listed until it has.
  */
 final class DeletedUsers {
-	private const SECONDS = 30;
+	private const SECONDS     = 30;
+	private const PER_REQUEST = 20;
 
 	public static function add( int $user ): void {
 		self::change( static fn ( array $users ): array => array_unique( [ ...$users, $user ] ) );
 	}
 
-	public static function remove_all(): void {
-		foreach ( self::listed( Options::get( Options::SITE ) ) as $user ) {
-			self::remove( $user );
-		}
+	/**
+	 * Outside cron it removes only a few, so that deleting many users does not hold up the page.
+	 *
+	 * @return bool Whether none is left.
+	 */
+	public static function remove_listed(): bool {
+		$users = self::listed( Options::get( Options::SITE ) );
+		$now   = wp_doing_cron() ? $users : array_slice( $users, 0, self::PER_REQUEST );
+		array_map( self::remove( ... ), $now );
+		return $now === $users;
 	}
 
 	/**

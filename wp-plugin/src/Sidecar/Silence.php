@@ -14,6 +14,8 @@ use SeluBridge\Support\Options;
  */
 final class Silence {
 	private const PROBE_SECONDS = 0.5;
+	/** For a sidecar behind TLS, which can be far away, and for the one worker that looks for the end of a silence. */
+	private const PATIENT_PROBE_SECONDS = 2;
 	/** For this long after a time-out, one worker at a time probes, and the others fail at once. */
 	private const RECENT_SECONDS = 10;
 
@@ -26,7 +28,15 @@ final class Silence {
 			return;
 		}
 		$is_recent = abs( time() - (int) $noted['last'] ) < self::RECENT_SECONDS;
-		Lock::try_one_of( 'probe', 1, static fn ( ?string $lock ) => null === $lock && $is_recent ? throw self::failure() : self::probe( $connection ) );
+		Lock::try_one_of(
+			'probe',
+			1,
+			static fn ( ?string $lock ) => match ( true ) {
+				null !== $lock => self::require_answer( $connection, self::PATIENT_PROBE_SECONDS ),
+				$is_recent     => throw self::failure(),
+				default        => self::probe( $connection ),
+			}
+		);
 		self::store( [] );
 	}
 
@@ -34,13 +44,17 @@ final class Silence {
 	 * @throws Failure If the sidecar does not answer at once. Any other fault is left for the real request to name.
 	 */
 	public static function probe( Connection $connection ): void {
-		if ( ( new Transport( $connection, self::PROBE_SECONDS ) )->times_out( '/healthz' ) ) {
-			throw self::failure();
-		}
+		self::require_answer( $connection, 0 === stripos( $connection->url, 'https:' ) ? self::PATIENT_PROBE_SECONDS : self::PROBE_SECONDS );
 	}
 
 	public static function note( Connection $connection ): void {
 		self::store( [ 'url' => $connection->url, 'last' => time() ] );
+	}
+
+	private static function require_answer( Connection $connection, int|float $seconds ): void {
+		if ( ( new Transport( $connection, $seconds ) )->times_out( '/healthz' ) ) {
+			throw self::failure();
+		}
 	}
 
 	/**
