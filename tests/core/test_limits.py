@@ -22,6 +22,7 @@ def run(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", BOMBS)
+@pytest.mark.integration
 def test_a_bomb_is_refused(run, name):
     said = dict(map(json.loads, run.stdout.splitlines()))
 

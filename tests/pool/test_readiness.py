@@ -40,5 +40,6 @@ async def refusal_after(answers):
     ("answers", "cause"),
     [([], "Healthcheck gave no answer."), (["No database."], "Healthcheck said: No database.")],
 )
+@pytest.mark.integration
 def test_a_check_that_the_limit_cuts_short_hides_no_earlier_answer(answers, cause):
     assert asyncio.run(refusal_after(answers)) == f"slow was not ready within 3 s. {cause}"

@@ -67,7 +67,11 @@ def sidecar_image():
     """From deploy/Dockerfile, on our own base image and with no Docker client."""
     build(PROBE)
     client, image = "selu-bridge-test:no-client", "selu-bridge-test:sidecar"
-    recipe = f"FROM {BASE_IMAGE}\nRUN : > /usr/local/bin/docker\n"
+    plugins = "/usr/local/libexec/docker/cli-plugins"
+    recipe = f"""FROM {BASE_IMAGE}
+        RUN python -c "import os; os.makedirs('{plugins}')"
+        RUN : > /usr/local/bin/docker && : > {plugins}/docker-buildx
+    """
     subprocess.run(
         ["docker", "build", "-q", "-t", client, "-"], input=recipe, text=True, check=True
     )
