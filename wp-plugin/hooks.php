@@ -76,7 +76,7 @@ register_deactivation_hook( PLUGIN_FILE, [ Calls\Revocations::class, 'on_deactiv
 add_action( 'selu_bridge_upkeep', [ Calls\Revocations::class, 'apply' ] );
 add_action( 'selu_bridge_upkeep', [ Calls\Upkeep::class, 'run' ] );
 register_activation_hook( PLUGIN_FILE, [ Ledger\Table::class, 'install' ] );
-add_filter( 'wpmu_drop_tables', [ Ledger\Table::class, 'add_to_dropped' ] );
+add_filter( 'wpmu_drop_tables', [ Support\Sql::class, 'add_tables' ] );
 register_deactivation_hook( PLUGIN_FILE, [ Ledger\Retention::class, 'unschedule' ] );
 add_filter( 'wp_privacy_personal_data_exporters', [ Admin\Privacy::class, 'add_exporter' ] );
 add_filter( 'wp_privacy_personal_data_erasers', [ Admin\Privacy::class, 'add_eraser' ] );

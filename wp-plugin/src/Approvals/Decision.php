@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Approvals;
 
+use SeluBridge\Auth\Caller;
 use SeluBridge\Calls\Dispatch;
 use SeluBridge\Calls\Gate;
 use SeluBridge\Ledger\Entry;
@@ -35,16 +36,17 @@ final class Decision {
 		Ledger::save( $entry );
 	}
 
-	/**
-	 * Runs the call as its caller. If two people approve at once, only the one whose save succeeds runs it.
-	 */
 	private static function approve( Entry $entry ): void {
-		$approver          = get_current_user_id();
-		$arguments         = $entry->arguments;
-		$entry->decided_by = $approver;
-		$entry->arguments  = Retention::keeps_payloads() ? $arguments : '';
-		// Other plugins' hooks expect the caller to be the current user, and may change their roles when it is set.
-		$caller = $entry->caller( wp_set_current_user( $entry->user_id ) );
+		$entry->decided_by = get_current_user_id();
+		$entry->as_caller( static fn ( Caller $caller ) => self::run( $caller, $entry ) );
+	}
+
+	/**
+	 * If two people approve at once, only the one whose save succeeds runs the call.
+	 */
+	private static function run( Caller $caller, Entry $entry ): void {
+		$arguments        = $entry->arguments;
+		$entry->arguments = Retention::keeps_payloads() ? $arguments : '';
 		try {
 			$tool = Gate::authorize_again( $caller, $entry );
 			Dispatch::mark_running( $entry );
@@ -55,8 +57,6 @@ final class Decision {
 		} catch ( Failure $failure ) {
 			Outcome::close( $entry, $failure );
 			Ledger::save( $entry );
-		} finally {
-			wp_set_current_user( $approver );
 		}
 	}
 }

@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
+use SeluBridge\Auth\Caller;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
@@ -29,7 +30,7 @@ final class Cancellation {
 
 	public static function cancel_refused(): void {
 		foreach ( Ledger::each( 'state = %s AND deadline > %d', Entry::WAITING, Entry::now() ) as $entry ) {
-			$refusal = self::refusal( $entry, null );
+			$refusal = $entry->as_caller( static fn ( Caller $caller ): ?Failure => self::refusal( $caller, $entry, null ) );
 			// A tool that only lacks something may have it again by the time of the approval.
 			if ( null !== $refusal && ! in_array( $refusal->reason, [ 'unavailable', 'missing_credential' ], true ) ) {
 				Outcome::close( $entry, $refusal );
@@ -41,7 +42,10 @@ final class Cancellation {
 			/** @var array<string, string> $sent */
 			$sent = (array) json_decode( (string) $label, true );
 			// A call without our label was sent by another program.
-			$refusals[ $call_id ] = array_key_exists( 'access', $sent ) ? self::refusal( Entry::from_row( $sent ), $sent['access'] ) : null;
+			if ( array_key_exists( 'access', $sent ) ) {
+				$entry                = Entry::from_row( $sent );
+				$refusals[ $call_id ] = $entry->as_caller( static fn ( Caller $caller ): ?Failure => self::refusal( $caller, $entry, $sent['access'] ) );
+			}
 		}
 		self::cancel( array_filter( $refusals ) );
 	}
@@ -73,11 +77,7 @@ final class Cancellation {
 	/**
 	 * @param string|null $access The hash of the grants and credentials that the call was sent with, if it was sent.
 	 */
-	private static function refusal( Entry $entry, ?string $access ): ?Failure {
-		$current = get_current_user_id();
-		// As at an approval, other plugins' hooks see the caller as the current user. Setting 0 first loads them anew.
-		wp_set_current_user( 0 );
-		$caller = $entry->caller( wp_set_current_user( $entry->user_id ) );
+	private static function refusal( Caller $caller, Entry $entry, ?string $access ): ?Failure {
 		try {
 			$capability = Gate::authorize_again( $caller, $entry )->capability;
 			return null === $access || self::access_hash( $capability, Gate::credentials_for( $caller, $capability ) ) === $access
@@ -85,8 +85,6 @@ final class Cancellation {
 				: new Failure( 'forbidden', __( 'The tool’s credentials or hosts have changed. Make the call again.', 'selu-bridge' ), 403 );
 		} catch ( Failure $failure ) {
 			return $failure;
-		} finally {
-			wp_set_current_user( $current );
 		}
 	}
 

@@ -5,7 +5,6 @@ declare( strict_types=1 );
 namespace SeluBridge\Calls;
 
 use JsonException;
-use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
@@ -79,13 +78,6 @@ final class Deduplication {
 			throw $failure->with_note( $notice, [ 'repeat' => true ] );
 		}
 		return array_replace( $answer, [ 'repeat' => true, 'notice' => $notice ] );
-	}
-
-	/**
-	 * Stops reusing a capability's answers, because its data was restored or deleted.
-	 */
-	public static function end_windows( Capability $capability ): void {
-		RepeatWindows::end_all( $capability );
 	}
 
 	/**

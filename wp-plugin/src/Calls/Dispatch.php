@@ -11,13 +11,13 @@ use SeluBridge\Files\MediaLibrary;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
-use SeluBridge\Ledger\Table;
 use SeluBridge\Sidecar\Client;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\DeletedUsers;
 use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\AfterResponse;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Sql;
 
 /**
  * Sends an authorized call to the sidecar, and records its outcome in the ledger.
@@ -65,7 +65,7 @@ final class Dispatch {
 		// open row, and the sidecar's journal has the outcome.
 		if ( Entry::DONE === $entry->state ) {
 			AfterResponse::run( $record );
-		} elseif ( Table::is_reachable() ) {
+		} elseif ( Sql::is_reachable() ) {
 			$record();
 		}
 		return $outcome instanceof Failure ? throw $outcome : $outcome;

@@ -125,6 +125,24 @@ final class Entry {
 		return new Caller( $user ?? new WP_User( $this->user_id ), $this->credential, $this->session, Channel::tryFrom( $this->route ) ?? Channel::Php, 1 === $this->is_external );
 	}
 
+	/**
+	 * Runs the work with the caller as the current user, which other plugins' hooks expect.
+	 *
+	 * @template T
+	 * @param callable(Caller): T $work
+	 * @return T
+	 */
+	public function as_caller( callable $work ): mixed {
+		$current = get_current_user_id();
+		// Setting 0 first makes WordPress load the user anew.
+		wp_set_current_user( 0 );
+		try {
+			return $work( $this->caller( wp_set_current_user( $this->user_id ) ) );
+		} finally {
+			wp_set_current_user( $current );
+		}
+	}
+
 	public function is_open(): bool {
 		return in_array( $this->state, self::OPEN, true );
 	}

@@ -4,9 +4,9 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Ledger;
 
-use SeluBridge\Json;
+use SeluBridge\Support\Charset;
 use SeluBridge\Support\Failure;
-use wpdb;
+use SeluBridge\Support\Sql;
 
 /**
  * The ledger's table, and the only place that talks to it. In a query, {calls} is its name.
@@ -62,31 +62,15 @@ final class Table {
 	 * Creates or updates the table. Each sync calls this, so every site of a network has it before its first call.
 	 */
 	public static function install(): void {
-		require_once ABSPATH . 'wp-admin/includes/upgrade.php';
-		dbDelta( 'CREATE TABLE ' . self::name() . ' (' . self::COLUMNS . ') ' . self::database()->get_charset_collate() );
+		Sql::install( 'calls', self::COLUMNS );
 		Retention::schedule();
-	}
-
-	/**
-	 * @param list<string> $tables The tables to drop when a network's site is deleted.
-	 * @return list<string>
-	 */
-	public static function add_to_dropped( array $tables ): array {
-		return [ ...array_values( $tables ), self::name() ];
-	}
-
-	/**
-	 * Ask this after a long wait: a query on a lost connection would end the request with an error page.
-	 */
-	public static function is_reachable(): bool {
-		return false !== self::database()->check_connection( false );
 	}
 
 	/**
 	 * @return int How many rows it changed.
 	 */
 	public static function change( string $query, int|string ...$values ): int {
-		$changed = self::database()->query( self::prepared( $query, $values ) );
+		$changed = Failure::caught( static fn (): int => Sql::change( $query, ...array_map( self::storable( ... ), $values ) ) );
 		return is_int( $changed ) ? $changed : throw self::failure();
 	}
 
@@ -94,9 +78,8 @@ final class Table {
 	 * @return list<array<string, string>>
 	 */
 	public static function rows( string $query, int|string ...$values ): array {
-		/** @var list<array<string, string>> $rows */
-		$rows = self::database()->get_results( self::prepared( $query, $values ), 'ARRAY_A' );
-		return '' === self::database()->last_error ? $rows : throw self::failure();
+		$rows = Failure::caught( static fn (): array => Sql::rows( $query, ...array_map( self::storable( ... ), $values ) ) );
+		return is_array( $rows ) ? $rows : throw self::failure();
 	}
 
 	public static function failure(): Failure {
@@ -104,28 +87,9 @@ final class Table {
 	}
 
 	/**
-	 * @param array<array-key, int|string> $values
-	 */
-	private static function prepared( string $query, array $values ): string {
-		$query = str_replace( '{calls}', self::name(), $query );
-		return [] === $values ? $query : (string) self::database()->prepare( $query, ...array_map( self::storable( ... ), array_values( $values ) ) );
-	}
-
-	/**
-	 * Writes characters of four bytes, such as emoji, as JSON escapes, because a utf8mb3 table refuses them. Only the
-	 * columns that hold JSON can have any.
+	 * Only the columns that hold JSON get text outside ASCII.
 	 */
 	private static function storable( int|string $value ): int|string {
-		$escape = static fn ( array $found ): string => trim( Json::encode( $found[0], 0 ), '"' );
-		return is_int( $value ) ? $value : preg_replace_callback( '/[\x{10000}-\x{10FFFF}]++/u', $escape, $value ) ?? $value;
-	}
-
-	private static function name(): string {
-		return self::database()->prefix . 'selu_bridge_calls';
-	}
-
-	private static function database(): wpdb {
-		/** @var wpdb */
-		return $GLOBALS['wpdb'];
+		return is_int( $value ) ? $value : Charset::with_json_escapes( Sql::name( 'calls' ), 'answer', $value );
 	}
 }

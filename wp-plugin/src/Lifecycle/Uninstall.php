@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Lifecycle;
 
 use SeluBridge\Auth\AgentPassword;
+use SeluBridge\Support\Sql;
 use WP_Application_Passwords;
 use wpdb;
 
@@ -30,11 +31,10 @@ final class Uninstall {
 		self::from_users( $wpdb );
 	}
 
-	/**
-	 * @mago-ignore lint:no-db-schema-change This is where the table has to go.
-	 */
 	private static function from_site( wpdb $wpdb ): void {
-		$wpdb->query( "DROP TABLE IF EXISTS {$wpdb->prefix}selu_bridge_calls" );
+		foreach ( Sql::add_tables( [] ) as $table ) {
+			Sql::change( 'DROP TABLE IF EXISTS %i', $table );
+		}
 		$names = $wpdb->get_col( $wpdb->prepare( 'SELECT option_name FROM %i WHERE option_name REGEXP %s', $wpdb->options, '^(_transient_(timeout_)?)?selu_bridge_' ) );
 		foreach ( $names as $name ) {
 			delete_option( (string) $name );

@@ -51,6 +51,7 @@ final class Client {
 	 * @return array<array-key, mixed> As from invoke().
 	 */
 	public function call( string $id ): array {
+		// The answer comes at once, so this waits less long than limited() allows.
 		$ask = fn (): Response => ( new Transport( $this->connection, self::MARGIN_SECONDS ) )->send( '/v1/calls/' . rawurlencode( $id ), [ 'method' => 'GET' ] );
 		return $this->limited( $ask )->json( 'result', 'pending' );
 	}
@@ -94,6 +95,7 @@ final class Client {
 	 * @param callable(Transport, int): Response $send Gets the seconds that it may wait.
 	 */
 	private function limited( callable $send, int $short_wait = PHP_INT_MAX ): Response {
+		// Before a place is taken, so that a silent sidecar ties up none.
 		Silence::check( $this->connection );
 		return Lock::try_one_of(
 			'waiting',

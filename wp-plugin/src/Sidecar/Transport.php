@@ -5,8 +5,8 @@ declare( strict_types=1 );
 namespace SeluBridge\Sidecar;
 
 use CurlHandle;
-use SeluBridge\Ledger\Table;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Sql;
 use WP_Error;
 
 /**
@@ -111,7 +111,7 @@ final class Transport {
 		remove_filter( 'pre_http_send_through_proxy', $direct );
 		// By the clock, because without cURL WordPress does not say why a request failed.
 		$this->has_timed_out = is_wp_error( $response ) && ( hrtime( true ) - $began ) / 1e9 >= 0.9 * min( $this->seconds, self::CONNECT_SECONDS );
-		if ( $this->has_timed_out && Table::is_reachable() ) {
+		if ( $this->has_timed_out && Sql::is_reachable() ) {
 			Silence::note( $this->connection );
 		}
 		return $response;

@@ -29,6 +29,14 @@ final class Charset {
 	}
 
 	/**
+	 * Writes them as JSON escapes, for a column that holds JSON.
+	 */
+	public static function with_json_escapes( string $table, string $column, string $json ): string {
+		$escape = static fn ( array $found ): string => trim( (string) wp_json_encode( $found[0] ), '"' );
+		return self::holds( $table, $column, $json ) ? $json : preg_replace_callback( self::missing( $table, $column ), $escape, $json ) ?? $json;
+	}
+
+	/**
 	 * A pattern for a character that the column, or the connection to it, lacks.
 	 */
 	private static function missing( string $table, string $column ): string {

@@ -34,18 +34,6 @@ final class Options {
 	}
 
 	/**
-	 * The option as the database has it now, with other workers' changes.
-	 *
-	 * @return array<array-key, mixed>
-	 */
-	public static function fresh( string $name ): array {
-		$before = self::get( $name );
-		Failure::caught( static fn () => self::load( [ $name ] ) );
-		self::$revision += self::get( $name ) === $before ? 0 : 1;
-		return self::get( $name );
-	}
-
-	/**
 	 * Whether a later release has stored options in a format that this one cannot read, and must not overwrite.
 	 */
 	public static function are_newer(): bool {
@@ -139,15 +127,8 @@ final class Options {
 	private static function load_missing( string $name ): void {
 		$missing = array_values( array_diff( [ $name, ...self::FOR_CALLS ], array_keys( self::$loaded[ get_current_blog_id() ] ?? [] ) ) );
 		if ( [] !== $missing ) {
-			self::load( $missing );
+			$site                  = get_current_blog_id();
+			self::$loaded[ $site ] = OptionRows::read( $missing ) + ( self::$loaded[ $site ] ?? [] );
 		}
-	}
-
-	/**
-	 * @param non-empty-list<string> $names
-	 */
-	private static function load( array $names ): void {
-		$site                  = get_current_blog_id();
-		self::$loaded[ $site ] = OptionRows::read( $names ) + ( self::$loaded[ $site ] ?? [] );
 	}
 }

@@ -9,7 +9,7 @@ use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
-use SeluBridge\Calls\Deduplication;
+use SeluBridge\Calls\RepeatWindows;
 use SeluBridge\Files\Download;
 use SeluBridge\Sidecar\Management;
 use SeluBridge\Sidecar\SiteIdentity;
@@ -65,7 +65,7 @@ final class DataPanel extends Panel {
 			'delete'  => Management::delete_data( $this->capability ),
 			default   => throw $form->incomplete(),
 		};
-		Deduplication::end_windows( $this->capability );
+		RepeatWindows::end_all( $this->capability );
 		return 'restore' === $form->task ? __( 'The backup is restored.', 'selu-bridge' ) : __( 'The data is deleted.', 'selu-bridge' );
 	}
 

@@ -10,8 +10,6 @@ use SeluBridge\Support\Failure;
 /**
  * A screen in wp-admin. It handles its own forms: it checks the permission and the nonce, performs the task, and
  * redirects with a notice. Untrusted text is escaped with esc_textarea(), because esc_html() would show "&lt;" as "<".
- *
- * Text that is not ours is escaped with esc_textarea(): esc_html() would let "&lt;" show as "<".
  */
 abstract class Screen {
 
