@@ -9,7 +9,7 @@ namespace SeluBridge;
 
 defined( 'ABSPATH' ) || exit;
 
-foreach ( [ 'wp_abilities_api_categories_init', 'admin_init', 'login_form_selu_bridge_approve', 'selu_bridge_upkeep' ] as $first_use ) {
+foreach ( [ 'wp_abilities_api_categories_init', 'admin_init', 'selu_bridge_upkeep' ] as $first_use ) {
 	add_action( $first_use, [ Lifecycle\Upgrade::class, 'run' ], 0 );
 }
 
@@ -45,7 +45,42 @@ add_action( 'show_user_profile', [ Admin\Shared\CredentialFields::class, 'render
 add_action( 'personal_options_update', [ Admin\Shared\CredentialFields::class, 'save_from_profile' ] );
 add_filter( 'plugin_action_links_' . plugin_basename( PLUGIN_FILE ), [ Admin\Menu::class, 'add_plugin_link' ] );
 
-add_action( 'login_form_selu_bridge_approve', [ Admin\Approvals\ApprovalPage::class, 'handle' ] );
+// The pages that people see outside wp-admin, by their action in wp-login.php.
+foreach ( [ 'approve' => Admin\Approvals\ApprovalPage::class, 'sign_in' => Pages\SignInPage::class, 'consent' => Pages\ConsentPage::class, 'agents' => Pages\OwnAgents::class ] as $page_name => $page_class ) {
+	add_action( "login_form_selu_bridge_{$page_name}", [ Lifecycle\Upgrade::class, 'run' ], 0 );
+	add_action( "login_form_selu_bridge_{$page_name}", [ $page_class, 'handle' ] );
+}
+
+add_action(
+	'init',
+	static fn (): mixed => register_block_type(
+		'selu-bridge/connect',
+		[
+			'api_version'     => 3,
+			'supports'        => [ 'html' => false, 'multiple' => false, 'align' => [ 'wide' ], 'color' => [ 'link' => true ], 'spacing' => [ 'margin' => true, 'padding' => true ] ],
+			'render_callback' => static fn (): string => Pages\ConnectBlock::render(),
+		]
+	)
+);
+add_action( 'enqueue_block_editor_assets', [ Pages\ConnectBlock::class, 'add_to_editor' ] );
+add_action( 'enqueue_block_assets', static fn () => is_admin() ? Admin\Ui\Assets::enqueue_style( 'connect' ) : null );
+
+// Before WordPress serves the REST API, under whose base these addresses lie.
+// @mago-ignore lint:validated-sanitized-input It is only matched.
+add_action( 'parse_request', static fn () => 1 === preg_match( '~/selu-bridge/oauth/|^/\.well-known/o~', $_SERVER['REQUEST_URI'] ?? '' ) ? OAuth\Endpoints::serve() : null, 1 );
+add_action( 'rest_api_init', [ OAuth\Challenge::class, 'watch' ] );
+( static function (): void {
+	// Apache's PHP module keeps a bearer token out of $_SERVER.
+	$headers = function_exists( 'getallheaders' ) ? array_change_key_case( (array) getallheaders() ) : [];
+	// @mago-ignore lint:validated-sanitized-input The pattern is the check.
+	foreach ( [ $_SERVER['HTTP_AUTHORIZATION'] ?? '', $_SERVER['REDIRECT_HTTP_AUTHORIZATION'] ?? '', $headers['authorization'] ?? '' ] as $header ) {
+		$found = [];
+		if ( 1 === preg_match( '/^(?i:Bearer) +(selu_at_\S*)/', (string) $header, $found ) ) {
+			Auth\AccessToken::receive( $found[1] );
+		}
+	}
+} )();
+
 add_filter( 'wp_authenticate_user', [ Auth\AgentAccounts::class, 'refuse_browser_login' ] );
 if ( array_key_exists( 'PHP_AUTH_PW', $_SERVER ) ) {
 	// Just before WordPress tries the password as an ordinary one.
@@ -60,6 +95,7 @@ add_filter( 'debug_information', [ Health\SiteHealth::class, 'add_information' ]
 
 add_action( 'selu_bridge_options_changed', [ Calls\Revocations::class, 'after_option_change' ] );
 add_action( 'wp_delete_application_password', [ Calls\Revocations::class, 'after_password_removal' ] );
+add_action( 'selu_bridge_connection_ended', [ Calls\Revocations::class, 'after_change' ] );
 add_action( 'remove_user_role', [ Calls\Revocations::class, 'after_change' ] );
 add_action( is_multisite() ? 'remove_user_from_blog' : 'deleted_user', [ Calls\Revocations::class, 'after_user_removal' ] );
 foreach ( [ 'updated_user_meta', 'deleted_user_meta' ] as $meta_change ) {

@@ -8,7 +8,6 @@ use Override;
 use SeluBridge\Support\Charset;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
-use SeluBridge\Support\Urls;
 use SensitiveParameter;
 use WP_Application_Passwords;
 use WP_User;
@@ -23,7 +22,6 @@ use wpdb;
 final class AgentPassword extends ApplicationPassword {
 	public const APP_ID  = '5e1b71d9-e0a9-4e47-9a55-30ad5e1ab21d';
 	private const PREFIX = 'agent_';
-	private const ROUTES = '~^/(mcp/selu-bridge|selu-bridge/v1/(tools|prompts|files)(/[^/]+)?)/?$~iD';
 
 	private static bool $is_in_use = false;
 
@@ -60,7 +58,7 @@ final class AgentPassword extends ApplicationPassword {
 	 */
 	public static function authenticate( mixed $user ): mixed {
 		$password = $_SERVER['PHP_AUTH_PW'] ?? '';
-		if ( 0 !== (int) $user || ! str_starts_with( $password, self::PREFIX ) || 1 !== preg_match( self::ROUTES, Urls::exact_route() ?? '' ) ) {
+		if ( 0 !== (int) $user || ! str_starts_with( $password, self::PREFIX ) || ! AgentRoutes::is_requested() ) {
 			return $user;
 		}
 		// An object cache can keep WordPress's note that the site has no application passwords yet.

@@ -82,7 +82,13 @@ final class Caller {
 	 * @return array<string, CredentialKind>
 	 */
 	private static function kinds(): array {
-		return [ 'agent' => new AgentPassword(), 'password' => new ApplicationPassword(), 'cookie' => new LoginCookie(), 'other' => new OtherLogin() ];
+		return [
+			AccessToken::KIND => new AccessToken(),
+			'agent'           => new AgentPassword(),
+			'password'        => new ApplicationPassword(),
+			'cookie'          => new LoginCookie(),
+			'other'           => new OtherLogin(),
+		];
 	}
 
 	private function kind(): ?CredentialKind {

@@ -69,7 +69,7 @@ final class Gate {
 			throw new Failure( 'stale_pin', __( 'The tool has changed since this call was made. Make the call again.', 'selu-bridge' ), 409 );
 		}
 		if ( $caller->is_revoked() ) {
-			throw new Failure( 'forbidden', __( 'The password that this call was made with has been revoked.', 'selu-bridge' ), 403 );
+			throw new Failure( 'forbidden', __( 'The password or connection that this call was made with has been revoked.', 'selu-bridge' ), 403 );
 		}
 		return $tool;
 	}

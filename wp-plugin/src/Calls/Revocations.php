@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
+use SeluBridge\Auth\AgentConnections;
 use SeluBridge\Credentials\Credentials;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Sidecar\Connection;
@@ -23,7 +24,7 @@ final class Revocations {
 	private static array $sites = [];
 
 	public static function after_option_change( string $name ): void {
-		if ( in_array( $name, [ Options::CATALOG, Options::CHOICES, Options::CREDENTIALS ], true ) ) {
+		if ( in_array( $name, [ Options::CATALOG, Options::CHOICES, Options::CREDENTIALS, Options::PREFERENCES ], true ) ) {
 			self::after_change();
 		}
 	}
@@ -42,6 +43,7 @@ final class Revocations {
 	 * Removes what the user had on the current site. Their rows stay in the ledger, as nobody's.
 	 */
 	public static function after_user_removal( int $user ): void {
+		Failure::caught( static fn (): int => AgentConnections::erase( $user ) );
 		if ( self::is_in_use() ) {
 			Credentials::erase( $user );
 			Failure::caught( static fn () => DeletedUsers::add( $user ) );

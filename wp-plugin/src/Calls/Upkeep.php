@@ -4,12 +4,15 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
+use SeluBridge\Auth\AgentConnections;
+use SeluBridge\Auth\SignIn;
 use SeluBridge\Configuration\Preferences;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Retention;
 use SeluBridge\Sidecar\Client;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Record;
 
 /**
  * The hourly job. It closes open calls that nobody has asked about, and deletes rows and payloads that have expired.
@@ -18,6 +21,14 @@ final class Upkeep {
 	public static function run(): void {
 		Failure::caught( self::refresh_open_calls( ... ) );
 		Failure::caught( static fn () => Retention::delete_older_than( Preferences::number( 'retention_days' ) ) );
+		Failure::caught( self::delete_sign_in_data( ... ) );
+	}
+
+	private static function delete_sign_in_data(): void {
+		if ( SignIn::has_tables() ) {
+			Record::delete_expired();
+			AgentConnections::delete_ended_before( time() - Preferences::number( 'retention_days' ) * DAY_IN_SECONDS );
+		}
 	}
 
 	private static function refresh_open_calls(): void {

@@ -4,6 +4,8 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Configuration;
 
+use SeluBridge\Accounts\Customers;
+use SeluBridge\Auth\SignIn;
 use SeluBridge\Ledger\Retention;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
@@ -18,6 +20,9 @@ final class Preferences {
 		'approval_minutes' => [ 'type' => 'integer', 'minimum' => 1, 'maximum' => 10_080, 'description' => 'For how many minutes a call waits for approval.' ],
 		'max_result_bytes' => [ 'type' => 'integer', 'minimum' => 1000, 'maximum' => 100_000_000, 'description' => 'Over MCP, a larger result is returned as a file.' ],
 		'keep_payloads'    => [ 'type' => 'boolean', 'description' => 'Whether the ledger keeps arguments and answers.' ],
+		'sign_in'          => [ 'type' => 'boolean', 'description' => 'Whether people can connect their own agents by signing in.' ],
+		'sign_up'          => [ 'type' => 'boolean', 'description' => 'Whether a new customer gets an account when they sign in.' ],
+		'sign_up_role'     => [ 'type' => 'string', 'maxLength' => 200, 'description' => 'The role of those accounts. It must have no privileges.' ],
 	];
 
 	private const DEFAULT_NUMBERS = [ 'retention_days' => 90, 'approval_minutes' => 60, 'max_result_bytes' => 80_000 ];
@@ -33,11 +38,16 @@ final class Preferences {
 	}
 
 	/**
-	 * @return array<string, int|bool>
+	 * @return array<string, int|bool|string>
 	 */
 	public static function all(): array {
 		$names = array_keys( self::DEFAULT_NUMBERS );
-		return array_combine( $names, array_map( self::number( ... ), $names ) ) + [ 'keep_payloads' => Retention::keeps_payloads() ];
+		return array_combine( $names, array_map( self::number( ... ), $names ) ) + [
+			'keep_payloads' => Retention::keeps_payloads(),
+			'sign_in'       => SignIn::is_set( 'sign_in' ),
+			'sign_up'       => SignIn::is_set( 'sign_up' ),
+			'sign_up_role'  => Customers::chosen_role(),
+		];
 	}
 
 	/**
@@ -46,9 +56,33 @@ final class Preferences {
 	 */
 	public static function change( array $values ): void {
 		Validate::fields( $values, self::FIELDS );
+		self::prepare_sign_in( $values );
 		Options::change( Options::PREFERENCES, static fn ( array $stored ): array => $values + $stored );
 		if ( false === ( $values['keep_payloads'] ?? null ) ) {
 			Retention::drop_kept_payloads();
 		}
+	}
+
+	/**
+	 * A value that stays as it is passes, so that the settings can always be saved as they were read.
+	 *
+	 * @param array<array-key, mixed> $values
+	 */
+	private static function prepare_sign_in( array $values ): void {
+		$role = $values['sign_up_role'] ?? Customers::chosen_role();
+		if ( Customers::chosen_role() !== $role && ! in_array( $role, Customers::roles(), true ) ) {
+			throw Validate::not_one_of( 'sign_up_role', $role, Customers::roles() )->with_note( __( 'A new account’s role must have no privileges.', 'selu-bridge' ) );
+		}
+		if ( true !== ( $values['sign_in'] ?? null ) ) {
+			return;
+		}
+		if ( ! SignIn::is_secure() && ! SignIn::is_set( 'sign_in' ) ) {
+			throw Failure::invalid( SignIn::needs_https() );
+		}
+		SignIn::install_tables();
+		if ( ! SignIn::has_tables() ) {
+			throw new Failure( 'not_saved', __( 'The database did not make the tables for sign-in. Its user needs the right to create tables.', 'selu-bridge' ), 500 );
+		}
+		Retention::schedule();
 	}
 }

@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Ledger;
 
+use SeluBridge\Auth\AccessToken;
 use SeluBridge\Auth\Caller;
 use SeluBridge\Auth\Channel;
 use SeluBridge\Catalog\Catalog;
@@ -71,6 +72,9 @@ final class Entry {
 	public ?string $stored_state = null;
 	/** @var array{arguments?: string, result?: mixed} For notifications, because the row may not keep them. */
 	public array $in_memory = [];
+
+	/** @var array<string, string> What agent() has looked up, by credential. */
+	private static array $agents = [];
 
 	public static function now(): int {
 		return (int) ( microtime( true ) * 1000 );
@@ -154,6 +158,13 @@ final class Entry {
 		return ! $this->is_open() && ( 'no' === $this->ran || ( 'yes' === $this->ran && 'tool_error' === $this->code ) );
 	}
 
+	/**
+	 * The connected agent that made the call. Empty for any other credential.
+	 */
+	public function agent(): string {
+		return str_starts_with( $this->credential, AccessToken::KIND . ':' ) ? self::$agents[ $this->credential ] ??= $this->caller()->credential_label() : '';
+	}
+
 	public function tool_label(): string {
 		return ( Catalog::current()->tools[ $this->ability ] ?? null )?->definition->label ?? $this->ability;
 	}
@@ -168,6 +179,7 @@ final class Entry {
 			'time'        => gmdate( 'c', intdiv( $this->created_at, 1000 ) ),
 			'user'        => $this->user_id,
 			'credential'  => $this->credential,
+			'agent'       => $this->agent(),
 			'route'       => $this->route,
 			'ability'     => $this->ability,
 			'image_id'    => $this->image_id,

@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Lifecycle;
 
+use SeluBridge\Auth\SignIn;
 use SeluBridge\Ledger\Table;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Lock;
@@ -32,6 +33,9 @@ final class Upgrade {
 		Options::refresh();
 		if ( self::is_due() ) {
 			Table::install();
+			if ( SignIn::has_tables() ) {
+				SignIn::install_tables();
+			}
 			Options::change( Options::SITE, static fn ( array $site ): array => [ 'version' => VERSION ] + $site );
 		}
 	}

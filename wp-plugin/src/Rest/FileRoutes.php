@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Rest;
 
 use SeluBridge\Abilities\CurrentRequest;
+use SeluBridge\Auth\SignIn;
 use SeluBridge\Calls\Gate;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Files\Download;
@@ -66,7 +67,7 @@ final class FileRoutes {
 		if ( false !== $user ) {
 			wp_set_current_user( $user );
 		} elseif ( str_contains( (string) $request->get_header( 'accept' ), 'text/html' ) ) {
-			wp_safe_redirect( wp_login_url( Urls::file( $id ) ) );
+			wp_safe_redirect( SignIn::login_url( Urls::file( $id ) ) );
 			exit;
 		} else {
 			throw new Failure( 'forbidden', __( 'Log in as the user whose file this is.', 'selu-bridge' ), 401 );

@@ -7,6 +7,7 @@ namespace SeluBridge\Sidecar;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
+use SeluBridge\Support\Urls;
 use SeluBridge\Support\Uuid;
 
 /**
@@ -64,7 +65,7 @@ final class SiteIdentity {
 	 * The last of those at this address, in case the site has come back or a copy has been restored over the original.
 	 */
 	public static function earlier_id(): ?string {
-		return array_column( array_reverse( self::earlier() ), 'id', 'address' )[ self::address() ] ?? null;
+		return array_column( array_reverse( self::earlier() ), 'id', 'address' )[ Urls::site_address() ] ?? null;
 	}
 
 	public static function confirm_move(): void {
@@ -92,14 +93,6 @@ final class SiteIdentity {
 	}
 
 	/**
-	 * The site's address without its scheme, so that switching to HTTPS does not count as a move.
-	 */
-	public static function address(): string {
-		$home = (string) apply_filters( 'selu_bridge_site_address', get_option( 'home' ) );
-		return strtolower( untrailingslashit( (string) preg_replace( '~^https?://~i', '', $home ) ) );
-	}
-
-	/**
 	 * @param array<array-key, mixed> $site
 	 * @return list<array{id: string, address: string}>
 	 */
@@ -114,6 +107,6 @@ final class SiteIdentity {
 	 * Stored as hex, so that tools which search and replace a copied site's address leave it unchanged.
 	 */
 	private static function encoded_address(): string {
-		return bin2hex( self::address() );
+		return bin2hex( Urls::site_address() );
 	}
 }

@@ -16,6 +16,7 @@ enum AdminPage: string {
 	case Approvals    = 'selu-bridge-approvals';
 	case Activity     = 'selu-bridge-activity';
 	case Agents       = 'selu-bridge-agents';
+	case SignIn       = 'selu-bridge-sign-in';
 	case Settings     = 'selu-bridge-settings';
 
 	public function title(): string {
@@ -28,6 +29,7 @@ enum AdminPage: string {
 			self::Approvals    => __( 'Approvals', 'selu-bridge' ),
 			self::Activity     => __( 'Activity', 'selu-bridge' ),
 			self::Agents       => __( 'Connect an agent', 'selu-bridge' ),
+			self::SignIn       => __( 'Customer sign-in', 'selu-bridge' ),
 			self::Settings     => __( 'Settings', 'selu-bridge' ),
 		};
 	}

@@ -62,6 +62,11 @@ final class Readable {
 		return self::text( ucfirst( str_replace( '_', ' ', (string) $words ) ) );
 	}
 
+	public static function site_name(): string {
+		$name = trim( wp_specialchars_decode( get_bloginfo( 'name' ), ENT_QUOTES ) );
+		return '' === $name ? Urls::site_address() : $name;
+	}
+
 	public static function user( int $id ): string {
 		$user = get_userdata( $id );
 		$none = 0 === $id ? __( 'Not logged in', 'selu-bridge' ) : "#{$id}";

@@ -20,6 +20,10 @@ final class Sql {
 		dbDelta( 'CREATE TABLE ' . self::name( $table ) . " ({$columns}) " . self::database()->get_charset_collate() );
 	}
 
+	public static function exists( string $table ): bool {
+		return [] !== self::rows( 'SHOW TABLES LIKE %s', self::database()->esc_like( self::name( $table ) ) );
+	}
+
 	/**
 	 * @return int How many rows it changed.
 	 * @throws Failure If the query failed.

@@ -13,11 +13,31 @@ final class Urls {
 	public const REST_NAMESPACE = 'selu-bridge/v1';
 
 	/**
+	 * The site's address without its scheme, so that switching to HTTPS does not count as a move.
+	 */
+	public static function site_address(): string {
+		$home = (string) apply_filters( 'selu_bridge_site_address', get_option( 'home' ) );
+		return strtolower( untrailingslashit( (string) preg_replace( '~^https?://~i', '', $home ) ) );
+	}
+
+	/**
+	 * One of our pages in wp-login.php. It is not built on wp_login_url(), which shops point at a page of their own.
+	 *
+	 * @param array<string, string> $query Empty values are left out.
+	 */
+	public static function login_page( string $name, array $query = [] ): string {
+		return add_query_arg( array_map( rawurlencode( ... ), array_filter( [ 'action' => "selu_bridge_{$name}" ] + $query ) ), site_url( 'wp-login.php', 'login' ) );
+	}
+
+	/**
 	 * The page on which a call is approved, or without an id the list of waiting calls.
-	 * It is not built on wp_login_url(), which shops point at a page of their own.
 	 */
 	public static function approval( string $call_id = '' ): string {
-		return add_query_arg( array_filter( [ 'action' => 'selu_bridge_approve', 'call' => $call_id ] ), site_url( 'wp-login.php', 'login' ) );
+		return self::login_page( 'approve', [ 'call' => $call_id ] );
+	}
+
+	public static function is_loopback( string $url ): bool {
+		return 1 === preg_match( '/^(localhost|127(\.\d{1,3}){3}|\[::1\])$/iD', (string) wp_parse_url( $url, PHP_URL_HOST ) );
 	}
 
 	public static function file( string $id ): string {

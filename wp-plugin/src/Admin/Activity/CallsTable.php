@@ -88,7 +88,7 @@ final class CallsTable extends ListTable {
 				. ( $is_unsure ? self::warning( __( 'The tool may have run.', 'selu-bridge' ) ) : '' ),
 			'time'     => esc_html( Labels::time( $row->created_at ) ),
 			'user'     => esc_textarea( Readable::user( $row->user_id ) ),
-			'route'    => esc_html( Labels::route( $row->route ) ),
+			'route'    => esc_html( Labels::route( $row->route ) ) . ( '' === $row->agent() ? '' : sprintf( '<br><bdi>%s</bdi>', esc_textarea( $row->agent() ) ) ),
 			'outcome'  => sprintf( '<span class="selu-bridge-state is-%s">%s</span>', esc_attr( $row->state ), esc_html( Labels::states()[ $row->state ] ?? $row->state ) )
 				. ( '' === $row->code || $row->code === $row->state ? '' : sprintf( '<br><code>%s</code>', esc_textarea( $row->code ) ) ),
 			'duration' => 0 === $row->sent_at || $row->is_open() ? '' : esc_html( Labels::duration( $row->duration_ms ) ),

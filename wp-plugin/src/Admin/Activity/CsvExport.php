@@ -16,7 +16,7 @@ use SeluBridge\Support\Readable;
 final class CsvExport {
 
 	private const BATCH   = 200;
-	private const COLUMNS = [ 'id', 'time', 'user', 'credential', 'route', 'ability', 'state', 'code', 'ran', 'duration_ms', 'decided_by', 'repeat_of', 'image_id', 'hosts', 'arguments', 'answer' ];
+	private const COLUMNS = [ 'id', 'time', 'user', 'credential', 'route', 'ability', 'state', 'code', 'ran', 'duration_ms', 'decided_by', 'repeat_of', 'image_id', 'hosts', 'arguments', 'answer', 'agent' ];
 
 	/**
 	 * @mago-ignore lint:no-unescaped-output(2) This is no page.
@@ -44,6 +44,7 @@ final class CsvExport {
 			'id'         => $entry->call_id,
 			'time'       => (string) wp_date( 'c', intdiv( $entry->created_at, 1000 ) ),
 			'user'       => Readable::user( $entry->user_id ),
+			'agent'      => $entry->agent(),
 			'decided_by' => 0 === $entry->decided_by ? '' : Readable::user( $entry->decided_by ),
 		] + ( Retention::keeps_payloads() ? [] : [ 'arguments' => '', 'answer' => '' ] ) + $entry->columns();
 		return array_map( static fn ( string $column ): string => (string) $cells[ $column ], self::COLUMNS );

@@ -12,6 +12,7 @@ use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Urls;
 use SeluBridge\Support\Uuid;
 
 /**
@@ -29,11 +30,11 @@ final class NewAddressForm {
 				$options['moved'] .= ' ' . __( 'That is not the data that the site had here before.', 'selu-bridge' );
 				/* translators: 1: A web address, 2: A site ID. */
 				$back    = __( 'It is back, or a copy has been put back in its place. It gets the stored data that it had here at %1$s before (site ID %2$s).', 'selu-bridge' );
-				$options = [ 'back' => sprintf( $back, SiteIdentity::address(), $earlier ) ] + $options;
+				$options = [ 'back' => sprintf( $back, Urls::site_address(), $earlier ) ] + $options;
 			}
 		}
 		/* translators: 1: A web address, 2: Another one. */
-		Notice::inline( 'warning', sprintf( __( 'This site was at %1$s and is now at %2$s. No tool runs until you say why.', 'selu-bridge' ), $former, SiteIdentity::address() ) );
+		Notice::inline( 'warning', sprintf( __( 'This site was at %1$s and is now at %2$s. No tool runs until you say why.', 'selu-bridge' ), $former, Urls::site_address() ) );
 		Text::paragraph( __( 'Your answer decides which stored data, such as bookings, the tools work with. No answer deletes any.', 'selu-bridge' ) );
 		Form::open( 'address', shown: self::snapshot() );
 		echo '<table class="form-table" role="presentation">';
@@ -75,11 +76,11 @@ final class NewAddressForm {
 		return 'copy' === $answer
 			? __( 'The tools run again, and start with no stored data.', 'selu-bridge' )
 			/* translators: %s: A web address. */
-			: sprintf( __( 'The tools run again, with the stored data that the site had at %s.', 'selu-bridge' ), 'moved' === $answer ? $former : SiteIdentity::address() );
+			: sprintf( __( 'The tools run again, with the stored data that the site had at %s.', 'selu-bridge' ), 'moved' === $answer ? $former : Urls::site_address() );
 	}
 
 	private static function snapshot(): Snapshot {
-		$state = [ SiteIdentity::stored_id(), SiteIdentity::former_address(), SiteIdentity::address() ];
+		$state = [ SiteIdentity::stored_id(), SiteIdentity::former_address(), Urls::site_address() ];
 		/* translators: %s: A site ID. */
 		$sentence = __( 'Someone else has answered, or the address has changed again. The site ID is %s.', 'selu-bridge' );
 		return ( new Snapshot() )->fact( 'address', $state, sprintf( $sentence, SiteIdentity::stored_id() ) );

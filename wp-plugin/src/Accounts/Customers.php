@@ -1,0 +1,133 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Accounts;
+
+use SeluBridge\Auth\AgentAccounts;
+use SeluBridge\Auth\SignIn;
+use SeluBridge\Catalog\Catalog;
+use SeluBridge\Catalog\Exposure;
+use SeluBridge\Catalog\Tool;
+use SeluBridge\Support\Charset;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\Lock;
+use SeluBridge\Support\Options;
+use WP_Role;
+use WP_User;
+use wpdb;
+
+/**
+ * Decides which accounts a mailed code may open, and makes new ones.
+ */
+final class Customers {
+	/**
+	 * @return list<string> The roles that have no privileges.
+	 */
+	public static function roles(): array {
+		$is_plain = static fn ( WP_Role $role ): bool => self::are_harmless( $role->capabilities );
+		return array_map( strval( ... ), array_keys( array_filter( wp_roles()->role_objects, $is_plain ) ) );
+	}
+
+	/**
+	 * The role for new accounts. Until the owner chooses one, it is WooCommerce's if the site has that.
+	 */
+	public static function chosen_role(): string {
+		return (string) ( Options::get( Options::PREFERENCES )['sign_up_role'] ?? ( in_array( 'customer', self::roles(), true ) ? 'customer' : 'subscriber' ) );
+	}
+
+	/**
+	 * Sign-up stops if the chosen role is removed, or is given a privilege.
+	 */
+	public static function may_sign_up(): bool {
+		return SignIn::is_set( 'sign_up' ) && in_array( self::chosen_role(), self::roles(), true );
+	}
+
+	/**
+	 * Whether a code that is mailed to this address, in lower case, may sign its reader in.
+	 */
+	public static function may_use_code( string $email ): bool {
+		$user = get_user_by( 'email', $email );
+		if ( false === $user ) {
+			return self::may_sign_up() && ! ( is_multisite() && is_email_address_unsafe( $email ) );
+		}
+		// The database also finds an address that differs in its accents, which may be someone else's.
+		return strtolower( $user->user_email ) === $email && self::is_customer( $user ) && ( is_user_member_of_blog( $user->ID ) || self::may_sign_up() );
+	}
+
+	/**
+	 * Finds or makes the account of someone who has shown that the address is theirs.
+	 *
+	 * @throws Failure If a code may not open it.
+	 */
+	public static function account( string $email, string $name ): WP_User {
+		// Locked, because WordPress has no unique key on the address.
+		return Lock::hold(
+			'sign-up',
+			static function () use ( $email, $name ): WP_User {
+				if ( ! self::may_use_code( $email ) ) {
+					throw new Failure( 'forbidden', __( 'This address cannot sign in with a code. Log in with a password.', 'selu-bridge' ), 403 );
+				}
+				$user = get_user_by( 'email', $email );
+				$id   = false === $user ? self::create( $email, $name ) : $user->ID;
+				if ( is_multisite() && ! is_user_member_of_blog( $id ) ) {
+					add_user_to_blog( get_current_blog_id(), $id, self::chosen_role() );
+				}
+				return new WP_User( $id );
+			}
+		);
+	}
+
+	private static function is_customer( WP_User $user ): bool {
+		if ( is_super_admin( $user->ID ) || $user->has_cap( 'selu_bridge_staff' ) || AgentAccounts::is_agent_only( $user->ID ) ) {
+			return false;
+		}
+		if ( ! is_multisite() ) {
+			return self::is_customer_here( $user );
+		}
+		// A login is valid on every site of a network.
+		foreach ( array_keys( get_blogs_of_user( $user->ID, true ) ) as $site ) {
+			switch_to_blog( (int) $site );
+			$is_customer = self::is_customer_here( new WP_User( $user->ID ) );
+			restore_current_blog();
+			if ( ! $is_customer ) {
+				return false;
+			}
+		}
+		return ! is_user_spammy( $user );
+	}
+
+	/**
+	 * A role can also do more than a customer by having a tool that customers lack.
+	 */
+	private static function is_customer_here( WP_User $user ): bool {
+		$is_extra = static fn ( Tool $tool ): bool => Exposure::Off !== $tool->exposure
+			&& [] !== array_intersect( $tool->roles, $user->roles )
+			&& [] === array_intersect( $tool->roles, [ 'customer', self::chosen_role() ] );
+		return self::are_harmless( array_diff_key( $user->allcaps, array_flip( $user->roles ) ) ) && [] === array_filter( Catalog::current()->tools, $is_extra );
+	}
+
+	/**
+	 * @param array<array-key, mixed> $permissions As WordPress keeps them: whether each is given, by its name.
+	 */
+	private static function are_harmless( array $permissions ): bool {
+		/** @var list<string> $harmless */
+		$harmless = apply_filters( 'selu_bridge_customer_permissions', [ 'read', 'level_0' ] );
+		return [] === array_diff( array_keys( array_filter( $permissions ) ), array_diff( $harmless, [ 'selu_bridge_staff', 'manage_options' ] ) );
+	}
+
+	/**
+	 * The login is made from the name and not from the address, because WordPress may show it in public.
+	 */
+	private static function create( string $email, string $name ): int {
+		/** @var wpdb $wpdb */
+		$wpdb = $GLOBALS['wpdb'];
+		$stem = substr( (string) preg_replace( '/[^a-z0-9]/', '', strtolower( remove_accents( $name ) ) ), 0, 30 );
+		do {
+			$login = ( '' === $stem ? 'customer' : $stem ) . random_int( 10_000, 999_999 );
+		} while ( false !== username_exists( $login ) );
+		$shown = '' === $name ? $login : Charset::with_entities( $wpdb->users, 'display_name', $name );
+		$id    = wp_insert_user( wp_slash( [ 'user_login' => $login, 'user_email' => $email, 'user_pass' => wp_generate_password( 48 ), 'display_name' => $shown, 'nickname' => $shown, 'role' => self::chosen_role() ] ) );
+		return is_wp_error( $id ) ? throw Failure::invalid( wp_strip_all_tags( $id->get_error_message() ) ) : $id;
+	}
+}
