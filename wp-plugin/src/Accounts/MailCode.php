@@ -67,10 +67,11 @@ final class MailCode {
 	}
 
 	/**
-	 * @return string|null The address, or null if the code no longer works.
+	 * @return array{email: string, name: string}|null What it was asked for with, or null if it no longer works.
 	 */
-	public function sent_to(): ?string {
-		return $this->stored()['email'] ?? null;
+	public function recipient(): ?array {
+		$stored = $this->stored();
+		return null === $stored ? null : [ 'email' => $stored['email'], 'name' => $stored['name'] ];
 	}
 
 	/**

@@ -7,6 +7,7 @@ namespace SeluBridge\Sidecar;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
 use SeluBridge\Support\PastedText;
+use SeluBridge\Support\Urls;
 use SensitiveParameter;
 
 /**
@@ -73,7 +74,7 @@ final class Connection {
 	}
 
 	public function is_loopback(): bool {
-		return 1 === preg_match( '/^(localhost|127(\.\d+){3}|\[::1\])$/i', (string) wp_parse_url( $this->url, PHP_URL_HOST ) );
+		return Urls::is_loopback( $this->url );
 	}
 
 	public function save(): void {

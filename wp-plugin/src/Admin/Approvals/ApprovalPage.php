@@ -4,45 +4,34 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Admin\Approvals;
 
+use SeluBridge\Admin\Ui\Query;
 use SeluBridge\Approvals\Decision;
 use SeluBridge\Approvals\Queue;
-use SeluBridge\Auth\LoginCookie;
-use SeluBridge\Ledger\Entry;
+use SeluBridge\Pages\Frame;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Urls;
 
 /**
- * The page on which a person approves a call. It is part of wp-login.php, because shops keep customers out of wp-admin,
- * and because no application password works there.
+ * The page on which a person approves a call.
  */
 final class ApprovalPage {
-	/**
-	 * @mago-ignore lint:nonce-verification Viewing changes nothing, and decide() checks the nonce.
-	 */
+
 	public static function handle(): never {
-		$id = is_string( $_GET['call'] ?? null ) ? sanitize_key( $_GET['call'] ) : '';
-		if ( ! LoginCookie::is_valid_for( get_current_user_id() ) ) {
-			wp_safe_redirect( wp_login_url( Urls::approval( $id ) ) );
-			exit;
-		}
+		$id = sanitize_key( Query::text( 'call' ) );
+		Frame::require_login( Urls::approval( $id ) );
 		try {
 			if ( '' === $id ) {
 				ApprovalView::show_list( Queue::waiting() );
 			}
 			$entry = Queue::find( $id );
-			if ( array_key_exists( 'decision', $_POST ) ) {
-				self::decide( $entry );
+			if ( '' === Frame::posted( 'decision' ) ) {
+				ApprovalView::show_call( $entry );
 			}
-			ApprovalView::show_call( $entry );
+			check_admin_referer( ApprovalView::nonce_action( $entry ) );
+			Decision::apply( $entry, sanitize_key( Frame::posted( 'decision' ) ) );
+			Frame::redirect( Urls::approval( $entry->call_id ) );
 		} catch ( Failure $failure ) {
-			ApprovalView::show_failure( $failure );
+			Frame::show_failure( __( 'Approval', 'selu-bridge' ), $failure );
 		}
-	}
-
-	private static function decide( Entry $entry ): never {
-		check_admin_referer( ApprovalView::nonce_action( $entry ) );
-		Decision::apply( $entry, is_string( $_POST['decision'] ?? null ) ? sanitize_key( $_POST['decision'] ) : '' );
-		wp_safe_redirect( Urls::approval( $entry->call_id ), 303 );
-		exit;
 	}
 }

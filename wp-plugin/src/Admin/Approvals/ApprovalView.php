@@ -8,13 +8,11 @@ use SeluBridge\Approvals\Queue;
 use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Outcome;
+use SeluBridge\Pages\Frame;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Readable;
 use SeluBridge\Support\Urls;
 use stdClass;
-
-use const SeluBridge\PLUGIN_FILE;
-use const SeluBridge\VERSION;
 
 /**
  * Renders the approval page. Only the call's arguments come from a model; all other text is ours.
@@ -31,25 +29,18 @@ final class ApprovalView {
 	 * @param list<Entry> $entries
 	 */
 	public static function show_list( array $entries ): never {
-		self::open( __( 'Calls that wait for approval', 'selu-bridge' ) );
+		Frame::open( __( 'Calls that wait for approval', 'selu-bridge' ) );
 		if ( [] === $entries ) {
 			printf( '<p>%s</p>', esc_html__( 'None right now.', 'selu-bridge' ) );
 		}
 		foreach ( $entries as $entry ) {
 			printf( '<p><a href="%s">%s</a><br>%s</p>', esc_url( Urls::approval( $entry->call_id ) ), esc_textarea( $entry->tool_label() ), esc_textarea( self::who( $entry ) ) );
 		}
-		self::close();
-	}
-
-	public static function show_failure( Failure $failure ): never {
-		status_header( $failure->status );
-		self::open( __( 'Approval', 'selu-bridge' ) );
-		printf( '<p role="alert">%s</p>', esc_textarea( $failure->getMessage() ) );
-		self::close();
+		Frame::close();
 	}
 
 	public static function show_call( Entry $entry ): never {
-		self::open( $entry->tool_label() );
+		Frame::open( $entry->tool_label() );
 		printf( '<p>%s<br><code>%s</code></p>', esc_textarea( self::who( $entry ) ), esc_html( $entry->ability ) );
 		if ( Entry::WAITING === $entry->state ) {
 			self::print_values( Json::decode( $entry->arguments ) );
@@ -57,7 +48,7 @@ final class ApprovalView {
 		} else {
 			self::print_outcome( $entry );
 		}
-		self::close();
+		Frame::close();
 	}
 
 	private static function print_form( Entry $entry ): void {
@@ -65,7 +56,7 @@ final class ApprovalView {
 		$status      = $may_approve
 			? __( 'Nothing has happened yet. Approving runs exactly this, once.', 'selu-bridge' )
 			: __( 'Nothing has happened yet. It waits for the site’s staff.', 'selu-bridge' );
-		printf( '<p role="status">%s</p><form method="post" action="%s">', esc_html( $status ), esc_url( Urls::approval( $entry->call_id ) ) );
+		printf( '<p role="status">%s</p><form class="selu-bridge-buttons" method="post" action="%s">', esc_html( $status ), esc_url( Urls::approval( $entry->call_id ) ) );
 		wp_nonce_field( self::nonce_action( $entry ), '_wpnonce', false );
 		printf( '<button class="button button-large" name="decision" value="decline">%s</button>', esc_html__( 'Decline', 'selu-bridge' ) );
 		if ( $may_approve ) {
@@ -108,19 +99,8 @@ final class ApprovalView {
 
 	public static function who( Entry $entry ): string {
 		/* translators: 1: A user's login, 2: A span of time. */
-		return sprintf( __( 'Asked for by %1$s, %2$s ago.', 'selu-bridge' ), Readable::user( $entry->user_id ), human_time_diff( intdiv( $entry->created_at, 1000 ) ) );
-	}
-
-	private static function open( string $title ): void {
-		wp_enqueue_style( 'selu-bridge-approval', plugins_url( 'assets/approval.css', PLUGIN_FILE ), [ 'login' ], VERSION );
-		add_filter( 'login_display_language_dropdown', '__return_false' );
-		login_header( esc_textarea( $title ) );
-		printf( '<div class="selu-bridge-approval"><h2>%s</h2>', esc_textarea( $title ) );
-	}
-
-	private static function close(): never {
-		echo '</div>';
-		login_footer();
-		exit;
+		$who = sprintf( __( 'Asked for by %1$s, %2$s ago.', 'selu-bridge' ), Readable::user( $entry->user_id ), human_time_diff( intdiv( $entry->created_at, 1000 ) ) );
+		/* translators: %s: An agent's name. */
+		return '' === $entry->agent() ? $who : $who . ' ' . sprintf( __( 'Agent: %s', 'selu-bridge' ), $entry->agent() );
 	}
 }

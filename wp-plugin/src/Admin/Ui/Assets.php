@@ -18,7 +18,10 @@ final class Assets {
 		wp_enqueue_script( "selu-bridge-{$name}", plugins_url( "assets/{$name}.js", PLUGIN_FILE ), $needs, VERSION, true );
 	}
 
-	public static function enqueue_style( string $name ): void {
-		wp_enqueue_style( "selu-bridge-{$name}", plugins_url( "assets/{$name}.css", PLUGIN_FILE ), [], VERSION );
+	/**
+	 * @param list<non-empty-string> $needs
+	 */
+	public static function enqueue_style( string $name, array $needs = [] ): void {
+		wp_enqueue_style( "selu-bridge-{$name}", plugins_url( "assets/{$name}.css", PLUGIN_FILE ), $needs, VERSION );
 	}
 }
