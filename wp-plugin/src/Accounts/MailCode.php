@@ -91,6 +91,14 @@ final class MailCode {
 	}
 
 	/**
+	 * @return list<array<array-key, mixed>> The address and the name in each of its codes.
+	 */
+	public static function export( string $email ): array {
+		$records = SignIn::has_tables() ? Record::owned_by( self::owner( strtolower( $email ) ) ) : [];
+		return array_map( static fn ( array $stored ): array => array_intersect_key( $stored, [ 'email' => true, 'name' => true ] ), $records );
+	}
+
+	/**
 	 * @return int How many codes the address had.
 	 */
 	public static function erase( string $email ): int {

@@ -12,6 +12,7 @@ use SeluBridge\Admin\Console\ConsoleScreen;
 use SeluBridge\Admin\Overview\OverviewScreen;
 use SeluBridge\Admin\Packages\PackagesScreen;
 use SeluBridge\Admin\Settings\SettingsScreen;
+use SeluBridge\Admin\SignIn\SignInScreen;
 use SeluBridge\Admin\Tools\ToolsScreen;
 use SeluBridge\Admin\Ui\Screen;
 use SeluBridge\Support\AdminPage;
@@ -32,6 +33,7 @@ final class Menu {
 			new ApprovalsScreen(),
 			new ActivityScreen(),
 			new AgentsScreen(),
+			new SignInScreen(),
 			new SettingsScreen(),
 		];
 		foreach ( $screens as $screen ) {

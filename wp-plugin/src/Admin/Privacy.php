@@ -4,6 +4,9 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Admin;
 
+use SeluBridge\Accounts\MailCode;
+use SeluBridge\Auth\AgentConnections;
+use SeluBridge\Auth\SignIn;
 use SeluBridge\Calls\Revocations;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Credentials\Credentials;
@@ -12,7 +15,7 @@ use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Table;
 
 /**
- * Adds the ledger, and a user's credentials and files, to WordPress's export and erasure of personal data.
+ * Adds the ledger, and a user's sign-ins, credentials and files, to WordPress's export and erasure of personal data.
  */
 final class Privacy {
 	private const PAGE = 10;
@@ -38,20 +41,43 @@ final class Privacy {
 	 */
 	private static function export( string $email, int $page = 1 ): array {
 		$user    = self::user( $email );
-		$entries = 0 === $user ? [] : Ledger::each( 'user_id = %d OR decided_by = %d ORDER BY id LIMIT %d, %d', $user, $user, ( $page - 1 ) * self::PAGE, self::PAGE );
-		$items   = [];
+		$entries = self::has_ledger( $user ) ? Ledger::each( 'user_id = %d OR decided_by = %d ORDER BY id LIMIT %d, %d', $user, $user, ( $page - 1 ) * self::PAGE, self::PAGE ) : [];
+		$calls   = [];
 		foreach ( $entries as $entry ) {
 			$all = $entry->describe();
 			// For another user's call that they approved or declined, export only the decision.
-			$own    = $entry->user_id === $user ? $all : array_intersect_key( $all, array_flip( [ 'id', 'time', 'ability', 'decided_by' ] ) );
-			$fields = [];
-			foreach ( array_filter( $own, static fn ( mixed $value ): bool => null !== $value && '' !== $value ) as $name => $value ) {
-				// Escaped here, because WordPress's export page allows some HTML.
-				$fields[] = [ 'name' => $name, 'value' => esc_textarea( is_string( $value ) ? $value : Json::encode( $value ) ) ];
-			}
-			$items[] = [ 'group_id' => 'selu-bridge', 'group_label' => __( 'Tool calls', 'selu-bridge' ), 'item_id' => $entry->call_id, 'data' => $fields ];
+			$own     = $entry->user_id === $user ? $all : array_intersect_key( $all, array_flip( [ 'id', 'time', 'ability', 'decided_by' ] ) );
+			$calls[] = self::item( 'selu-bridge', __( 'Tool calls', 'selu-bridge' ), $entry->call_id, $own );
 		}
-		return [ 'data' => $items, 'done' => count( $items ) < self::PAGE ];
+		return [ 'data' => 1 === $page ? [ ...$calls, ...self::sign_ins( $user, $email ) ] : $calls, 'done' => count( $calls ) < self::PAGE ];
+	}
+
+	/**
+	 * @return list<array<string, mixed>>
+	 */
+	private static function sign_ins( int $user, string $email ): array {
+		$items = [];
+		foreach ( SignIn::has_tables() ? AgentConnections::where( 'user_id = %d ORDER BY created_at', $user ) : [] as $one ) {
+			$times   = array_map( static fn ( int $time ): string => gmdate( DATE_ATOM, $time ), [ 'connected' => $one->created_at, 'last_used' => $one->used_at, 'ends' => $one->ends_at ] );
+			$items[] = self::item( 'selu-bridge-agents', __( 'Connected agents', 'selu-bridge' ), $one->id, [ 'agent' => $one->label(), 'client_id' => $one->client_id ] + $times );
+		}
+		foreach ( MailCode::export( $email ) as $index => $values ) {
+			$items[] = self::item( 'selu-bridge-codes', __( 'Requests for a sign-in code', 'selu-bridge' ), "code-{$index}", $values );
+		}
+		return $items;
+	}
+
+	/**
+	 * @param array<array-key, mixed> $values
+	 * @return array<string, mixed>
+	 */
+	private static function item( string $group, string $label, string $id, array $values ): array {
+		$fields = [];
+		foreach ( array_filter( $values, static fn ( mixed $value ): bool => null !== $value && '' !== $value ) as $name => $value ) {
+			// Escaped here, because WordPress's export page allows some HTML.
+			$fields[] = [ 'name' => $name, 'value' => esc_textarea( is_string( $value ) ? $value : Json::encode( $value ) ) ];
+		}
+		return [ 'group_id' => $group, 'group_label' => $label, 'item_id' => $id, 'data' => $fields ];
 	}
 
 	/**
@@ -59,9 +85,9 @@ final class Privacy {
 	 */
 	private static function erase( string $email ): array {
 		$user    = self::user( $email );
-		$removed = 0;
-		if ( 0 !== $user ) {
-			$removed = Table::change( 'DELETE FROM {calls} WHERE user_id = %d', $user )
+		$removed = MailCode::erase( $email ) + ( 0 === $user ? 0 : AgentConnections::erase( $user ) );
+		if ( self::has_ledger( $user ) ) {
+			$removed += Table::change( 'DELETE FROM {calls} WHERE user_id = %d', $user )
 				+ Table::change( 'UPDATE {calls} SET decided_by = 0 WHERE decided_by = %d', $user )
 				+ Credentials::erase( $user );
 			Revocations::after_user_removal( $user );
@@ -71,10 +97,14 @@ final class Privacy {
 	}
 
 	/**
-	 * The user's id, or 0 if there is no such user or no ledger yet.
+	 * The user's id, or 0 if there is no such user.
 	 */
 	private static function user( string $email ): int {
 		$user = get_user_by( 'email', $email );
-		return false === $user || [] === Catalog::current()->stored ? 0 : $user->ID;
+		return false === $user ? 0 : $user->ID;
+	}
+
+	private static function has_ledger( int $user ): bool {
+		return 0 !== $user && [] !== Catalog::current()->stored;
 	}
 }

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Health;
 
 use SeluBridge\Abilities\Registrar;
+use SeluBridge\Auth\SignIn;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Mcp\Adapter;
@@ -21,7 +22,7 @@ final class Checks {
 	 * @return list<Finding>
 	 */
 	public static function all(): array {
-		return [ self::sidecar(), self::adapter(), self::passwords(), self::tools() ];
+		return [ self::sidecar(), self::adapter(), self::passwords(), self::tools(), ...SignInChecks::problems() ];
 	}
 
 	public static function sidecar(): Finding {
@@ -101,6 +102,7 @@ final class Checks {
 		$label = __( 'Application passwords are off', 'selu-bridge' );
 		return match ( true ) {
 			wp_is_application_passwords_available() => Finding::good( __( 'Application passwords are on', 'selu-bridge' ), __( 'Agents log in with them.', 'selu-bridge' ) ),
+			SignIn::is_on()                         => Finding::recommended( $label, __( 'Agents can connect only by signing in. To give one a password, allow them in your security plugin.', 'selu-bridge' ) ),
 			wp_is_application_passwords_supported() => Finding::critical( $label, __( 'No agent can log in. A plugin, usually one for security, has switched them off. Allow them in its settings.', 'selu-bridge' ) ),
 			default                                 => Finding::critical( $label, __( 'No agent can log in. They need HTTPS, or on a development site WP_ENVIRONMENT_TYPE set to local.', 'selu-bridge' ) ),
 		};

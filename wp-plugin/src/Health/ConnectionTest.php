@@ -15,13 +15,17 @@ final class ConnectionTest {
 	/**
 	 * @param array<array-key, mixed> $seen What the browser got from the agent's address: `login_status` if it tried a
 	 *                                      new password, `stray` output, or a `foreign` answer that is not WordPress's.
+	 *                                      `discovery` has the answers to Discovery::probes().
 	 * @return list<Finding>
 	 */
 	public static function findings( array $seen ): array {
 		if ( is_array( $seen['foreign'] ?? null ) ) {
-			return [ Hosting::in_front( $seen['foreign'] ), ...Checks::all() ];
+			return [ Hosting::in_front( new ProbeAnswer( $seen['foreign'] ) ), ...Checks::all() ];
 		}
-		$findings = [ ...Hosting::stray_output( is_string( $seen['stray'] ?? null ) ? $seen['stray'] : '' ), ...Checks::all(), self::header() ];
+		$stray     = Hosting::stray_output( is_string( $seen['stray'] ?? null ) ? $seen['stray'] : '' );
+		// Stray output spoils every answer, so nothing more could be told from them.
+		$discovery = is_array( $seen['discovery'] ?? null ) && [] === $stray ? ( new Discovery( $seen['discovery'] ) )->findings() : [];
+		$findings  = [ ...$stray, ...Checks::all(), self::header(), ...$discovery ];
 		return is_int( $seen['login_status'] ?? null ) ? [ ...$findings, self::login( $seen['login_status'] ) ] : $findings;
 	}
 

@@ -35,15 +35,10 @@ final class Hosting {
 	}
 
 	/**
-	 * @param array<array-key, mixed> $answer A response that is not WordPress's JSON: its `status`, its `server` and
-	 *                                        `challenge` (WWW-Authenticate) headers, and the start of its `page`.
+	 * @param ProbeAnswer $answer A response that is not WordPress's JSON.
 	 */
-	public static function in_front( array $answer ): Finding {
-		$text   = static fn ( string $key ): string => is_string( $answer[ $key ] ?? null ) ? $answer[ $key ] : '';
-		$status = is_int( $answer['status'] ?? null ) ? $answer['status'] : 0;
-		$title  = [];
-		preg_match( '~<title[^>]*>([^<]*)~i', $text( 'page' ), $title );
-		$signs = array_filter( [ $text( 'server' ), $text( 'challenge' ), html_entity_decode( trim( $title[1] ?? wp_strip_all_tags( $text( 'page' ), true ) ) ) ] );
+	public static function in_front( ProbeAnswer $answer ): Finding {
+		$status = $answer->status;
 
 		[ $label, $remedy ] = match ( true ) {
 			401 === $status                             => [
@@ -63,15 +58,13 @@ final class Hosting {
 				__( 'Exempt the REST API from any “coming soon” page, login page or cache, and save Settings → Permalinks once.', 'selu-bridge' ),
 			],
 		};
-		/* translators: 1: An HTTP status, 2: Its server's name and its title. */
-		$seen = sprintf( __( 'The answer was HTTP %1$d, from %2$s.', 'selu-bridge' ), $status, implode( ', ', array_map( self::quoted( ... ), $signs ) ) );
-		return Finding::critical( $label, "{$seen} {$remedy}" );
+		return Finding::critical( $label, "{$answer->describe()} {$remedy}" );
 	}
 
 	/**
 	 * The text in quotes, with invisible characters as their bytes.
 	 */
-	private static function quoted( string $text ): string {
+	public static function quoted( string $text ): string {
 		$bytes = static fn ( array $found ): string => '\x' . implode( '\x', str_split( strtoupper( bin2hex( (string) $found[0] ) ), 2 ) );
 		return '“' . (string) preg_replace_callback( '/\p{C}+/u', $bytes, mb_substr( $text, 0, self::SHOWN_CHARACTERS ) ) . '”';
 	}

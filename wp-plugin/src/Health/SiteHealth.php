@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Health;
 
+use SeluBridge\Auth\SignIn;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Mcp\Adapter;
@@ -33,6 +34,9 @@ final class SiteHealth {
 			'selu_bridge_tools'        => [ Checks::tools( ... ), AdminPage::Tools->url(), __( 'Tools', 'selu-bridge' ) ],
 			'selu_bridge_passwords'    => [ UnrestrictedPasswords::check( ... ), ...$agents ],
 		];
+		if ( SignIn::is_set( 'sign_in' ) ) {
+			$checks['selu_bridge_sign_in'] = [ SignInChecks::summary( ... ), AdminPage::SignIn->url(), AdminPage::SignIn->title() ];
+		}
 		foreach ( $checks as $test => [ $check, $url, $action ] ) {
 			$tests['direct'][ $test ] = [ 'label' => 'Selu Bridge', 'test' => static fn (): array => $check()->for_site_health( $test, $url, $action ) ];
 		}

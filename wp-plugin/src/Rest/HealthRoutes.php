@@ -22,6 +22,7 @@ final class HealthRoutes {
 		$seen = [
 			'login_status' => [ 'type' => 'integer', 'description' => 'The HTTP status that the new password got.' ],
 			'foreign'      => [ 'type' => 'object', 'description' => 'An answer that did not come from WordPress.' ],
+			'discovery'    => [ 'type' => 'object', 'description' => 'The answers on the way to sign-in.' ],
 		];
 		Route::for_administrators( 'POST', ConnectionTest::ROUTE, $test, $seen + Route::text( 'stray', 'What came ahead of the JSON.' ) );
 	}

@@ -78,6 +78,14 @@ final class Record {
 		return hash( 'sha256', Urls::site_address() . "\n{$this->kind}\n{$this->name}" );
 	}
 
+	/**
+	 * @return list<array<array-key, mixed>> The data of each.
+	 */
+	public static function owned_by( string $owner ): array {
+		$rows = Sql::rows( 'SELECT data FROM {records} WHERE owner = %s AND expires_at > %d', $owner, time() );
+		return array_map( static fn ( array $row ): array => (array) json_decode( $row['data'], true ), $rows );
+	}
+
 	public static function delete_owned( string $owner ): int {
 		return Sql::change( 'DELETE FROM {records} WHERE owner = %s', $owner );
 	}

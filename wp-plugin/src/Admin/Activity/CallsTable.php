@@ -28,11 +28,8 @@ final class CallsTable extends ListTable {
 	}
 
 	public function fill( CallFilter $filter ): void {
-		$total  = (int) Table::rows( "SELECT COUNT(*) AS total FROM {$filter->newest( 'id' )}", ...$filter->values() )[0]['total'];
-		$length = $this->page_length();
-		// set_pagination_args() would redirect past the last page, and output has already begun.
-		$this->_pagination_args = [ 'total_items' => $total, 'per_page' => $length, 'total_pages' => (int) ceil( $total / $length ) ];
-		$this->items            = Ledger::for_display( "{$filter->newest_first()} LIMIT %d OFFSET %d", ...[ ...$filter->values(), $length, ( $this->get_pagenum() - 1 ) * $length ] );
+		$this->paginate( (int) Table::rows( "SELECT COUNT(*) AS total FROM {$filter->newest( 'id' )}", ...$filter->values() )[0]['total'] );
+		$this->items = Ledger::for_display( "{$filter->newest_first()} LIMIT %d OFFSET %d", ...[ ...$filter->values(), $this->page_length(), $this->offset() ] );
 	}
 
 	/**

@@ -6,6 +6,7 @@ namespace SeluBridge\Admin\Agents;
 
 use Override;
 use SeluBridge\Admin\Shared\EmptyCatalog;
+use SeluBridge\Admin\Shared\TestButton;
 use SeluBridge\Admin\Ui\Assets;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
@@ -14,10 +15,7 @@ use SeluBridge\Admin\Ui\Query;
 use SeluBridge\Admin\Ui\Screen;
 use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Auth\AgentAccounts;
-use SeluBridge\Health\ConnectionTest;
-use SeluBridge\Mcp\Adapter;
 use SeluBridge\Support\AdminPage;
-use SeluBridge\Support\Urls;
 
 /**
  * The screen that issues an agent's password and shows each client's configuration.
@@ -43,7 +41,7 @@ final class AgentsScreen extends Screen {
 
 	#[Override]
 	protected function prepare(): void {
-		Assets::enqueue_script( 'agents', [ 'clipboard', 'wp-a11y', 'wp-api-fetch' ] );
+		Assets::enqueue_script( 'agents', [ 'clipboard', 'wp-a11y' ] );
 	}
 
 	#[Override]
@@ -57,8 +55,9 @@ final class AgentsScreen extends Screen {
 			$this->heading( null, [ self::PAGE->url() => __( 'Connect another', 'selu-bridge' ) ] );
 			self::render_issued( $agent );
 		}
-		Text::paragraph( __( 'Claude on the web and on phones, and ChatGPT, need OAuth, which Selu Bridge does not offer yet.', 'selu-bridge' ) );
-		self::render_test( $agent );
+		$by_sign_in = __( 'Customers, and agents that take no password such as Claude on the web and ChatGPT, connect by signing in.', 'selu-bridge' );
+		Notice::next_step( $by_sign_in, AdminPage::SignIn->url(), AdminPage::SignIn->title() );
+		TestButton::render( $agent?->authorization() );
 		$this->render_preview( $agent->login ?? Query::text( 'user' ) );
 	}
 
@@ -124,14 +123,5 @@ final class AgentsScreen extends Screen {
 	 */
 	private static function login_field( string $name, string $value ): array {
 		return [ 'name' => $name, 'value' => $value, 'required' => '', 'autocomplete' => 'off', 'autocapitalize' => 'off' ];
-	}
-
-	private static function render_test( ?ClientConfigurations $agent ): void {
-		$login = null === $agent ? [ 'data-url' => rest_url( Urls::REST_NAMESPACE ) ] : [ 'data-login' => $agent->authorization(), 'data-url' => rest_url( Adapter::is_usable() ? Adapter::ROUTE : Urls::REST_NAMESPACE . '/tools' ) ];
-		Text::heading( __( 'Connection test', 'selu-bridge' ) );
-		echo '<p><button type="button" class="button"';
-		Fields::attributes( $login + [ 'data-test' => Urls::REST_NAMESPACE . ConnectionTest::ROUTE, 'data-probe' => 'Basic ' . base64_encode( ConnectionTest::PROBE . ':' . ConnectionTest::PROBE ) ] );
-		Fields::attributes( Adapter::is_usable() ? [ 'data-mcp' => '' ] : [] );
-		printf( '>%s</button></p><div id="selu-bridge-findings" class="selu-bridge-prose" role="status"></div>', esc_html__( 'Test the connection', 'selu-bridge' ) );
 	}
 }

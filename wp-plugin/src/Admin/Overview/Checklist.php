@@ -4,8 +4,10 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Admin\Overview;
 
+use SeluBridge\Accounts\Customers;
 use SeluBridge\Admin\Shared\SyncButton;
 use SeluBridge\Auth\AgentPassword;
+use SeluBridge\Auth\SignIn;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Health\Checks;
@@ -24,7 +26,7 @@ final class Checklist {
 	public static function render(): void {
 		$has_next = false;
 		echo '<ol class="selu-bridge-checklist">';
-		foreach ( [ self::sidecar(), self::adapter(), self::tools(), self::agent(), self::first_call() ] as $step ) {
+		foreach ( [ self::sidecar(), self::adapter(), self::tools(), self::agent(), self::first_call(), self::sign_in() ] as $step ) {
 			printf(
 				'<li class="%s"><div><h2>%s<span class="screen-reader-text"> %s</span></h2><p>%s</p></div><a class="button %s" href="%s">%s</a></li>',
 				esc_attr( $step['done'] ? 'is-done' : '' ),
@@ -114,6 +116,23 @@ final class Checklist {
 			'text'   => __( 'Ask your agent for something. Each of its calls is recorded.', 'selu-bridge' ),
 			'url'    => AdminPage::Activity->url(),
 			'button' => __( 'Activity', 'selu-bridge' ),
+		];
+	}
+
+	/**
+	 * @return Step
+	 */
+	private static function sign_in(): array {
+		return [
+			'done'   => SignIn::is_on(),
+			'title'  => __( 'Let customers connect their own agents', 'selu-bridge' ),
+			'text'   => match ( true ) {
+				! SignIn::is_on()        => __( 'If you want that, switch on sign-in, and accounts for new customers. They then need only your address.', 'selu-bridge' ),
+				Customers::may_sign_up() => __( 'Sign-in is on, and new customers get an account.', 'selu-bridge' ),
+				default                  => __( 'Sign-in is on for those who have an account. You can also switch on accounts for new customers.', 'selu-bridge' ),
+			},
+			'url'    => AdminPage::SignIn->url(),
+			'button' => AdminPage::SignIn->title(),
 		];
 	}
 

@@ -63,6 +63,21 @@ abstract class ListTable extends WP_List_Table {
 		return $this->get_items_per_page( "selu_bridge_{$this->plural}_per_page", self::PAGE_LENGTH );
 	}
 
+	/**
+	 * Not set_pagination_args(), which would redirect past the last page after output has begun.
+	 */
+	final protected function paginate( int $total ): void {
+		$length                 = $this->page_length();
+		$this->_pagination_args = [ 'total_items' => $total, 'per_page' => $length, 'total_pages' => (int) ceil( $total / $length ) ];
+	}
+
+	/**
+	 * How many rows come before the current page.
+	 */
+	final protected function offset(): int {
+		return ( $this->get_pagenum() - 1 ) * $this->page_length();
+	}
+
 	final protected static function warning( string $text ): string {
 		return sprintf( '<p class="selu-bridge-warning"><span class="dashicons dashicons-warning" aria-hidden="true"></span> %s</p>', esc_textarea( $text ) );
 	}
