@@ -46,10 +46,13 @@ add_action( 'personal_options_update', [ Admin\Shared\CredentialFields::class, '
 add_filter( 'plugin_action_links_' . plugin_basename( PLUGIN_FILE ), [ Admin\Menu::class, 'add_plugin_link' ] );
 
 // The pages that people see outside wp-admin, by their action in wp-login.php.
-foreach ( [ 'approve' => Admin\Approvals\ApprovalPage::class, 'sign_in' => Pages\SignInPage::class, 'consent' => Pages\ConsentPage::class, 'agents' => Pages\OwnAgents::class ] as $page_name => $page_class ) {
+foreach ( [ 'approve', 'sign_in', 'consent', 'agents' ] as $page_name ) {
 	add_action( "login_form_selu_bridge_{$page_name}", [ Lifecycle\Upgrade::class, 'run' ], 0 );
-	add_action( "login_form_selu_bridge_{$page_name}", [ $page_class, 'handle' ] );
 }
+add_action( 'login_form_selu_bridge_approve', [ Admin\Approvals\ApprovalPage::class, 'handle' ] );
+add_action( 'login_form_selu_bridge_sign_in', [ Pages\SignInPage::class, 'handle' ] );
+add_action( 'login_form_selu_bridge_consent', [ Pages\ConsentPage::class, 'handle' ] );
+add_action( 'login_form_selu_bridge_agents', [ Pages\OwnAgents::class, 'handle' ] );
 
 add_action(
 	'init',
@@ -58,6 +61,7 @@ add_action(
 		[
 			'api_version'     => 3,
 			'supports'        => [ 'html' => false, 'multiple' => false, 'align' => [ 'wide' ], 'color' => [ 'link' => true ], 'spacing' => [ 'margin' => true, 'padding' => true ] ],
+			// @mago-ignore lint:prefer-first-class-callable That would load the class on every page.
 			'render_callback' => static fn (): string => Pages\ConnectBlock::render(),
 		]
 	)
@@ -71,9 +75,9 @@ add_action( 'parse_request', static fn () => 1 === preg_match( '~/selu-bridge/oa
 add_action( 'rest_api_init', [ OAuth\Challenge::class, 'watch' ] );
 ( static function (): void {
 	// Apache's PHP module keeps a bearer token out of $_SERVER.
-	$headers = function_exists( 'getallheaders' ) ? array_change_key_case( (array) getallheaders() ) : [];
+	$headers = function_exists( 'getallheaders' ) ? getallheaders() : false;
 	// @mago-ignore lint:validated-sanitized-input The pattern is the check.
-	foreach ( [ $_SERVER['HTTP_AUTHORIZATION'] ?? '', $_SERVER['REDIRECT_HTTP_AUTHORIZATION'] ?? '', $headers['authorization'] ?? '' ] as $header ) {
+	foreach ( [ $_SERVER['HTTP_AUTHORIZATION'] ?? '', $_SERVER['REDIRECT_HTTP_AUTHORIZATION'] ?? '', array_change_key_case( false === $headers ? [] : $headers )['authorization'] ?? '' ] as $header ) {
 		$found = [];
 		if ( 1 === preg_match( '/^(?i:Bearer) +(selu_at_\S*)/', (string) $header, $found ) ) {
 			Auth\AccessToken::receive( $found[1] );

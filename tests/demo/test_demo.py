@@ -25,6 +25,7 @@ STEPS = (
     "One slot fewer is free",
     "A subscriber can't book",
 )
+STRANGER = ("A stranger signs in with a mailed code", "The stranger books")
 
 
 def processes_using(folder):
@@ -39,9 +40,10 @@ def processes_using(folder):
 
 
 def assert_story_played(output):
+    steps = STEPS if "Signing in with only an address needs" in output else STEPS + STRANGER
     ticked = [line for line in output.splitlines() if "✓" in line]
-    assert len(ticked) == len(STEPS), output
-    assert all(step in line for step, line in zip(STEPS, ticked, strict=True))
+    assert len(ticked) == len(steps), output
+    assert all(step in line for step, line in zip(steps, ticked, strict=True))
 
 
 @pytest.mark.docker
@@ -152,4 +154,6 @@ def check_kept_site(site, bookings):
         6,
     ]
     assert (probe["exposure"], probe["granted"]) == ("internal", True)
+    assert "wp-block-selu-bridge-connect" in httpx.get(site["url"], trust_env=False).text
+    assert ask("admin", "GET", "/settings").items() >= {"sign_in": True, "sign_up": True}.items()
     assert len(listed["result"]["appointments"]) == bookings

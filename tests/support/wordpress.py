@@ -16,6 +16,7 @@ PHP = Path(__file__).with_name("php")
 RESET = """
 foreach ( [ 'catalog', 'choices', 'connection', 'credentials', 'definitions', 'preferences', 'silence' ] as $name ) { delete_option( "selu_bridge_$name" ); }
 $GLOBALS['wpdb']->query( 'DELETE FROM wp_selu_bridge_calls' );
+foreach ( SeluBridge\\Auth\\SignIn::has_tables() ? [ 'connections', 'records' ] : [] as $table ) { $GLOBALS['wpdb']->query( "DELETE FROM wp_selu_bridge_$table" ); }
 SeluBridge\\Sidecar\\Connection::entered( $values['url'], $values['token'] )->save();
 """
 
@@ -153,7 +154,7 @@ class WordPress(Site):
         return [tool["name"] for tool in self.ours(user, "GET", "/tools").json()["tools"]]
 
     def take_mail(self):
-        log = self.folder / "mail.log"
+        log = self.mail_log
         mails = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
         log.write_text("")
         return mails

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import signal
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -15,6 +16,7 @@ from selu_bridge.core.environment import EXAMPLES
 from selu_bridge.core.errors import BridgeError, first_of
 from selu_bridge.core.files import write_privately
 from selu_bridge.core.limits import Limits
+from selu_bridge.demo.mail import Mailbox
 from selu_bridge.demo.scenario import EVERYONE, Narrator, Scenario, expose
 from selu_bridge.demo.site import Site
 from selu_bridge.images.builder import Builder
@@ -51,6 +53,7 @@ def run_demo(
             stack.callback(sidecar.delete_data)
         stack.enter_context(sidecar)
         site.connect(sidecar.url, sidecar.token)
+        site.add_front_page()
         try:
             asyncio.run(_play(site, agent, say))
         except* BridgeError as group:
@@ -94,6 +97,7 @@ async def _play(site: Site, agent: Agent | None, say: Narrator) -> None:
             if ability["exposure"] == "internal" and not ability["granted"]:
                 route = f"/abilities/{ability['name']}"
                 await admin.request("POST", route, {"exposure": "internal"})
+        await admin.request("POST", "/settings", {"sign_in": True, "sign_up": True})
         scenario = Scenario(site, admin, say)
         await (scenario.play_with(agent) if agent else scenario.play())
         await expose(admin, "released", EVERYONE, "list-appointments")
@@ -102,16 +106,22 @@ async def _play(site: Site, agent: Agent | None, say: Narrator) -> None:
 def _stay_up(site: Site, sidecar: Sidecar, file: Path, say: Narrator) -> None:
     users = {name: asdict(user) for name, user in site.users.items()}
     admin = site.users["admin"]
+    mailbox = Mailbox(site)
     try:
-        details = {"url": site.url, "sidecar_url": sidecar.url, "users": users}
-        write_privately(file, json.dumps(details, indent=2))
+        details = {"url": site.url, "sidecar_url": sidecar.url, "mail_log": str(site.mail_log)}
+        write_privately(file, json.dumps(details | {"users": users}, indent=2))
         say("\nThe site stays up until you press Ctrl-C.", "bold")
+        say(f"  Shop      {site.url}/")
         say(f"  wp-admin  {site.url}/wp-admin/admin.php?page=selu-bridge")
         say(f"  Login     {admin.login} / {admin.password}")
         if site.has_adapter:
-            say(f"  MCP       {site.url}/wp-json/mcp/selu-bridge")
+            say(f"  MCP       {site.mcp_url}")
         say(f"  Every user's password and application password: {file}")
+        say("  The site's mail, such as a sign-in code, appears here. Any address will do.")
         while True:
-            signal.pause()
+            for mail in mailbox.take():
+                say(f"\nMail to {mail.to}: {mail.subject}", "bold")
+                say(mail.text)
+            time.sleep(0.3)
     except KeyboardInterrupt:
         say("Stopping")

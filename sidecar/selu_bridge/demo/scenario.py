@@ -1,11 +1,9 @@
 """The demo's scenario: a customer books a bicycle inspection over MCP."""
 
+import asyncio
 import datetime as dt
-import html
-import re
 from typing import Any, Protocol
 
-import httpx
 from mcp import Client
 from mcp.types import TextContent
 
@@ -13,12 +11,15 @@ from selu_bridge.agent.loop import Agent
 from selu_bridge.agent.wordpress import WordPress
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.jsontext import JsonObject
-from selu_bridge.demo.mcp_clients import over_adapter, over_stdio
+from selu_bridge.demo.browser import Browser
+from selu_bridge.demo.mcp_clients import by_signing_in, over_adapter, over_stdio
 from selu_bridge.demo.site import Site, User
+from selu_bridge.demo.stranger import Stranger
 
 EVERYONE = ["administrator", "editor", "author", "contributor", "subscriber", "customer"]
 CUSTOMERS = ["administrator", "customer"]
 WORKSHOP = "bike-workshop"
+BOOKED = "Booking {booking_number}: {service} on {date} at {time}."
 REQUEST = "Book me an inspection next Tuesday, at any free time. My name is Demo customer."
 
 
@@ -56,6 +57,10 @@ class Scenario:
             failed, text = await self._call(subscriber, "book_appointment", booking)
             refused = failed and "not allowed" in text
             self._expect(refused, "A subscriber can't book", text)
+        if self._site.has_adapter:
+            await self._book_as_a_stranger(booking)
+        else:
+            self._say("\nSigning in with only an address needs the MCP Adapter, so it is left out.")
 
     async def play_with(self, agent: Agent) -> None:
         await expose(self._admin, "released", EVERYONE, "free-slots", "week-load")
@@ -105,16 +110,29 @@ class Scenario:
         said = pending.get("message", str(asked)).partition(" by ")[0]
         self._expect("url" in pending, "With confirmation on, a booking waits for a person", said)
 
-        await _approve_in_browser(self._site, self._site.users["customer"], pending["url"])
+        person = self._site.users["customer"]
+        await asyncio.to_thread(_approve_in_browser, self._site, person, pending["url"])
         ended = await self._answer(customer, "selu-bridge__get_call", {"id": pending["id"]})
-        form = "Booking {booking_number}: {service} on {date} at {time}."
-        detail = form.format(**ended["result"]) if "result" in ended else str(ended)
+        detail = BOOKED.format(**ended["result"]) if "result" in ended else str(ended)
         self._expect("result" in ended, "A Tuesday is booked once the customer approves", detail)
 
         again = await self._answer(customer, f"{WORKSHOP}__book_appointment", booking)
         is_same = again.get("repeat") is True and again.get("result") == ended["result"]
         self._expect(is_same, "A repeat books nothing", again.get("notice", str(again)))
         await self._admin.request("POST", rule, {"confirm": "none"})
+
+    async def _book_as_a_stranger(self, booking: JsonObject) -> None:
+        self._say(f"\nSomeone with no account gives their agent only {self._site.mcp_url}", "bold")
+        stranger = Stranger(self._site)
+        async with by_signing_in(self._site.mcp_url, stranger.open_url) as client:
+            seen = await self._tools(client)
+            step = "A stranger signs in with a mailed code, and allows the agent"
+            self._expect("book_appointment" in seen, step, f"{stranger.email}: {', '.join(seen)}")
+            wish = booking | {"name": stranger.name}
+            failed, booked = await self._call(client, "book_appointment", wish)
+        self._expect(
+            not failed, "The stranger books", booked if failed else BOOKED.format(**booked)
+        )
 
     async def _open_tuesday(self, customer: Client) -> tuple[dt.date, JsonObject]:
         soonest = dt.datetime.now(dt.UTC).date() + dt.timedelta(days=4)
@@ -155,13 +173,9 @@ class Scenario:
         self._say(f"      {' '.join(detail.split())}", "dim")
 
 
-async def _approve_in_browser(site: Site, user: User, url: str) -> None:
+def _approve_in_browser(site: Site, user: User, url: str) -> None:
     """Logs in with the user's real password, which no agent has, and approves the call."""
-    async with httpx.AsyncClient(timeout=60, trust_env=False, follow_redirects=True) as browser:
-        await browser.get(f"{site.url}/wp-login.php")
-        login = {"log": user.login, "pwd": user.password, "redirect_to": url}
-        page = await browser.post(f"{site.url}/wp-login.php", data=login)
-        nonce = re.search(r'name="_wpnonce" value="([^"]+)"', page.text)
-        if nonce is None:
-            raise BridgeError(f"{url} offers no approval (HTTP {page.status_code}).")
-        await browser.post(url, data={"_wpnonce": html.unescape(nonce[1]), "decision": "approve"})
+    with Browser() as browser:
+        login = browser.http.get(f"{site.url}/wp-login.php", params={"redirect_to": url})
+        page = browser.submit(login, log=user.login, pwd=user.password)
+        browser.submit(page, decision="approve")

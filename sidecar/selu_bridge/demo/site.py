@@ -40,6 +40,7 @@ class Site:
         self.folder = folder.absolute()
         self.root = self.folder / "wordpress"
         self.debug_log = self.folder / "debug.log"
+        self.mail_log = self.folder / "mail.log"
         self.users: dict[str, User] = {}
         self.daemons: dict[str, Daemon] = {}
         self._say = say
@@ -49,6 +50,7 @@ class Site:
         self._adapter = downloads.mcp_adapter(say) if with_adapter else None
         self._port = free_port()
         self.url = f"http://127.0.0.1:{self._port}"
+        self.mcp_url = f"{self.url}/wp-json/mcp/selu-bridge"
         self._running = ExitStack()
 
     @property
@@ -74,6 +76,9 @@ class Site:
 
     def connect(self, url: str, token: str) -> None:
         self.run_php(_FILES / "connect.php", given=f"{url}\n{token}\n")
+
+    def add_front_page(self) -> None:
+        self.run_php(_FILES / "front-page.php")
 
     def _start(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)

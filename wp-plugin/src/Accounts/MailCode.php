@@ -53,10 +53,10 @@ final class MailCode {
 		}
 		Throttle::count(
 			[
-				"mail to {$email} each day"  => [ 10, DAY_IN_SECONDS ],
-				"mail to {$email} each hour" => [ 5, HOUR_IN_SECONDS ],
-				'mail from ' . Throttle::sender() => [ 20, HOUR_IN_SECONDS ],
-				'mail'                       => [ 500, HOUR_IN_SECONDS ],
+				"mail to {$email} each day"  => [ 10, Throttle::DAY ],
+				"mail to {$email} each hour" => [ 5, Throttle::HOUR ],
+				'mail from ' . Throttle::sender() => [ 20, Throttle::HOUR ],
+				'mail'                       => [ 500, Throttle::HOUR ],
 			]
 		);
 		$sent   = new self( Base64Url::random() );

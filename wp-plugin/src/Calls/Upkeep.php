@@ -27,7 +27,7 @@ final class Upkeep {
 	private static function delete_sign_in_data(): void {
 		if ( SignIn::has_tables() ) {
 			Record::delete_expired();
-			AgentConnections::delete_ended_before( time() - Preferences::number( 'retention_days' ) * DAY_IN_SECONDS );
+			AgentConnections::delete_ended_before( time() - Preferences::number( 'retention_days' ) * 86_400 );
 		}
 	}
 

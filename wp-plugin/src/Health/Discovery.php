@@ -44,7 +44,7 @@ final class Discovery {
 			'server_1'  => [ 'url' => Addresses::server_metadata()[1] ],
 			'server_2'  => [ 'url' => Addresses::server_metadata()[2] ],
 			'register'  => $post( Addresses::endpoint( 'register' ), $json ),
-			'token'     => $post( Addresses::endpoint( 'token' ), [ 'Content-Type' => 'application/x-www-form-urlencoded' ] ),
+			'exchange'  => $post( Addresses::endpoint( 'token' ), [ 'Content-Type' => 'application/x-www-form-urlencoded' ] ),
 			'page'      => [ 'url' => Urls::login_page( 'sign_in' ) ],
 		];
 	}
@@ -92,7 +92,7 @@ final class Discovery {
 	}
 
 	private function endpoints(): Finding {
-		foreach ( [ 'register' => 'invalid_redirect_uri', 'token' => 'invalid_request' ] as $name => $error ) {
+		foreach ( [ 'register' => 'invalid_redirect_uri', 'exchange' => 'invalid_request' ] as $name => $error ) {
 			if ( $this->answers[ $name ]->member( 'error' ) !== $error ) {
 				return $this->blocked( __( 'Agents cannot register or get a token', 'selu-bridge' ), $name );
 			}

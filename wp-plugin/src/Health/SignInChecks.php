@@ -35,7 +35,7 @@ final class SignInChecks {
 	}
 
 	private static function outside_requests(): ?Finding {
-		$is_blocked = defined( 'WP_HTTP_BLOCK_EXTERNAL' ) && (bool) constant( 'WP_HTTP_BLOCK_EXTERNAL' );
+		$is_blocked = defined( 'WP_HTTP_BLOCK_EXTERNAL' ) && wp_validate_boolean( constant( 'WP_HTTP_BLOCK_EXTERNAL' ) );
 		return ( $is_blocked || ! extension_loaded( 'curl' ) ) && ! Urls::is_loopback( home_url() )
 			? Finding::recommended(
 				__( 'This site cannot read what an agent publishes about itself', 'selu-bridge' ),

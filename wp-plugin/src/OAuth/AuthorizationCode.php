@@ -19,7 +19,7 @@ final class AuthorizationCode {
 	private const SECONDS = 300;
 
 	public static function issue( int $user, OAuthClient $client, string $redirect_uri, string $challenge ): string {
-		Throttle::count( [ "consent of {$user}" => [ 100, HOUR_IN_SECONDS ] ] );
+		Throttle::count( [ "consent of {$user}" => [ 100, Throttle::HOUR ] ] );
 		$code   = Base64Url::random();
 		$stored = [ 'user' => $user, 'client_id' => $client->id, 'name' => $client->name, 'redirect_uri' => $redirect_uri, 'challenge' => $challenge ];
 		( new Record( 'code', $code, "user:{$user}" ) )->put( $stored, self::SECONDS );

@@ -66,7 +66,7 @@ final class ClientDocument {
 		$known = self::KNOWN[ $id ] ?? null;
 		// The known ones are always cached, so nobody can use the limit up to lock them out.
 		if ( null === $known ) {
-			Throttle::count( [ 'document from ' . Throttle::sender() => [ 30, HOUR_IN_SECONDS ], 'document' => [ 600, HOUR_IN_SECONDS ] ] );
+			Throttle::count( [ 'document from ' . Throttle::sender() => [ 30, Throttle::HOUR ], 'document' => [ 600, Throttle::HOUR ] ] );
 		}
 		try {
 			[ $body, $seconds ] = PublicFetch::get( $id, Parameters::MAX_BYTES );

@@ -20,10 +20,10 @@ final class Endpoints {
 	 * @mago-ignore lint:validated-sanitized-input The path is only compared, and Parameters checks the query.
 	 */
 	public static function serve(): void {
-		[ $path, $query ] = explode( '?', wp_unslash( $_SERVER['REQUEST_URI'] ?? '' ), 2 ) + [ 1 => '' ];
-		$path             = untrailingslashit( rawurldecode( $path ) );
-		$has_switched     = self::switch_to_site_named_in( $path );
-		foreach ( self::all( $query ) as [ $urls, $methods, $answer ] ) {
+		$parts        = explode( '?', wp_unslash( $_SERVER['REQUEST_URI'] ?? '' ), 2 );
+		$path         = untrailingslashit( rawurldecode( $parts[0] ) );
+		$has_switched = self::switch_to_site_named_in( $path );
+		foreach ( self::all( $parts[1] ?? '' ) as [ $urls, $methods, $answer ] ) {
 			if ( in_array( $path, array_map( Addresses::path( ... ), $urls ), true ) ) {
 				self::respond( $methods, $answer );
 			}
@@ -36,18 +36,18 @@ final class Endpoints {
 	/**
 	 * The addresses at the root without a path are left to other plugins.
 	 *
-	 * @return list<array{list<string>, list<string>, callable(): never}>
+	 * @return list<array{list<string>, list<string>, callable(): mixed}>
 	 */
 	private static function all( string $query ): array {
 		$form = static fn (): Parameters => new Parameters( Parameters::body() );
 		return [
-			[ Addresses::resource_metadata(), [ 'GET', 'HEAD' ], static fn (): never => self::send( 200, Metadata::of_resource() ) ],
-			[ [ ...Addresses::server_metadata(), Addresses::endpoint( '.well-known/oauth-authorization-server' ) ], [ 'GET', 'HEAD' ], static fn (): never => self::send( 200, Metadata::of_server() ) ],
-			[ [ Addresses::endpoint( 'jwks' ) ], [ 'GET', 'HEAD' ], static fn (): never => self::send( 200, [ 'keys' => [] ] ) ],
-			[ [ Addresses::endpoint( 'register' ) ], [ 'POST' ], static fn (): never => self::send( 201, Registration::register( Parameters::body() ) ) ],
-			[ [ Addresses::endpoint( 'token' ) ], [ 'POST' ], static fn (): never => self::send( 200, Tokens::issue( $form() ) ) ],
-			[ [ Addresses::endpoint( 'revoke' ) ], [ 'POST' ], static fn (): never => self::revoke( $form() ) ],
-			[ [ Addresses::endpoint( 'authorize' ) ], [], static fn (): never => self::authorize( $query ) ],
+			[ Addresses::resource_metadata(), [ 'GET', 'HEAD' ], static fn (): mixed => self::send( 200, Metadata::of_resource() ) ],
+			[ [ ...Addresses::server_metadata(), Addresses::endpoint( '.well-known/oauth-authorization-server' ) ], [ 'GET', 'HEAD' ], static fn (): mixed => self::send( 200, Metadata::of_server() ) ],
+			[ [ Addresses::endpoint( 'jwks' ) ], [ 'GET', 'HEAD' ], static fn (): mixed => self::send( 200, [ 'keys' => [] ] ) ],
+			[ [ Addresses::endpoint( 'register' ) ], [ 'POST' ], static fn (): mixed => self::send( 201, Registration::register( Parameters::body() ) ) ],
+			[ [ Addresses::endpoint( 'token' ) ], [ 'POST' ], static fn (): mixed => self::send( 200, Tokens::issue( $form() ) ) ],
+			[ [ Addresses::endpoint( 'revoke' ) ], [ 'POST' ], static fn (): mixed => self::revoke( $form() ) ],
+			[ [ Addresses::endpoint( 'authorize' ) ], [], static fn (): mixed => self::authorize( $query ) ],
 		];
 	}
 
@@ -57,14 +57,14 @@ final class Endpoints {
 	private static function switch_to_site_named_in( string $path ): bool {
 		$found = [];
 		$site  = is_multisite() && 1 === preg_match( '~^/\.well-known/[^/]+(/.+)~', $path, $found ) ? get_site_by_path( (string) get_site()?->domain, $found[1] ) : false;
-		return false !== $site && switch_to_blog( (int) $site->blog_id );
+		return false === $site ? false : switch_to_blog( (int) $site->blog_id );
 	}
 
 	/**
 	 * @param list<string>      $methods Empty for the address that a person's browser opens.
-	 * @param callable(): never $answer
+	 * @param callable(): mixed $answer  Sends the response, and exits.
 	 */
-	private static function respond( array $methods, callable $answer ): never {
+	private static function respond( array $methods, callable $answer ): void {
 		NoCache::mark();
 		StrayOutput::discard( null );
 		try {

@@ -34,7 +34,6 @@ final class Parameters {
 
 	/**
 	 * @throws Failure If it is too large.
-	 * @mago-ignore lint:use-wp-functions This reads the request, not a file.
 	 */
 	public static function body(): string {
 		$body = (string) file_get_contents( 'php://input', length: self::MAX_BYTES + 1 );

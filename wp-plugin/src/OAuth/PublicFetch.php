@@ -47,7 +47,7 @@ final class PublicFetch {
 		$status   = (int) wp_remote_retrieve_response_code( $response );
 		$body     = wp_remote_retrieve_body( $response );
 		$age      = [];
-		preg_match( '/\bmax-age=(\d{1,9})/', implode( ',', (array) wp_remote_retrieve_header( $response, 'cache-control' ) ), $age );
+		preg_match( '/\bmax-age=(\d{1,9})/', (string) wp_json_encode( wp_remote_retrieve_header( $response, 'cache-control' ) ), $age );
 		return match ( true ) {
 			is_wp_error( $response )     => throw self::unreachable(),
 			200 !== $status              => throw Failure::invalid( "The answer was HTTP {$status}." ),
@@ -62,7 +62,7 @@ final class PublicFetch {
 	private static function send( string $url, int $max_bytes ): array|WP_Error {
 		$host   = (string) wp_parse_url( $url, PHP_URL_HOST );
 		$pin    = static fn ( CurlHandle $handle, mixed $_options, string $asked ): bool => $host !== wp_parse_url( $asked, PHP_URL_HOST ) || self::pin( $handle, $host, $max_bytes );
-		$refuse = static fn (): never => throw Failure::invalid( 'This site needs the PHP extension cURL for that.' );
+		$refuse = static fn (): mixed => throw Failure::invalid( 'This site needs the PHP extension cURL for that.' );
 		add_action( 'http_api_curl', $pin, PHP_INT_MAX, 3 );
 		add_action( 'requests-fsockopen.before_request', $refuse );
 		try {
@@ -77,8 +77,6 @@ final class PublicFetch {
 
 	/**
 	 * Checks all of the name's addresses, and makes cURL use only those.
-	 *
-	 * @mago-ignore lint:use-wp-functions WordPress has no way to set these.
 	 */
 	private static function pin( CurlHandle $handle, string $host, int $max_bytes ): bool {
 		$addresses = gethostbynamel( $host );

@@ -21,7 +21,7 @@ final class Registration {
 	public static function register( string $json ): array {
 		$client = OAuthClient::described_by( 'selu_' . bin2hex( random_bytes( 16 ) ), json_decode( $json, true ) );
 		// A hosted agent registers for all of its users from a few addresses.
-		Throttle::count( [ 'registration from ' . Throttle::sender() => [ 60, HOUR_IN_SECONDS ], 'registration' => [ 5000, DAY_IN_SECONDS ] ] );
+		Throttle::count( [ 'registration from ' . Throttle::sender() => [ 60, Throttle::HOUR ], 'registration' => [ 5000, Throttle::DAY ] ] );
 		self::record( $client->id )->put( $client->metadata(), self::UNUSED_SECONDS );
 		return [
 			'client_id'                  => $client->id,

@@ -30,8 +30,8 @@ final class Tokens {
 			$refresh    = RefreshToken::issue( $connection );
 		} else {
 			$token      = $sent->required( 'refresh_token' );
-			$connection = self::own( RefreshToken::connection_of( $token ), $client )?->id ?? throw self::invalid_grant( 'The refresh token is unknown, has expired or has been revoked.' );
-			Throttle::count( [ "refresh of {$connection}" => [ 200, HOUR_IN_SECONDS ] ] );
+			$connection = self::own( RefreshToken::connection_of( $token ), $client )->id ?? throw self::invalid_grant( 'The refresh token is unknown, has expired or has been revoked.' );
+			Throttle::count( [ "refresh of {$connection}" => [ 200, Throttle::HOUR ] ] );
 			$refresh = RefreshToken::replace( $token );
 			AgentConnections::extend( $connection );
 		}

@@ -70,7 +70,7 @@ final class ConsentPage {
 	}
 
 	/**
-	 * @mago-ignore lint:safe-redirect The address is one of the client's own.
+	 * Not wp_safe_redirect(): the address is one of the client's own.
 	 */
 	private static function return_to_agent( string $url ): never {
 		NoCache::mark();

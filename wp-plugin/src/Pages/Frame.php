@@ -91,8 +91,9 @@ final class Frame {
 	}
 
 	/**
+	 * Each page checks where its form came from.
+	 *
 	 * @return array<array-key, mixed>
-	 * @mago-ignore lint:nonce-verification Each page checks where its form came from.
 	 */
 	private static function fields(): array {
 		return wp_unslash( $_POST );

@@ -24,7 +24,7 @@ final class LedgerRoutes {
 	}
 
 	/**
-	 * @return array<string, int|bool>
+	 * @return array<string, int|bool|string>
 	 */
 	private static function change_settings( WP_REST_Request $request ): array {
 		Preferences::change( Route::body( $request ) );

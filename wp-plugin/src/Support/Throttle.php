@@ -8,6 +8,10 @@ namespace SeluBridge\Support;
  * Limits how often people who are not logged in can make the site store, fetch or send something.
  */
 final class Throttle {
+
+	public const HOUR = 3600;
+	public const DAY  = 86_400;
+
 	/**
 	 * Counts one use against each limit, or against none if one is reached. A limit's period begins at its first use.
 	 *
@@ -40,7 +44,7 @@ final class Throttle {
 	 * send it.
 	 */
 	public static function sender(): string {
-		$address = (string) filter_var( $_SERVER['REMOTE_ADDR'] ?? '', FILTER_VALIDATE_IP );
+		$address = (string) filter_var( sanitize_text_field( wp_unslash( $_SERVER['REMOTE_ADDR'] ?? '' ) ), FILTER_VALIDATE_IP );
 		return str_contains( $address, ':' ) && ! str_contains( $address, '.' ) ? bin2hex( substr( (string) inet_pton( $address ), 0, 8 ) ) : $address;
 	}
 

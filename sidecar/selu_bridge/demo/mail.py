@@ -1,0 +1,34 @@
+"""Reads the demo site's mail, which goes to a file with one JSON object on each line."""
+
+import json
+from dataclasses import dataclass
+
+from selu_bridge.demo.site import Site
+
+
+@dataclass(frozen=True)
+class Mail:
+    to: str
+    subject: str
+    text: str
+
+
+class Mailbox:
+    """Has the mail that the site sends from now on."""
+
+    def __init__(self, site: Site) -> None:
+        self._file = site.mail_log
+        self._file.touch()
+        self._offset = self._file.stat().st_size
+
+    def take(self) -> list[Mail]:
+        with self._file.open("rb") as file:
+            file.seek(self._offset)
+            lines = [line for line in file if line.endswith(b"\n")]
+        self._offset += sum(map(len, lines))
+        return [
+            Mail(
+                to if isinstance(to := m["to"], str) else ", ".join(to), m["subject"], m["message"]
+            )
+            for m in map(json.loads, lines)
+        ]
