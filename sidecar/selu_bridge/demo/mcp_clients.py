@@ -7,7 +7,7 @@ from functools import partial
 
 import httpx2
 from mcp import Client, StdioServerParameters
-from mcp.client.auth import BrowserAuth
+from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 
 from selu_bridge.demo.site import Site, User
