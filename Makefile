@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 IN_CLUSTER := PYTHONPATH=tests:benchmarks $(BIN)/python -m support.cluster
 EXAMPLES := $(dir $(wildcard capabilities/*/manifest.yaml))
 # Both runs of `make test-stacks` have these folders, and each adds what its own parts bear on.
-ON_EVERY_STACK := auth calls configuration hosting ledger lifecycle rest sidecar
+ON_EVERY_STACK := accounts auth calls configuration hosting ledger lifecycle oauth rest sidecar
 # These are long, and test the sidecar more than the site.
 ON_NO_STACK := calls/test_environments.py sidecar/test_contracts.py sidecar/test_remote_sidecar.py
 on_stack = $(MAKE) test ARGS="--stack=$1 $(addprefix --ignore=tests/wordpress/,$(ON_NO_STACK)) \

@@ -58,7 +58,7 @@ async def configured(file):
     """Connects as a client with this configuration file would."""
     [[server]] = (section.values() for section in file.values())
     async with httpx2.AsyncClient(
-        headers=server.get("headers"), timeout=60, trust_env=False
+        headers=server.get("headers") or server.get("http_headers"), timeout=60, trust_env=False
     ) as http:
         if "command" in server:
             program = str(Path(sys.executable).with_name(server["command"]))
@@ -67,7 +67,7 @@ async def configured(file):
             )
         else:
             transport = streamable_http_client(
-                server.get("url") or server["httpUrl"], http_client=http
+                server.get("url") or server["serverUrl"], http_client=http
             )
         async with Client(transport) as client:
             yield client

@@ -17,6 +17,7 @@ from support.agents import connected, in_process
 from support.api import running_sidecar
 from support.browser import is_fault, launch
 from support.capabilities import write_probe
+from support.oauth import OAuth
 from support.stacks.site import StackSite
 from support.wordpress import PHP
 
@@ -77,6 +78,15 @@ def site(running_site, sidecar, new_site_id):
 def adapter(site):
     if not site.has_adapter:
         pytest.skip("needs the MCP Adapter, from wordpress.org or ~/.cache/selu-bridge/mcp-adapter")
+
+
+@pytest.fixture
+def oauth(site):
+    """Switches sign-in and sign-up on, and returns a client."""
+    site.admin("POST", "/settings", {"sign_in": True, "sign_up": True})
+    client = OAuth(site)
+    with client.http:
+        yield client
 
 
 @pytest.fixture(scope="session")

@@ -2,20 +2,16 @@
 
 import json
 import shlex
+import tomllib
 
 import pytest
 from playwright.sync_api import expect
 
 from support.agents import configured, connected
+from support.hosting import PLAIN_PERMALINKS, under_blog
 from support.screens import expect_notice, press, screen, send_form
 
 NO_ADAPTER = "add_filter( 'option_active_plugins', fn ( $all ) => array_diff( $all, [ 'mcp-adapter/mcp-adapter.php' ] ) );"
-UNDER_BLOG = """
-    foreach ( [ 'option_home', 'option_siteurl' ] as $hook ) { add_filter( $hook, fn () => WP_HOME . '/blog', 99 ); }
-    add_filter( 'selu_bridge_site_address', fn () => WP_HOME );
-    str_starts_with( $_SERVER['REQUEST_URI'], '/blog/' ) || exit;
-"""
-PLAIN_PERMALINKS = "add_filter( 'pre_option_permalink_structure', fn () => '' );"
 SHOWN = """
     return array_column( ( new SeluBridge\\Admin\\Agents\\ClientConfigurations( 'customer', $values['password'] ) )->all(), 1 );
 """
@@ -53,8 +49,9 @@ def test_every_configuration_connects_as_shown(site, tab, plugin):
     with site.plugin(plugin):
         page = tab("admin")
         issue(page, "customer")
-        _, command, *files = page.locator("pre").all_text_contents()
-        for file in distinct([as_file(command), *map(json.loads, files)]):
+        _, command, *texts = page.locator("pre").all_text_contents()
+        files = [(json if text.startswith("{") else tomllib).loads(text) for text in texts]
+        for file in distinct([as_file(command), *files]):
             with connected(configured(file)) as agent:
                 assert agent.result("probe__echo", {"a": 1}) == {"a": 1}
         page.get_by_role("button", name="Test the connection").click()
@@ -62,8 +59,8 @@ def test_every_configuration_connects_as_shown(site, tab, plugin):
         page.get_by_role("button", name="Copy").click()
         expect(page.locator("details[open]")).to_contain_text("Copied.")
 
-    assert [list(json.loads(file)) for file in files] == [
-        [key] for key in ("mcpServers", "mcpServers", "servers", "mcpServers")
+    assert [list(file) for file in files] == [
+        [key] for key in ("mcpServers", "mcp_servers", "mcpServers", "servers", "mcpServers")
     ]
 
 
@@ -72,18 +69,12 @@ def test_every_configuration_connects_as_shown(site, tab, plugin):
 def test_a_site_under_a_path_connects_both_ways(site, permalinks):
     site.release("probe/echo")
     password = site.admin("POST", "/agent-passwords", {"login": "customer"})["password"]
-    (site.root / "blog").symlink_to(".")
-    try:
-        with site.plugin(
-            f"{permalinks} if ( 'cli' === PHP_SAPI ) {{ $_SERVER['REQUEST_URI'] = '/blog/'; }} {UNDER_BLOG}"
-        ):
-            _, over_stdio, over_http, *_ = site.cli(SHOWN, password=password)
-            for file in (over_stdio, over_http):
-                assert "/blog" in file
-                with connected(configured(json.loads(file))) as agent:
-                    assert agent.result("probe__echo") == {}
-    finally:
-        (site.root / "blog").unlink()
+    with site.plugin(permalinks), under_blog(site):
+        _, over_stdio, _, over_http, *_ = site.cli(SHOWN, password=password)
+        for file in (over_stdio, over_http):
+            assert "/blog" in file
+            with connected(configured(json.loads(file))) as agent:
+                assert agent.result("probe__echo") == {}
 
 
 def test_the_preview_is_the_list_that_the_agent_gets(site, tab):

@@ -16,6 +16,7 @@ TASKS = {
     screen("approvals"): ("approve",),
     screen("activity"): ("export",),
     screen("agents", user="customer"): ("new_user", "existing_user"),
+    screen("sign-in"): ("switches", "disconnect", "page"),
     screen("settings"): ("pair", "connect", "site"),
 }
 UNNAMED = """
@@ -25,9 +26,10 @@ UNNAMED = """
 
 
 @pytest.fixture(autouse=True)
-def in_use(site):
-    """Makes one call, and restores the command palette that the other tests leave out."""
+def in_use(site, oauth):
+    """Connects an agent, makes one call, and restores the command palette that the other tests leave out."""
     site.release("bike-workshop/list-appointments")
+    oauth.connect("customer")
     site.result("customer", "bike-workshop__list_appointments")
     with site.plugin("add_action( 'admin_enqueue_scripts', 'wp_enqueue_command_palette_assets' );"):
         yield
@@ -77,7 +79,7 @@ def test_none_stumbles_over_a_strange_address(site):
         "remove",
         "of",
     )
-    for name in ("tools", "capabilities", "packages", "console", "activity", "agents"):
+    for name in ("tools", "capabilities", "packages", "console", "activity", "agents", "sign-in"):
         for query in (
             "&".join(f"{key}[]=x" for key in keys if key != "s"),
             "&".join(f"{key}=%ff<b id=x>" for key in keys),

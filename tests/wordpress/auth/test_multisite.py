@@ -6,6 +6,7 @@ import pytest
 from selu_bridge.demo.site import User
 from support import at_once
 from support.capabilities import SHARED, config_in, write_probe
+from support.oauth import ISSUER, OAuth, Visitor, returned
 from support.screens import screen
 from support.stacks.site import StackSite
 
@@ -147,4 +148,24 @@ def test_passwords_that_are_made_on_both_sites_at_once_all_work(network):
 
     for route, issued in zip(routes, made, strict=True):
         assert send("GET", f"{route}/tools", issued["password"]).status_code == 200
+    assert notices(network) == []
+
+
+def test_each_site_signs_in_by_itself_and_no_code_opens_another_sites_administrator(network):
+    first, second = OAuth(network), OAuth(network, f"{network.url}/second")
+    for client in (first, second):
+        client.http.post(
+            f"{client.url}/wp-json/selu-bridge/v1/settings",
+            json={"sign_in": True, "sign_up": True},
+            auth=("admin", network.users["admin"].app_password),
+        ).raise_for_status()
+    at_root = network.get(f"/.well-known/oauth-authorization-server/second{ISSUER}")
+    assert at_root.json()["issuer"] == second.issuer
+
+    with Visitor(network, second.url) as visitor:
+        page = visitor.sign_in("other_customer@shop.example", at=second.authorize_url())
+        tokens = second.exchange(returned(visitor.submit(page, decision="allow"))["code"]).json()
+    assert (second.works(tokens), first.works(tokens)) == (True, False)
+    with Visitor(network) as visitor:
+        assert visitor.ask_for_code("customer@shop.example")[1] is None
     assert notices(network) == []

@@ -13,14 +13,12 @@ from support import eventually
 from support.api import running_sidecar
 from support.capabilities import SHARED, write_probe
 from support.inputs.packages import registry_routes, serving, tar_gz
+from support.oauth import HELLO, bearer, later
 
 SECRET = "the first customer's secret"
+NONCE = r'name="_wpnonce" value="(\w+)"'
 NOTE = {"path": "$SELU_BRIDGE_DATA/note"}
 ATTACHED = {"attachments": [{"artifact_id": "<file>"}]}
-HELLO = {
-    "jsonrpc": "2.0", "id": 1, "method": "initialize",
-    "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}},
-}  # fmt: skip
 OURS, CORE = "/selu-bridge/v1", "/wp-abilities/v1/abilities"
 # The statuses for: the owner; anonymous, a subscriber, another customer; and the owner's namesake
 # on another site, who has the same user id, role and sidecar. It may manage that site.
@@ -68,8 +66,12 @@ PLUGIN = [
     ("GET", "/mcp/selu-bridge", None, "customer", 405, 401, 405, 405, 405),
     ("DELETE", "/mcp/selu-bridge", None, "customer", 400, 401, 400, 400, 400),
     ("GET", "/wp-login.php?action=selu_bridge_approve&call=<approval>", None, "customer", 200, 302, 404, 404, 404),
-    ("POST", "/wp-login.php?action=selu_bridge_approve&call=<approval>", None, "customer", 303, 302, 404, 404, 404),
+    ("POST", "/wp-login.php?action=selu_bridge_approve&call=<approval>", None, "customer", 303, 303, 404, 404, 404),
+    ("GET", "/wp-login.php?action=selu_bridge_agents", None, "customer", 200, 302, 200, 200, 200),
+    ("POST", "/wp-login.php?action=selu_bridge_agents", None, "customer", 303, 303, 403, 403, 404),
 ]  # fmt: skip
+# A valid token opens these as its user. Elsewhere it counts as no login, like any other token.
+OPEN_TO_TOKENS = rf"/mcp/selu-bridge|{OURS}/(tools|prompts|files)(/[^/]+)?"
 
 WHO = {"site": "<site>", "user": "<user>"}
 # The statuses for: the owner; no token, another user, another site and another tenant. A token
@@ -166,12 +168,13 @@ def sidecar(best_runtime, tmp_path_factory):
 
 
 @pytest.fixture
-def enter(site):
+def enter(site, oauth):
     """Switches between two copies of the site."""
     for user in ("customer", "other_customer", "subscriber"):
         site.logged_in(user)
     site.release("notes/about", "notes/echo", "notes/file", "notes/shout")
     site.release("notes/count", confirm="caller")
+    oauth.register()
     for name in ("first", "second"):
         site.php(COPY, prefix=f"{name}_")
     drop_in, prefix = site.root / "wp-content/db.php", site.root / "wp-content/prefix"
@@ -201,7 +204,7 @@ def package_job(sidecar, request):
 
 
 @pytest.fixture
-def owned(site, enter, package_job):
+def owned(site, oauth, enter, package_job):
     """What the first site's customer has."""
     site.php("get_role( 'customer' )->add_cap( 'upload_files' );")
     enter("second")
@@ -217,13 +220,17 @@ def owned(site, enter, package_job):
     approval = ask("notes__count")["pending"]
     form = site.logged_in("customer").get(approval["url"]).text
     first = site.calls()[0]
+    oauth.connect("customer")
+    agents = site.logged_in("customer").get("/wp-login.php?action=selu_bridge_agents").text
     return {
         "site": site.php("return SeluBridge\\Sidecar\\SiteIdentity::id();"),
         "user": str(first["user"]),
         "call": first["id"],
         "job": job["pending"]["id"],
         "approval": approval["id"],
-        "nonce": re.search(r'name="_wpnonce" value="(\w+)"', form)[1],
+        "nonce": re.search(NONCE, form)[1],
+        "agents_nonce": re.search(NONCE, agents)[1],
+        "connection": re.search('name="connection" value="(.+?)"', agents)[1],
         "file": upload.json()["artifact_id"],
         "package_job": package_job,
     }
@@ -235,16 +242,18 @@ def filled(value, objects):
     return json.loads(re.sub(r"<(\w+)>", lambda name: objects[name[1]], json.dumps(value)))
 
 
-def ask_plugin(site, user, method, route, body, objects):
+def ask_plugin(site, user, method, route, body, objects, **options):
     route, body = filled(route, objects), filled(body, objects)
     if route.startswith("/wp-login.php"):
-        form = {"_wpnonce": objects["nonce"], "decision": "decline"} if method == "POST" else None
+        decline = {"_wpnonce": objects["nonce"], "decision": "decline"}
+        disconnect = {"_wpnonce": objects["agents_nonce"], "connection": objects["connection"]}
+        form = None if method == "GET" else decline if "approve" in route else disconnect
         if user:
             return site.logged_in(user).request(method, route, data=form)
-        return httpx.request(method, site.url + route, data=form, trust_env=False)
+        return httpx.request(method, site.url + route, data=form, trust_env=False, **options)
     if isinstance(body, bytes):
-        return site.rest(user, method, route, files={"file": ("b.txt", body)})
-    return site.rest(user, method, route, body)
+        return site.rest(user, method, route, files={"file": ("b.txt", body)}, **options)
+    return site.rest(user, method, route, body, **options)
 
 
 def ask_sidecar(sidecar, token, method, route, body, objects):
@@ -262,6 +271,8 @@ def belongings(site, owned):
         site.ours("customer", "GET", f"/files/{owned['file']}").text,
         site.call("customer", "selu-bridge__get_call", {"id": owned["approval"]}).json()["state"],
         site.result("customer", "notes__file", NOTE),
+        owned["connection"]
+        in site.logged_in("customer").get("/wp-login.php?action=selu_bridge_agents").text,
         site.result("customer", "notes__about")["instance"],
     ]
 
@@ -321,3 +332,34 @@ def test_nobody_gets_or_changes_what_is_anothers(site, sidecar, enter, owned):
     for method, route, body, status, *_ in usable(SIDECAR):
         check("owner", status, ask_sidecar(sidecar, sidecar.token, method, route, body, owned))
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.slow
+def test_a_token_opens_only_the_tools_and_a_wrong_one_nothing(site, oauth, enter, owned):
+    with later(site, -3601):
+        expired = oauth.connect("admin")
+    revoked, valid = oauth.connect("admin"), oauth.connect("customer")
+    oauth.post("revoke", token=revoked["access_token"])
+    administrators = oauth.connect("admin")
+    enter("second")
+    of_another_site = oauth.connect("admin")
+    assert oauth.works(of_another_site)
+    enter("first")
+    wrong = {"expired": expired, "revoked": revoked, "another site's": of_another_site}
+    absent = ([] if site.has_adapter else ["/mcp/"]) + ([] if owned["package_job"] else ["package"])
+    faults = []
+
+    before = belongings(site, owned)
+    for method, route, body, _, owners, anonymous, *_ in PLUGIN:
+        callers = {who: (tokens, anonymous) for who, tokens in wrong.items()}
+        if re.fullmatch(OPEN_TO_TOKENS, route):
+            callers["valid"] = (valid, owners)
+        else:
+            callers["an administrator's"] = (administrators, anonymous)
+        for who, (tokens, status) in () if any(p in route for p in absent) else callers.items():
+            response = ask_plugin(site, None, method, route, body, owned, headers=bearer(tokens))
+            if response.status_code != status:
+                faults.append(f"{who}: {response.request} gave {response}: {response.text[:200]}")
+
+    assert not faults, "\n".join(faults)
+    assert belongings(site, owned) == before

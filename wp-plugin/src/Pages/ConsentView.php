@@ -30,10 +30,10 @@ final class ConsentView {
 		Text::paragraph( sprintf( __( 'An agent asks to act for you at %s. Allow it only if you have just started this yourself.', 'selu-bridge' ), Readable::site_name() ) );
 		self::print_facts( $request, $user, $host );
 		Frame::link( wp_logout_url( $here ), __( 'Not you? Use another account', 'selu-bridge' ) );
-		self::print_tools( $caller );
 		if ( '' === $host ) {
-			self::warn( __( 'Any program on this device can claim that name. This site cannot check it.', 'selu-bridge' ) );
+			self::warn( __( 'Any program on this device can use that agent’s name. This site cannot check it.', 'selu-bridge' ) );
 		}
+		self::print_tools( $caller );
 		if ( $caller->is_staff() ) {
 			self::warn( __( 'You are staff, so the agent may see and change other people’s data.', 'selu-bridge' ) );
 		}
@@ -103,7 +103,7 @@ final class ConsentView {
 		return match ( $tool->confirm ) {
 			Confirm::Caller => __( 'It can do this when you approve it, each time', 'selu-bridge' ),
 			Confirm::Staff  => __( 'It can do this when staff approve it, each time', 'selu-bridge' ),
-			Confirm::None   => $tool->writes() ? __( 'It can make these changes without asking you', 'selu-bridge' ) : __( 'It can look this up', 'selu-bridge' ),
+			Confirm::None   => $tool->writes() ? __( 'It can make these changes without asking you', 'selu-bridge' ) : __( 'It can look up', 'selu-bridge' ),
 		};
 	}
 

@@ -1,0 +1,204 @@
+"""Signing in, and getting an account, with a mailed code."""
+
+import re
+import secrets
+
+import pytest
+
+from support import at_once
+from support.oauth import Visitor, later
+from support.screens import MARKUP
+
+pytestmark = pytest.mark.usefixtures("oauth")
+
+ACCOUNTS = "return array_map( fn ( $u ) => [ 'login' => $u->user_login, 'name' => $u->display_name, 'roles' => $u->roles ], get_users( [ 'search' => $values['email'], 'search_columns' => [ 'user_email' ] ] ) );"
+ADD = """
+    $user = new WP_User( wp_insert_user( [ 'user_login' => uniqid( 'u' ), 'user_email' => $values['email'], 'user_pass' => 'x', 'role' => $values['role'] ] ) );
+    array_map( $user->add_cap( ... ), $values['more'] );
+    return $user->ID;
+"""
+
+
+@pytest.fixture(autouse=True)
+def _no_accounts_left(site):
+    yield
+    site.php(
+        "require_once ABSPATH . 'wp-admin/includes/user.php';"
+        "array_map( 'wp_delete_user', get_users( [ 'search' => '*@mail.example', 'fields' => 'ID' ] ) );"
+    )
+
+
+@pytest.fixture
+def visitor(site):
+    with Visitor(site) as browser:
+        yield browser
+
+
+def address():
+    return f"{secrets.token_hex(4)}@mail.example"
+
+
+def add_user(site, role, *more):
+    site.php(ADD, email=(email := address()), role=role, more=more)
+    return email
+
+
+def wrong(code):
+    return f"{(int(code) + 1) % 1_000_000:06}"
+
+
+def test_a_new_customer_gets_one_account_however_they_type(site, visitor):
+    email = f"o'neil-{address()}"
+    page, code = visitor.ask_for_code(f"\u00a0{email.upper()} ", "  Jörg   O'Neil ")
+    assert site.php(ACCOUNTS, email=email) == []
+
+    visitor.submit(page, code=f" {code[:3]} {code[3:]}\n")
+    with Visitor(site) as again:
+        again.sign_in(email, "Another name")
+        assert (visitor.is_signed_in(), again.is_signed_in()) == (True, True)
+    [account] = site.php(ACCOUNTS, email=email)
+    assert (account["name"], account["roles"]) == ("Jörg O'Neil", ["customer"])
+    assert re.fullmatch(r"jorgoneil\d+", account["login"])
+
+
+def test_bad_input_is_named_and_what_was_typed_stays_text(site, visitor):
+    for email, name, cause in [
+        ("anna", MARKUP, "not an email address"),
+        ("a@mail.example\nBcc: b@mail.example", "", "not an email address"),
+        (address(), "a" * 81, "at most 80 characters"),
+    ]:
+        page, code = visitor.ask_for_code(email, name)
+        assert (page.status_code, cause in page.text, code) == (400, True, None)
+        assert "<img" not in page.text
+        assert f'value="{email}"' in page.text
+    with site.plugin("add_filter( 'pre_wp_mail', '__return_false', 99 );"):
+        assert "could not send the email" in visitor.ask_for_code(address())[0].text
+
+
+def test_a_code_works_once_for_ten_minutes_in_the_browser_that_asked(site, visitor):
+    page, code = visitor.ask_for_code(address())
+    with Visitor(site) as other, Visitor(site, cookies=visitor.http.cookies) as copy:
+        assert "needs a cookie" in other.submit(page, code=code).text
+        with later(site, 601):
+            assert "no longer works" in visitor.submit(page, code=code).text
+        visitor.submit(page, code=code)
+        assert "no longer works" in copy.submit(page, code=code).text
+        assert [one.is_signed_in() for one in (visitor, other, copy)] == [True, False, False]
+
+
+def test_a_code_allows_five_guesses_also_in_parallel(visitor):
+    page, code = visitor.ask_for_code(address())
+    assert "has 6 digits" in visitor.submit(page, code="123").text
+    answers = at_once(9, lambda _: visitor.submit(page, code=wrong(code)).text)
+
+    assert sum(bool(re.search("That code (is|was) wrong", text)) for text in answers) == 5
+    assert "no longer works" in visitor.submit(page, code=code).text
+    assert not visitor.is_signed_in()
+
+
+def test_two_browsers_at_once_make_one_account(site, visitor):
+    email = address()
+    with Visitor(site) as other:
+        asked = [(one, *one.ask_for_code(email)) for one in (visitor, other)]
+        at_once(2, lambda n: asked[n][0].submit(asked[n][1], code=asked[n][2]))
+        assert (visitor.is_signed_in(), other.is_signed_in()) == (True, True)
+    assert len(site.php(ACCOUNTS, email=email)) == 1
+
+
+def test_no_answer_tells_who_has_an_account(site):
+    site.admin("POST", "/settings", {"sign_up": False})
+    seen, has_code = set(), []
+    for email in ("customer@shop.example", "admin@shop.example", "nobody@shop.example"):
+        with Visitor(site) as visitor:
+            page, code = visitor.ask_for_code(email)
+            answers = [page, visitor.submit(page, code=wrong(code or 0))]
+            seen.add(str([(a.status_code, a.text.replace(email, ""), *a.headers) for a in answers]))
+            has_code.append(bool(code))
+
+    assert (len(seen), has_code) == (1, [True, False, False])
+
+
+def test_sending_is_limited_by_address_and_by_sender(site, visitor):
+    email = address()
+    status = lambda to: visitor.ask_for_code(to)[0].status_code
+
+    assert [status(email) for _ in range(5)] + [status(email.upper())] == [200] * 5 + [429]
+    assert [status(address()) for _ in range(16)] == [200] * 15 + [429]
+    with site.plugin("$_SERVER['REMOTE_ADDR'] = '203.0.113.9';"):
+        assert (status(address()), status(email)) == (200, 429)
+    with later(site, 3601):
+        assert status(email) == 200
+
+
+def test_no_code_opens_an_account_that_can_do_more_than_a_customer(site, visitor):
+    site.release("probe/echo", roles=["subscriber"])
+    for email in (
+        add_user(site, "editor"),
+        add_user(site, "contributor"),
+        add_user(site, "customer", "selu_bridge_staff"),
+        add_user(site, "customer", "upload_files"),
+        "subscriber@shop.example",
+    ):
+        visitor.submit(visitor.open("wp-login.php?action=selu_bridge_sign_in"), email=email)
+        [mail] = site.take_mail()
+        assert "Log in with a password" in mail["message"], email
+
+
+def test_an_account_that_is_promoted_or_blocked_meanwhile_stays_closed(site, visitor):
+    email = add_user(site, "customer")
+    blocked = "add_filter( 'wp_authenticate_user', fn () => new WP_Error( 'no', '<b>Blocked</b> here.' ) );"
+    with site.plugin(blocked):
+        assert "Blocked here." in visitor.sign_in(email).text
+    page, code = visitor.ask_for_code(email)
+    site.php("get_user_by( 'email', $values['email'] )->add_role( 'editor' );", email=email)
+
+    assert "cannot sign in with a code" in visitor.submit(page, code=code).text
+    assert not visitor.is_signed_in()
+
+
+def test_the_owner_chooses_a_role_without_privileges(site, visitor):
+    for role in ("administrator", "contributor", "unknown"):
+        refused = site.ours("admin", "POST", "/settings", {"sign_up_role": role})
+        assert (refused.status_code, "no privileges" in refused.text) == (400, True)
+    site.admin("POST", "/settings", {"sign_up_role": "subscriber"})
+
+    promoted = "add_action( 'wp_roles_init', fn ( $all ) => $all->role_objects['subscriber']->capabilities['edit_posts'] = true );"
+    with site.plugin(promoted):
+        assert visitor.ask_for_code(address())[1] is None
+        assert "New customers get no account" in str(site.admin("GET", "/health"))
+    visitor.sign_in(email := address())
+    assert site.php(ACCOUNTS, email=email)[0]["roles"] == ["subscriber"]
+
+
+def test_a_returning_customer_signs_in_on_an_approval_page(site, oauth, visitor):
+    site.release("probe/echo", confirm="caller")
+    pending = oauth.call(oauth.connect("customer"), "probe__echo").json()["pending"]
+    page = visitor.sign_in("customer@shop.example", at=pending["url"])
+
+    assert "Agent: Test agent (agent.example)" in page.text
+    assert "Approved and done" in visitor.submit(page, decision="approve").text
+
+
+def test_another_website_can_neither_send_the_form_nor_be_its_destination(site, visitor):
+    at = "wp-login.php?action=selu_bridge_sign_in&redirect_to=https://other.example/"
+    form = {"task": "send", "email": address()}
+    sent = visitor.http.post(at, data=form, headers={"Sec-Fetch-Site": "cross-site"})
+
+    assert (sent.status_code, site.take_mail()) == (403, [])
+    assert "Your connected agents" in visitor.sign_in(address(), at=at).text
+
+
+def test_privacy_export_and_erasure_cover_connections_and_codes(site, oauth, visitor):
+    use = "return apply_filters( 'wp_privacy_personal_data_' . $values['hook'], [] )['selu-bridge']['callback']( 'customer@shop.example', 1 );"
+    own, others = oauth.connect("customer"), oauth.connect("other_customer")
+    unused_code = oauth.code("customer")
+    page, code = visitor.ask_for_code("customer@shop.example", "<Anna>")
+    agent, request = (item["data"] for item in site.php(use, hook="exporters")["data"])
+
+    assert {"name": "agent", "value": "Test agent (agent.example)"} in agent
+    assert {"name": "name", "value": "&lt;Anna&gt;"} in request
+    assert site.php(use, hook="erasers")["items_removed"]
+    assert site.php(use, hook="exporters")["data"] == []
+    assert (oauth.works(own), oauth.works(others)) == (False, True)
+    assert oauth.exchange(unused_code).is_error
+    assert "no longer works" in visitor.submit(page, code=code).text
