@@ -49,6 +49,8 @@ add_filter( 'plugin_action_links_' . plugin_basename( PLUGIN_FILE ), [ Admin\Men
 foreach ( [ 'approve', 'sign_in', 'consent', 'agents' ] as $page_name ) {
 	add_action( "login_form_selu_bridge_{$page_name}", [ Lifecycle\Upgrade::class, 'run' ], 0 );
 }
+// They are at WordPress's address, whose host may differ from the site's.
+add_filter( 'allowed_redirect_hosts', static fn ( mixed $hosts ): array => array_merge( (array) $hosts, [ wp_parse_url( site_url(), PHP_URL_HOST ) ] ) );
 add_action( 'login_form_selu_bridge_approve', [ Admin\Approvals\ApprovalPage::class, 'handle' ] );
 add_action( 'login_form_selu_bridge_sign_in', [ Pages\SignInPage::class, 'handle' ] );
 add_action( 'login_form_selu_bridge_consent', [ Pages\ConsentPage::class, 'handle' ] );
@@ -85,6 +87,7 @@ add_action( 'rest_api_init', [ OAuth\Challenge::class, 'watch' ] );
 	}
 } )();
 
+add_action( 'profile_update', static fn ( mixed $id, mixed $before = null ) => $before instanceof \WP_User && ( new \WP_User( (int) $id ) )->user_email !== $before->user_email ? Accounts\AddressChange::note( $before ) : null, 10, 2 );
 add_filter( 'wp_authenticate_user', [ Auth\AgentAccounts::class, 'refuse_browser_login' ] );
 if ( array_key_exists( 'PHP_AUTH_PW', $_SERVER ) ) {
 	// Just before WordPress tries the password as an ordinary one.

@@ -61,7 +61,7 @@ class Visitor(Browser):
     def ask_for_code(self, email, name="", at="wp-login.php?action=selu_bridge_sign_in"):
         """Returns the next page and the mailed code, which is None if there was none."""
         page = self.submit(self.open(at), email=email, name=name)
-        code = re.search(r"^\d{6}$", "".join(m["message"] for m in self.site.take_mail()), re.M)
+        code = re.search(r"^\d{6,}$", "".join(m["message"] for m in self.site.take_mail()), re.M)
         return page, code and code[0]
 
     def sign_in(self, email, name="", **where):

@@ -25,7 +25,7 @@ class Stranger:
         with Browser() as browser:
             asks_for_code = browser.submit(browser.http.get(url), email=self.email, name=self.name)
             mail = " ".join(mail.text for mail in self._mailbox.take() if mail.to == self.email)
-            code = re.search(r"\b\d{6}\b", mail)
+            code = re.search(r"\b\d{6,}\b", mail)
             if code is None:
                 raise BridgeError(f"No code was mailed (HTTP {asks_for_code.status_code}). {mail}")
             browser.submit(browser.submit(asks_for_code, code=code[0]), decision="allow")

@@ -6,11 +6,12 @@ import secrets
 import pytest
 
 from support import at_once
-from support.oauth import Visitor, later
+from support.oauth import Visitor, later, returned
 from support.screens import MARKUP
 
 pytestmark = pytest.mark.usefixtures("oauth")
 
+REST_NONCE = "wp-admin/admin-ajax.php?action=rest-nonce"
 ACCOUNTS = "return array_map( fn ( $u ) => [ 'login' => $u->user_login, 'name' => $u->display_name, 'roles' => $u->roles ], get_users( [ 'search' => $values['email'], 'search_columns' => [ 'user_email' ] ] ) );"
 ADD = """
     $user = new WP_User( wp_insert_user( [ 'user_login' => uniqid( 'u' ), 'user_email' => $values['email'], 'user_pass' => 'x', 'role' => $values['role'] ] ) );
@@ -65,6 +66,7 @@ def test_bad_input_is_named_and_what_was_typed_stays_text(site, visitor):
     for email, name, cause in [
         ("anna", MARKUP, "not an email address"),
         ("a@mail.example\nBcc: b@mail.example", "", "not an email address"),
+        ("a\n@mail.example", "", "not an email address"),
         (address(), "a" * 81, "at most 80 characters"),
     ]:
         page, code = visitor.ask_for_code(email, name)
@@ -88,7 +90,7 @@ def test_a_code_works_once_for_ten_minutes_in_the_browser_that_asked(site, visit
 
 def test_a_code_allows_five_guesses_also_in_parallel(visitor):
     page, code = visitor.ask_for_code(address())
-    assert "has 6 digits" in visitor.submit(page, code="123").text
+    assert "not the whole code" in visitor.submit(page, code="123").text
     answers = at_once(9, lambda _: visitor.submit(page, code=wrong(code)).text)
 
     assert sum(bool(re.search("That code (is|was) wrong", text)) for text in answers) == 5
@@ -122,7 +124,9 @@ def test_sending_is_limited_by_address_and_by_sender(site, visitor):
     email = address()
     status = lambda to: visitor.ask_for_code(to)[0].status_code
 
-    assert [status(email) for _ in range(5)] + [status(email.upper())] == [200] * 5 + [429]
+    assert [status(email) for _ in range(5)] + [status(email.replace("@", "+a@"))] == [200] * 5 + [
+        429
+    ]
     assert [status(address()) for _ in range(16)] == [200] * 15 + [429]
     with site.plugin("$_SERVER['REMOTE_ADDR'] = '203.0.113.9';"):
         assert (status(address()), status(email)) == (200, 429)
@@ -142,6 +146,61 @@ def test_no_code_opens_an_account_that_can_do_more_than_a_customer(site, visitor
         visitor.submit(visitor.open("wp-login.php?action=selu_bridge_sign_in"), email=email)
         [mail] = site.take_mail()
         assert "Log in with a password" in mail["message"], email
+
+
+def test_a_permission_that_a_plugin_gives_at_run_time_counts(site, visitor):
+    editor = (
+        "add_filter( 'user_has_cap', fn ( $held ) => $held + [ 'edit_others_posts' => true ] );"
+    )
+    with site.plugin(editor):
+        assert visitor.ask_for_code("customer@shop.example")[1] is None
+
+
+def test_a_code_leaves_a_customers_password_and_agents_alone(site, oauth, visitor):
+    tokens = oauth.connect("customer")
+    visitor.sign_in("customer@shop.example")
+
+    assert oauth.works(tokens)
+    assert site.ours("customer", "GET", "/tools").is_success
+    assert site.logged_in("customer").get("/wp-json/wp/v2/users/me").is_success
+
+
+def test_whoever_gave_their_account_anothers_address_loses_it(site, oauth, visitor):
+    taken = address()
+    with Visitor(site) as stranger:
+        consent = stranger.sign_in(address(), at=oauth.authorize_url())
+        tokens = oauth.exchange(returned(stranger.submit(consent, decision="allow"))["code"]).json()
+        stranger.http.headers["X-WP-Nonce"] = stranger.open(REST_NONCE).text
+        own = "wp-json/wp/v2/users/me"
+        password = stranger.http.post(f"{own}/application-passwords", json={"name": "a"}).json()
+        stranger.http.post(own, json={"email": taken}).raise_for_status()
+        site.php("wp_set_password( 'own', email_exists( $values['email'] ) );", email=taken)
+        stranger.http.post("wp-login.php", data={"log": taken, "pwd": "own"})
+        stranger.http.headers["X-WP-Nonce"] = stranger.open(REST_NONCE).text
+        ways_in = lambda: [
+            oauth.works(tokens),
+            stranger.http.get(own).is_success,
+            site.get(own, auth=(taken, password["password"])).is_success,
+            site.php(
+                "return wp_authenticate( $values['to'], 'own' ) instanceof WP_User;", to=taken
+            ),
+        ]
+        assert ways_in() == [True] * 4
+        site.take_mail()
+
+        visitor.sign_in(taken)
+        assert (visitor.is_signed_in(), ways_in()) == (True, [False] * 4)
+    assert "had another email address before" in site.take_mail()[0]["message"]
+
+
+def test_codes_get_longer_when_the_site_has_sent_many(site, visitor):
+    site.php(
+        "for ( $n = 0; $n < 99; ++$n ) { SeluBridge\\Support\\Throttle::count( [ 'short code' => [ 100, 60 ] ] ); }"
+    )
+    asked = [visitor.ask_for_code(address()) for _ in range(2)]
+    visitor.submit(asked[1][0], code=asked[1][1])
+
+    assert ([len(code) for _, code in asked], visitor.is_signed_in()) == ([6, 9], True)
 
 
 def test_an_account_that_is_promoted_or_blocked_meanwhile_stays_closed(site, visitor):

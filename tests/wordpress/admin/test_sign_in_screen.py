@@ -77,6 +77,7 @@ def test_the_connection_test_walks_discovery_and_names_each_remedy(site, tab):
         answers("/.well-known/", 403, "No dot files"): "oauth/.well-known/openid-configuration. Exempt it",
         answers("/oauth/resource", 200, '{"resource":"http://10.0.0.5/mcp"}'): "pass on the public host name",
         answers("/oauth/token", 403, "<title>Blocked</title>"): "HTTP 403, from “nginx",
+        answers("redirect_uri=http", 403, "No addresses in queries"): "oauth/authorize?client_id",
         answers("wp-login.php", 404, "Hidden"): "Customers do not reach the sign-in page",
         "add_filter( 'rest_pre_serve_request', function ( $served ) { header_remove( 'WWW-Authenticate' ); return $served; } );": "WWW-Authenticate is missing",
     }  # fmt: skip

@@ -153,12 +153,14 @@ def test_passwords_that_are_made_on_both_sites_at_once_all_work(network):
 
 def test_each_site_signs_in_by_itself_and_no_code_opens_another_sites_administrator(network):
     first, second = OAuth(network), OAuth(network, f"{network.url}/second")
+    switch_on = lambda client, user: client.http.post(
+        f"{client.url}/wp-json/selu-bridge/v1/settings",
+        json={"sign_in": True, "sign_up": True},
+        auth=(user, network.users[user].app_password),
+    )
+    assert "does not let you add users" in switch_on(second, "customer").text
     for client in (first, second):
-        client.http.post(
-            f"{client.url}/wp-json/selu-bridge/v1/settings",
-            json={"sign_in": True, "sign_up": True},
-            auth=("admin", network.users["admin"].app_password),
-        ).raise_for_status()
+        switch_on(client, "admin").raise_for_status()
     at_root = network.get(f"/.well-known/oauth-authorization-server/second{ISSUER}")
     assert at_root.json()["issuer"] == second.issuer
 
@@ -168,4 +170,7 @@ def test_each_site_signs_in_by_itself_and_no_code_opens_another_sites_administra
     assert (second.works(tokens), first.works(tokens)) == (True, False)
     with Visitor(network) as visitor:
         assert visitor.ask_for_code("customer@shop.example")[1] is None
+        network.php("update_site_option( 'limited_email_domains', [ 'Shop.example' ] );")
+        assert visitor.ask_for_code("new@mail.example")[1] is None
+        assert visitor.ask_for_code("new@shop.example")[1]
     assert notices(network) == []

@@ -108,8 +108,9 @@ def test_a_wrong_answer_is_refused_with_its_cause(oauth, host):
         "/page": (200, {}, b"<html>", "not a JSON object"),
         "/other": (200, {}, document("/c"), "repeats this address"),
         "/secret": (200, {}, document("/secret", client_secret="a"), "no client_secret"),
+        "/unnamed": (200, {}, document("/unnamed", client_name=""), "must have a client_name"),
         "/long": (200, {}, document("/long", padding="a" * 17_000), "could not be read"),
-        "/packed": (200, {"Content-Encoding": "gzip"}, packed, "could not be read"),
+        "/packed": (200, {"Content-Encoding": "gzip"}, packed, "must not be compressed"),
     }
     for path, (*host.answers[path], cause) in answers.items():
         assert cause in refusal(oauth, f"https://maker.example{path}"), path

@@ -46,6 +46,8 @@ def test_either_answer_carries_the_state_and_the_issuer(oauth):
 
 
 def test_a_faulty_request_goes_back_to_its_client_with_the_cause(oauth):
+    local = "http://localhost/callback"
+    oauth.register(redirect_uris=[local])
     for change, error in [
         ({"code_challenge": None}, "invalid_request"),
         ({"code_challenge_method": "plain"}, "invalid_request"),
@@ -54,11 +56,11 @@ def test_a_faulty_request_goes_back_to_its_client_with_the_cause(oauth):
         ({"resource": "https://other.example/mcp"}, "invalid_target"),
         ({"scope": ["a", "b"]}, "invalid_request"),
     ]:
-        answer = returned(oauth.consent_page("customer", **change))
+        answer = returned(oauth.consent_page("customer", redirect_uri=local, **change))
         assert (answer["error"], answer["state"], answer["iss"]) == (error, "a b&c", oauth.issuer)
 
 
-def test_nobody_is_redirected_to_an_unknown_address_and_no_visitor_without_a_click(oauth):
+def test_nobody_is_redirected_to_an_unknown_address_or_to_a_website_without_a_click(oauth):
     for change in (
         {"client_id": "unknown"},
         {"client_id": MARKUP},
@@ -69,8 +71,9 @@ def test_nobody_is_redirected_to_an_unknown_address_and_no_visitor_without_a_cli
         page = oauth.consent_page("customer", **change)
         assert (page.status_code, "cannot be connected" in page.text) == (400, True), change
 
-    page = oauth.consent_page(None, code_challenge=None)
-    assert (page.status_code, "Go back to agent.example" in page.text) == (400, True)
+    for user in (None, "customer"):
+        page = oauth.consent_page(user, code_challenge=None)
+        assert (page.status_code, "Go back to agent.example" in page.text) == (400, True)
     assert "at most 2200 bytes" in oauth.consent_page(None, state="a" * 3000).text
 
 

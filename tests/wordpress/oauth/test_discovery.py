@@ -66,6 +66,8 @@ def test_a_refusal_names_the_metadata_and_wins_over_another_plugins(site, oauth)
     assert wrong.headers["WWW-Authenticate"] == f'Bearer error="invalid_token", {named}'
     assert "no-store" in missing.headers["Cache-Control"]
     assert "WWW-Authenticate" in missing.headers["Access-Control-Expose-Headers"]
+    tools = site.ours(None, "GET", "/tools", headers=bearer({"access_token": "selu_at_x"}))
+    assert tools.headers["WWW-Authenticate"] == 'Bearer error="invalid_token", scope="tools"'
     assert elsewhere.headers["WWW-Authenticate"] == "Bearer realm=other"
 
 
@@ -124,7 +126,16 @@ class TestHosts:
         home, proxy = "https://shop.example", Proxy(site, kept="/.well-known/")
         with site.plugin(at_address(home)):
             issuer = walk(site, home, f"{home}/wp-json/mcp/selu-bridge", transport=proxy)
+            plain = site.get(f"{ISSUER}/resource")
+            health = site.ours("admin", "GET", "/health", headers={"X-Forwarded-For": "192.0.2.1"})
         assert issuer == home + ISSUER
+        assert (plain.status_code, "Use HTTPS" in plain.text) == (400, True)
+        assert "share one limit" in health.text
+
+    def test_wordpress_on_another_host_than_the_site(self, site):
+        home = site.url.replace("127.0.0.1", "localhost")
+        with site.plugin(f"add_filter( 'option_home', fn () => '{home}', 99 );"):
+            assert walk(site, site.url, f"{home}/wp-json/mcp/selu-bridge") == home + ISSUER
 
     def test_a_plugin_that_closes_the_rest_api_to_visitors(self, site):
         closed = "add_filter( 'rest_authentication_errors', fn ( $r ) => $r ?? ( is_user_logged_in() ? null : new WP_Error( 'closed', 'No.', [ 'status' => 401 ] ) ) );"

@@ -26,6 +26,7 @@ def test_bad_metadata_is_refused_with_its_cause(oauth):
         "https://good.example\\@agent.example/",
         "https://agent.example/#fragment",
         "https://agent.example/a\r\nb",
+        "cursor://anysphere.cursor-deeplink/mcp/install?name=a",
         "javascript:alert(1)",
         f"https://agent.example/{'a' * 500}",
         7,
@@ -59,6 +60,17 @@ def test_one_sender_can_register_60_clients_an_hour(site, oauth):
         assert oauth.register().status_code == 201
     with later(site, 3601):
         assert oauth.register().status_code == 201
+
+
+def test_the_oldest_of_5000_unused_clients_makes_room(site, oauth):
+    fill = "for ( $n = 0; $n < 4999; ++$n ) { $rows[] = \"( 'other $n', 'unused clients', '[]', \" . ( time() + 86_410 ) . ' )'; } $GLOBALS['wpdb']->query( 'INSERT INTO wp_selu_bridge_records VALUES ' . implode( ',', $rows ) );"
+    tokens, used = oauth.connect("customer"), oauth.client_id
+    oldest = oauth.register().json()["client_id"]
+    site.php(fill)
+
+    assert oauth.register().status_code == 201
+    assert oauth.consent_page("customer", client_id=oldest).status_code == 400
+    assert oauth.refresh(tokens, client_id=used).is_success
 
 
 def test_a_client_that_nobody_connects_is_deleted_after_a_day(site, oauth):

@@ -71,7 +71,7 @@ def test_a_refresh_token_rotates_with_two_minutes_of_grace(site, oauth):
     assert second != first["refresh_token"]
     assert all(map(oauth.works, parallel))
 
-    third = oauth.refresh(parallel[0]).json()
+    third = oauth.refresh(parallel[0], client_id=None).json()
     with later(site, 80):
         assert oauth.refresh(first).json()["refresh_token"] == third["refresh_token"]
     with later(site, 121):
@@ -145,7 +145,7 @@ def test_roles_are_read_at_each_call_and_a_session_outlasts_its_token(site, oaut
     site.release("probe/about")
     change = "( new WP_User( username_exists( 'customer' ) ) )->set_role( $values['role'] );"
     tokens, another = oauth.connect("customer"), oauth.connect("customer")
-    session = lambda of: oauth.call(of, "probe__about").json()["result"]["session_id"]
+    session = lambda of: oauth.call(of, "probe__about").json()["result"]["session"]
 
     assert session(tokens) == session(oauth.refresh(tokens).json()) != session(another)
     site.php(change, role="subscriber")
@@ -183,6 +183,18 @@ def test_a_users_21st_connection_ends_the_one_that_was_unused_longest(site, oaut
         newer = [oauth.connect("customer") for _ in range(20)]
 
     assert (oauth.works(oldest), all(map(oauth.works, newer))) == (False, True)
+
+
+@pytest.mark.slow
+def test_using_up_the_refresh_limit_does_not_hide_a_stolen_token(site, oauth):
+    own = stolen = oauth.connect("customer")
+    for _ in range(200):
+        stolen = oauth.refresh(stolen).json()
+    assert oauth.refresh(stolen).status_code == 429
+
+    with later(site, 121):
+        assert error(oauth.refresh(own)) == (400, "invalid_grant")
+        assert not oauth.works(stolen)
 
 
 def test_a_database_fault_is_no_invalid_token(site, oauth):

@@ -14,8 +14,8 @@ from support.capabilities import future_date
 from support.screens import MARKUP, press
 
 ADD_PAGE = "return wp_insert_post( [ 'post_type' => 'page', 'post_status' => 'publish', 'post_name' => 'agents', 'post_content' => '<!-- wp:selu-bridge/connect /-->' ] );"
-CLASSIC_INDEX = """<!doctype html><meta name="viewport" content="width=device-width">
-<?php wp_head(); ?><body><?php the_post(); the_content(); wp_footer();"""
+CLASSIC_INDEX = """<!doctype html><head><meta name="viewport" content="width=device-width">
+<?php wp_head(); ?></head><body><?php the_post(); the_content(); wp_footer();"""
 BLOCK = ".wp-block-selu-bridge-connect"
 
 pytestmark = pytest.mark.usefixtures("adapter")

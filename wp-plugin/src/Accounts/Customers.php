@@ -13,6 +13,7 @@ use SeluBridge\Support\Charset;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Lock;
 use SeluBridge\Support\Options;
+use SeluBridge\Support\Sites;
 use WP_Role;
 use WP_User;
 use wpdb;
@@ -21,6 +22,10 @@ use wpdb;
  * Decides which accounts a mailed code may open, and makes new ones.
  */
 final class Customers {
+
+	/** A plugin can give a permission at run time, without storing it. So these are asked for as well. */
+	private const PRIVILEGES = [ 'selu_bridge_staff', 'manage_options', 'manage_woocommerce', 'edit_posts', 'edit_others_posts', 'edit_pages', 'upload_files', 'moderate_comments', 'list_users', 'edit_theme_options' ];
+
 	/**
 	 * @return list<string> The roles that have no privileges.
 	 */
@@ -49,7 +54,7 @@ final class Customers {
 	public static function may_use_code( string $email ): bool {
 		$user = get_user_by( 'email', $email );
 		if ( false === $user ) {
-			return self::may_sign_up() && ! ( is_multisite() && is_email_address_unsafe( $email ) );
+			return self::may_sign_up() && ( ! is_multisite() || self::network_allows( $email ) );
 		}
 		// The database also finds an address that differs in its accents, which may be someone else's.
 		return strtolower( $user->user_email ) === $email && self::is_customer( $user ) && ( is_user_member_of_blog( $user->ID ) || self::may_sign_up() );
@@ -73,28 +78,26 @@ final class Customers {
 				if ( is_multisite() && ! is_user_member_of_blog( $id ) ) {
 					add_user_to_blog( get_current_blog_id(), $id, self::chosen_role() );
 				}
+				AddressChange::confirm( new WP_User( $id ) );
 				return new WP_User( $id );
 			}
 		);
 	}
 
 	private static function is_customer( WP_User $user ): bool {
-		if ( is_super_admin( $user->ID ) || $user->has_cap( 'selu_bridge_staff' ) || AgentAccounts::is_agent_only( $user->ID ) ) {
+		if ( is_super_admin( $user->ID ) || AgentAccounts::is_agent_only( $user->ID ) || ( is_multisite() && is_user_spammy( $user ) ) ) {
 			return false;
 		}
-		if ( ! is_multisite() ) {
-			return self::is_customer_here( $user );
-		}
 		// A login is valid on every site of a network.
-		foreach ( array_keys( get_blogs_of_user( $user->ID, true ) ) as $site ) {
-			switch_to_blog( (int) $site );
-			$is_customer = self::is_customer_here( new WP_User( $user->ID ) );
-			restore_current_blog();
-			if ( ! $is_customer ) {
-				return false;
-			}
-		}
-		return ! is_user_spammy( $user );
+		return ! in_array( false, Sites::each_of( $user->ID, static fn (): bool => self::is_customer_here( new WP_User( $user->ID ) ) ), true );
+	}
+
+	/**
+	 * A network may allow or ban some domains.
+	 */
+	private static function network_allows( string $email ): bool {
+		$allowed = array_filter( (array) get_site_option( 'limited_email_domains', [] ), is_string( ... ) );
+		return ! is_email_address_unsafe( $email ) && ( [] === $allowed || in_array( explode( '@', $email )[1] ?? '', array_map( strtolower( ... ), $allowed ), true ) );
 	}
 
 	/**
@@ -104,7 +107,8 @@ final class Customers {
 		$is_extra = static fn ( Tool $tool ): bool => Exposure::Off !== $tool->exposure
 			&& [] !== array_intersect( $tool->roles, $user->roles )
 			&& [] === array_intersect( $tool->roles, [ 'customer', self::chosen_role() ] );
-		return self::are_harmless( array_diff_key( $user->allcaps, array_flip( $user->roles ) ) ) && [] === array_filter( Catalog::current()->tools, $is_extra );
+		$held     = array_fill_keys( array_filter( self::PRIVILEGES, $user->has_cap( ... ) ), true ) + array_diff_key( $user->allcaps, array_flip( $user->roles ) );
+		return self::are_harmless( $held ) && [] === array_filter( Catalog::current()->tools, $is_extra );
 	}
 
 	/**

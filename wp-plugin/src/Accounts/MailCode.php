@@ -13,6 +13,7 @@ use SeluBridge\Support\Readable;
 use SeluBridge\Support\Record;
 use SeluBridge\Support\Throttle;
 use SensitiveParameter;
+use WP_Error;
 use WP_User;
 
 /**
@@ -44,23 +45,26 @@ final class MailCode {
 	public static function send( string $email, string $name ): self {
 		$email = strtolower( PastedText::trim( $email ) );
 		$name  = PastedText::trim( (string) preg_replace( '/[\s\p{Cc}]+/u', ' ', $name ) );
-		if ( strlen( $email ) > self::MAX_EMAIL_LENGTH || false === is_email( $email ) ) {
+		if ( strlen( $email ) > self::MAX_EMAIL_LENGTH || false === is_email( $email ) || sanitize_email( $email ) !== $email ) {
 			throw Failure::invalid( __( 'That is not an email address. Enter one like name@example.com.', 'selu-bridge' ) );
 		}
 		if ( mb_strlen( $name ) > self::MAX_NAME_LENGTH ) {
 			/* translators: %d: A number of characters. */
 			throw Failure::invalid( sprintf( __( 'The name can have at most %d characters.', 'selu-bridge' ), self::MAX_NAME_LENGTH ) );
 		}
+		// What follows a plus sign leads to the same mailbox.
+		$mailbox = (string) preg_replace( '/\+[^@]*/', '', $email );
 		Throttle::count(
 			[
-				"mail to {$email} each day"  => [ 10, Throttle::DAY ],
-				"mail to {$email} each hour" => [ 5, Throttle::HOUR ],
-				'mail from ' . Throttle::sender() => [ 20, Throttle::HOUR ],
-				'mail'                       => [ 500, Throttle::HOUR ],
+				"mail to {$mailbox} each day"  => [ 10, Throttle::DAY ],
+				"mail to {$mailbox} each hour" => [ 5, Throttle::HOUR ],
+				'mail from ' . Throttle::sender()   => [ 20, Throttle::HOUR ],
+				'mail'                              => [ 500, Throttle::HOUR ],
 			]
 		);
 		$sent   = new self( Base64Url::random() );
-		$digits = Customers::may_use_code( $email ) ? sprintf( '%06d', random_int( 0, 999_999 ) ) : null;
+		$digits = self::digits();
+		$digits = Customers::may_use_code( $email ) ? $digits : null;
 		$stored = [ 'email' => $email, 'name' => $name, 'code' => $sent->hash( $digits ?? Base64Url::random() ), 'guesses' => 0 ];
 		( new Record( 'mail-code', $sent->secret, self::owner( $email ) ) )->put( $stored, self::SECONDS );
 		return self::mail( $email, $digits ) ? $sent : throw new Failure( 'unavailable', __( 'This site could not send the email. Try again later, or tell its owner.', 'selu-bridge' ), 503 );
@@ -79,8 +83,8 @@ final class MailCode {
 	 */
 	public function redeem( #[SensitiveParameter] string $typed ): WP_User {
 		$digits = (string) preg_replace( '/\D/', '', $typed );
-		if ( 6 !== strlen( $digits ) ) {
-			throw Failure::invalid( __( 'The code has 6 digits. Copy it from the email.', 'selu-bridge' ) );
+		if ( strlen( $digits ) < 6 ) {
+			throw Failure::invalid( __( 'That is not the whole code. Copy it from the email.', 'selu-bridge' ) );
 		}
 		$stored = $this->record->locked( fn (): array => $this->guess( $digits ) );
 		return Customers::account( $stored['email'], $stored['name'] );
@@ -103,6 +107,14 @@ final class MailCode {
 	 */
 	public static function erase( string $email ): int {
 		return SignIn::has_tables() ? Record::delete_owned( self::owner( strtolower( $email ) ) ) : 0;
+	}
+
+	/**
+	 * After the site's first 100 codes of a day they are longer, so that guessing at many accounts does not pay.
+	 */
+	private static function digits(): string {
+		$is_busy = Failure::caught( static fn () => Throttle::count( [ 'short code' => [ 100, Throttle::DAY ] ] ) ) instanceof WP_Error;
+		return $is_busy ? sprintf( '%09d', random_int( 0, 999_999_999 ) ) : sprintf( '%06d', random_int( 0, 999_999 ) );
 	}
 
 	/**

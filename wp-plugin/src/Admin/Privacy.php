@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Admin;
 
+use SeluBridge\Accounts\AddressChange;
 use SeluBridge\Accounts\MailCode;
 use SeluBridge\Auth\AgentConnections;
 use SeluBridge\Auth\SignIn;
@@ -86,6 +87,7 @@ final class Privacy {
 	private static function erase( string $email ): array {
 		$user    = self::user( $email );
 		$removed = MailCode::erase( $email ) + ( 0 === $user ? 0 : AgentConnections::erase( $user ) );
+		AddressChange::erase( $user );
 		if ( self::has_ledger( $user ) ) {
 			$removed += Table::change( 'DELETE FROM {calls} WHERE user_id = %d', $user )
 				+ Table::change( 'UPDATE {calls} SET decided_by = 0 WHERE decided_by = %d', $user )

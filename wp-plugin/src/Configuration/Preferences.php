@@ -73,6 +73,10 @@ final class Preferences {
 		if ( Customers::chosen_role() !== $role && ! in_array( $role, Customers::roles(), true ) ) {
 			throw Validate::not_one_of( 'sign_up_role', $role, Customers::roles() )->with_note( __( 'A new account’s role must have no privileges.', 'selu-bridge' ) );
 		}
+		$opens_sign_up = true === ( $values['sign_up'] ?? null ) && ! SignIn::is_set( 'sign_up' );
+		if ( $opens_sign_up && is_multisite() && is_user_logged_in() && ! current_user_can( 'create_users' ) ) {
+			throw new Failure( 'forbidden', __( 'This network does not let you add users. Ask its administrator to switch on accounts for new customers.', 'selu-bridge' ), 403 );
+		}
 		if ( true !== ( $values['sign_in'] ?? null ) ) {
 			return;
 		}

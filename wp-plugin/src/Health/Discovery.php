@@ -45,6 +45,7 @@ final class Discovery {
 			'server_2'  => [ 'url' => Addresses::server_metadata()[2] ],
 			'register'  => $post( Addresses::endpoint( 'register' ), $json ),
 			'exchange'  => $post( Addresses::endpoint( 'token' ), [ 'Content-Type' => 'application/x-www-form-urlencoded' ] ),
+			'authorize' => [ 'url' => add_query_arg( [ 'client_id' => ConnectionTest::PROBE, 'redirect_uri' => rawurlencode( 'http://127.0.0.1:8000/callback' ) ], Addresses::endpoint( 'authorize' ) ) ],
 			'page'      => [ 'url' => Urls::login_page( 'sign_in' ) ],
 		];
 	}
@@ -101,9 +102,14 @@ final class Discovery {
 	}
 
 	private function page(): Finding {
-		return str_contains( $this->answers['page']->page, 'name="task"' )
-			? Finding::good( __( 'Customers reach the sign-in page', 'selu-bridge' ) )
-			: $this->blocked( __( 'Customers do not reach the sign-in page', 'selu-bridge' ), 'page' );
+		$label = __( 'Customers do not reach the sign-in page', 'selu-bridge' );
+		$start = $this->answers['authorize'];
+		return match ( true ) {
+			! str_contains( $this->answers['page']->page, 'name="task"' ) => $this->blocked( $label, 'page' ),
+			// The browser may not read this answer if wp-admin is on another host.
+			0 !== $start->status && ! str_contains( $start->page, 'invalid_client' ) => $this->blocked( $label, 'authorize' ),
+			default => Finding::good( __( 'Customers reach the sign-in page', 'selu-bridge' ) ),
+		};
 	}
 
 	/**

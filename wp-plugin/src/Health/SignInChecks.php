@@ -16,7 +16,7 @@ final class SignInChecks {
 	 * @return list<Finding> The problems, with the worst first. None while sign-in is switched off.
 	 */
 	public static function problems(): array {
-		return SignIn::is_set( 'sign_in' ) ? array_values( array_filter( [ self::https(), self::role(), self::outside_requests() ] ) ) : [];
+		return SignIn::is_set( 'sign_in' ) ? array_values( array_filter( [ self::https(), self::role(), self::proxy(), self::outside_requests() ] ) ) : [];
 	}
 
 	public static function summary(): Finding {
@@ -32,6 +32,16 @@ final class SignInChecks {
 		return SignIn::is_set( 'sign_up' ) && ! Customers::may_sign_up()
 			? Finding::critical( __( 'New customers get no account', 'selu-bridge' ), __( 'Their role has been removed, or has been given privileges. Choose another under Selu Bridge → Customer sign-in.', 'selu-bridge' ) )
 			: null;
+	}
+
+	private static function proxy(): ?Finding {
+		$forwarded = wp_parse_list( sanitize_text_field( wp_unslash( $_SERVER['HTTP_X_FORWARDED_FOR'] ?? '' ) ) );
+		return [] === $forwarded || in_array( sanitize_text_field( wp_unslash( $_SERVER['REMOTE_ADDR'] ?? '' ) ), $forwarded, true )
+			? null
+			: Finding::recommended(
+				__( 'WordPress sees a proxy’s address in place of each visitor’s', 'selu-bridge' ),
+				__( 'All visitors then share one limit of 20 sign-in codes an hour. Ask your host to have the web server restore the visitor’s IP address.', 'selu-bridge' )
+			);
 	}
 
 	private static function outside_requests(): ?Finding {

@@ -33,10 +33,15 @@ final class Challenge {
 	 * The document describes the MCP address, so only that route names it.
 	 */
 	private static function add( mixed $response ): mixed {
-		if ( $response instanceof WP_HTTP_Response && 401 === $response->get_status() && Adapter::ROUTE === Urls::normalized_route() ) {
-			$error = AccessToken::was_received() ? 'error="invalid_token", ' : '';
-			$response->header( 'WWW-Authenticate', sprintf( 'Bearer %sresource_metadata="%s", scope="%s"', $error, Addresses::resource_metadata()[0], Metadata::SCOPE ) );
+		if ( ! $response instanceof WP_HTTP_Response || 401 !== $response->get_status() ) {
+			return $response;
 		}
+		$parts = [
+			...( AccessToken::was_received() ? [ 'error="invalid_token"' ] : [] ),
+			...( Adapter::ROUTE === Urls::normalized_route() ? [ 'resource_metadata="' . Addresses::resource_metadata()[0] . '"' ] : [] ),
+			'scope="' . Metadata::SCOPE . '"',
+		];
+		$response->header( 'WWW-Authenticate', 'Bearer ' . implode( ', ', $parts ) );
 		return $response;
 	}
 }

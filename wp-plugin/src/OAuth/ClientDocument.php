@@ -55,6 +55,9 @@ final class ClientDocument {
 			throw self::invalid( 'The document at client_id must have no client_secret, and must allow the token_endpoint_auth_method none.' );
 		}
 		$client = OAuthClient::described_by( $id, $document );
+		if ( '' === $client->name ) {
+			throw self::invalid( 'The document at client_id must have a client_name.' );
+		}
 		$record->put( $client->metadata(), max( self::SHORTEST_SECONDS, min( self::LONGEST_SECONDS, $seconds ) ) );
 		return $client;
 	}

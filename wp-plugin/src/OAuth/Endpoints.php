@@ -101,6 +101,10 @@ final class Endpoints {
 		if ( ! SignIn::is_on() ) {
 			throw new Failure( 'access_denied', SignIn::is_set( 'sign_in' ) ? 'Sign-in needs HTTPS, which this site does not use.' : 'Sign-in is switched off on this site.', 404 );
 		}
+		// Where WordPress's own login insists on it.
+		if ( force_ssl_admin() && ! is_ssl() ) {
+			throw Failure::invalid( 'Use HTTPS. If you did, a proxy has not told WordPress so.' );
+		}
 		if ( ! in_array( $method, $methods, true ) ) {
 			throw new Failure( 'invalid_request', "Use {$allowed}.", 405 );
 		}

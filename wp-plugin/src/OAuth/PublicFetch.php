@@ -63,13 +63,16 @@ final class PublicFetch {
 		$host   = (string) wp_parse_url( $url, PHP_URL_HOST );
 		$pin    = static fn ( CurlHandle $handle, mixed $_options, string $asked ): bool => $host !== wp_parse_url( $asked, PHP_URL_HOST ) || self::pin( $handle, $host, $max_bytes );
 		$refuse = static fn (): mixed => throw Failure::invalid( 'This site needs the PHP extension cURL for that.' );
+		// WordPress would inflate a compressed body past the limit on its size.
+		$plain  = static fn ( string $answer ): bool => 1 === preg_match( '/^content-encoding:\h*+(?!identity)/im', $answer ) ? throw Failure::invalid( 'The answer must not be compressed.' ) : true;
+		add_action( 'requests-requests.before_parse', $plain );
 		add_action( 'http_api_curl', $pin, PHP_INT_MAX, 3 );
 		add_action( 'requests-fsockopen.before_request', $refuse );
 		try {
-			// Asked for uncompressed, and not inflated by cURL, so that the limit on its size holds.
 			$headers = [ 'Accept' => 'application/json', 'Accept-Encoding' => 'identity' ];
 			return wp_remote_get( $url, [ 'timeout' => self::SECONDS, 'redirection' => 0, 'limit_response_size' => $max_bytes + 1, 'headers' => $headers ] );
 		} finally {
+			remove_action( 'requests-requests.before_parse', $plain );
 			remove_action( 'http_api_curl', $pin, PHP_INT_MAX );
 			remove_action( 'requests-fsockopen.before_request', $refuse );
 		}

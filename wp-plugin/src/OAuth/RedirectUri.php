@@ -15,8 +15,8 @@ final class RedirectUri {
 	private const MAX_LENGTH = 500;
 	/** Strict about the host, so that PHP and a browser cannot read it differently. */
 	private const SHAPE = '~^https?://([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?|\[::1\])(:\d{1,5})?([/?][^#]*)?$~iD';
-	/** MCP allows no private scheme, but Cursor's desktop program needs this one. */
-	private const CURSOR = '~^cursor://anysphere\.[a-z-]+/[^#]*$~D';
+	/** MCP allows no private scheme, but Cursor's desktop program needs this one. Its other links do more than sign in. */
+	private const CURSOR = '~^cursor://anysphere\.cursor-(mcp|retrieval)/oauth/[\w/-]+$~D';
 
 	public static function is_allowed( mixed $uri ): bool {
 		if ( ! is_string( $uri ) || strlen( $uri ) > self::MAX_LENGTH || wp_sanitize_redirect( $uri ) !== $uri ) {

@@ -9,6 +9,7 @@ use SeluBridge\Auth\AgentConnections;
 use SeluBridge\Support\Base64Url;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Record;
+use SeluBridge\Support\Throttle;
 use SensitiveParameter;
 
 /**
@@ -51,20 +52,22 @@ final class RefreshToken {
 				/** @var Stored $stored */
 				$stored   = $record->get() ?? throw Tokens::invalid_grant( 'The refresh token has been revoked.' );
 				$replaced = array_filter( $stored['replaced'], static fn ( array $one ): bool => $one['at'] >= time() - self::GRACE_SECONDS );
-				if ( hash_equals( $stored['current'], self::hash( $token ) ) ) {
-					$salt = Base64Url::random();
-					$next = self::successor( $token, $salt );
-					self::store( $next, $stored['connection'], $replaced + [ self::hash( $token ) => [ 'at' => time(), 'salt' => $salt ] ] );
-					return $next;
+				$latest   = $token;
+				while ( array_key_exists( self::hash( $latest ), $replaced ) ) {
+					$latest = self::successor( $latest, $replaced[ self::hash( $latest ) ]['salt'] );
 				}
-				while ( array_key_exists( self::hash( $token ), $replaced ) ) {
-					$token = self::successor( $token, $replaced[ self::hash( $token ) ]['salt'] );
+				if ( ! hash_equals( $stored['current'], self::hash( $latest ) ) ) {
+					AgentConnections::end( $stored['connection'] );
+					throw Tokens::invalid_grant( 'The refresh token was used before, so the connection has ended. Sign in again.' );
 				}
-				if ( hash_equals( $stored['current'], self::hash( $token ) ) ) {
-					return $token;
+				// After that check, so that a thief cannot avoid it by using up the limit.
+				Throttle::count( [ "refresh of {$stored['connection']}" => [ 200, Throttle::HOUR ] ] );
+				if ( $latest === $token ) {
+					$salt   = Base64Url::random();
+					$latest = self::successor( $token, $salt );
+					self::store( $latest, $stored['connection'], $replaced + [ self::hash( $token ) => [ 'at' => time(), 'salt' => $salt ] ] );
 				}
-				AgentConnections::end( $stored['connection'] );
-				throw Tokens::invalid_grant( 'The refresh token was used before, so the connection has ended. Sign in again.' );
+				return $latest;
 			}
 		);
 	}

@@ -12,6 +12,8 @@ use SeluBridge\Support\Throttle;
  * Dynamic client registration, RFC 7591. It is open to anyone, so a client that no user connects is soon forgotten.
  */
 final class Registration {
+	private const UNUSED         = 'unused clients';
+	private const MOST_UNUSED    = 5000;
 	private const UNUSED_SECONDS = 86_400;
 	private const USED_SECONDS   = 400 * 86_400;
 
@@ -21,8 +23,10 @@ final class Registration {
 	public static function register( string $json ): array {
 		$client = OAuthClient::described_by( 'selu_' . bin2hex( random_bytes( 16 ) ), json_decode( $json, true ) );
 		// A hosted agent registers for all of its users from a few addresses.
-		Throttle::count( [ 'registration from ' . Throttle::sender() => [ 60, Throttle::HOUR ], 'registration' => [ 5000, Throttle::DAY ] ] );
-		self::record( $client->id )->put( $client->metadata(), self::UNUSED_SECONDS );
+		Throttle::count( [ 'registration from ' . Throttle::sender() => [ 60, Throttle::HOUR ] ] );
+		// The oldest make room. Refusing new ones would let anyone close registration for all.
+		Record::delete_all_but_newest( self::UNUSED, self::MOST_UNUSED - 1 );
+		( new Record( 'client', $client->id, self::UNUSED ) )->put( $client->metadata(), self::UNUSED_SECONDS );
 		return [
 			'client_id'                  => $client->id,
 			'client_id_issued_at'        => time(),

@@ -8,7 +8,6 @@ use SeluBridge\Auth\AccessToken;
 use SeluBridge\Auth\AgentConnection;
 use SeluBridge\Auth\AgentConnections;
 use SeluBridge\Support\Failure;
-use SeluBridge\Support\Throttle;
 
 /**
  * The token endpoint, and the revocation endpoint of RFC 7009.
@@ -22,8 +21,10 @@ final class Tokens {
 		if ( ! in_array( $grant_type, Metadata::GRANT_TYPES, true ) ) {
 			throw new Failure( 'unsupported_grant_type', 'grant_type must be authorization_code or refresh_token.', 400 );
 		}
-		$client = $sent->required( 'client_id' );
-		Registration::check( $client );
+		$client = $sent->optional( 'client_id' );
+		if ( '' !== $client ) {
+			Registration::check( $client );
+		}
 		$sent->check_resource();
 		if ( 'authorization_code' === $grant_type ) {
 			$connection = AuthorizationCode::redeem( $sent );
@@ -31,11 +32,10 @@ final class Tokens {
 		} else {
 			$token      = $sent->required( 'refresh_token' );
 			$connection = self::own( RefreshToken::connection_of( $token ), $client )->id ?? throw self::invalid_grant( 'The refresh token is unknown, has expired or has been revoked.' );
-			Throttle::count( [ "refresh of {$connection}" => [ 200, Throttle::HOUR ] ] );
-			$refresh = RefreshToken::replace( $token );
+			$refresh    = RefreshToken::replace( $token );
 			AgentConnections::extend( $connection );
 		}
-		Registration::keep( $client );
+		Registration::keep( AgentConnections::find( $connection )->client_id ?? '' );
 		return [
 			'access_token'  => AccessToken::issue( $connection ),
 			'token_type'    => 'Bearer',
@@ -51,10 +51,8 @@ final class Tokens {
 	 */
 	public static function revoke( Parameters $sent ): void {
 		$token      = $sent->required( 'token' );
-		$connection = AccessToken::connection_of( $token ) ?? RefreshToken::connection_of( $token );
-		$client     = $sent->optional( 'client_id' );
+		$connection = self::own( AccessToken::connection_of( $token ) ?? RefreshToken::connection_of( $token ), $sent->optional( 'client_id' ) );
 		if ( null !== $connection ) {
-			self::own( $connection, '' === $client ? $connection->client_id : $client );
 			AgentConnections::end( $connection->id );
 		}
 	}
@@ -63,7 +61,10 @@ final class Tokens {
 		return new Failure( 'invalid_grant', $message, 400 );
 	}
 
+	/**
+	 * @param string $client May be empty, since the token names it.
+	 */
 	private static function own( ?AgentConnection $connection, string $client ): ?AgentConnection {
-		return null === $connection || $connection->client_id === $client ? $connection : throw self::invalid_grant( 'The token was issued to another client.' );
+		return null === $connection || in_array( $client, [ '', $connection->client_id ], true ) ? $connection : throw self::invalid_grant( 'The token was issued to another client.' );
 	}
 }

@@ -49,8 +49,8 @@ final class ConsentPage {
 	}
 
 	/**
-	 * Anyone can register any address. So a visitor is not sent to another website for a faulty request, which would let
-	 * a link to this site lead anywhere.
+	 * Anyone can register any address. So a faulty request returns without a click only to a program on the device of a
+	 * user who is logged in. Otherwise a link to this site could lead anywhere.
 	 */
 	private static function read( string $packed ): AuthorizationRequest {
 		$request = null;
@@ -59,7 +59,7 @@ final class ConsentPage {
 			$request->validate();
 			return $request;
 		} catch ( Failure $failure ) {
-			if ( null !== $request && ( '' === RedirectUri::remote_host( $request->redirect_uri ) || Frame::is_logged_in() ) ) {
+			if ( null !== $request && '' === RedirectUri::remote_host( $request->redirect_uri ) && Frame::is_logged_in() ) {
 				self::return_to_agent( $request->refuse( $failure ) );
 			}
 			if ( 400 !== $failure->status ) {

@@ -59,7 +59,7 @@ final class ConsentView {
 		printf( '<p>%s <code lang="en">%s</code></p>', esc_html__( 'For its developer:', 'selu-bridge' ), esc_textarea( "{$failure->reason}: {$failure->getMessage()}" ) );
 		if ( null !== $back ) {
 			/* translators: %s: A host name. */
-			Frame::link( $back, sprintf( __( 'Go back to %s', 'selu-bridge' ), RedirectUri::remote_host( $back ) ) );
+			Frame::link( $back, sprintf( __( 'Go back to %s', 'selu-bridge' ), (string) wp_parse_url( $back, PHP_URL_HOST ) ) );
 		}
 		Frame::close();
 	}

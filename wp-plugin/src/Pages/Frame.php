@@ -69,7 +69,7 @@ final class Frame {
 	}
 
 	public static function link( string $url, string $text ): void {
-		printf( '<p><a href="%s">%s</a></p>', esc_url( $url ), esc_textarea( $text ) );
+		printf( '<p><a href="%s">%s</a></p>', esc_url( $url, [ 'http', 'https', 'cursor' ] ), esc_textarea( $text ) );
 	}
 
 	public static function show_failure( string $title, Failure $failure ): never {

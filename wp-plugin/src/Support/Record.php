@@ -90,6 +90,12 @@ final class Record {
 		return Sql::change( 'DELETE FROM {records} WHERE owner = %s', $owner );
 	}
 
+	public static function delete_all_but_newest( string $owner, int $kept ): void {
+		foreach ( Sql::rows( 'SELECT id FROM {records} WHERE owner = %s ORDER BY expires_at DESC LIMIT %d, 10', $owner, $kept ) as $row ) {
+			Sql::change( 'DELETE FROM {records} WHERE id = %s', $row['id'] );
+		}
+	}
+
 	public static function delete_expired(): void {
 		Sql::change( 'DELETE FROM {records} WHERE expires_at <= %d', time() );
 	}
