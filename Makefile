@@ -11,7 +11,7 @@ ON_NO_STACK := calls/test_environments.py sidecar/test_contracts.py sidecar/test
 on_stack = $(MAKE) test ARGS="--stack=$1 $(addprefix --ignore=tests/wordpress/,$(ON_NO_STACK)) \
 	$(addprefix tests/wordpress/,$(ON_EVERY_STACK) $2) $(ARGS)"
 
-.PHONY: help install demo stand-ins test test-fast test-stacks test-faults test-cluster lint format bench bench-cluster proto
+.PHONY: help install demo stand-ins test test-fast test-stacks test-faults test-clients test-cluster lint format bench bench-cluster proto
 
 help:
 	@echo "make demo       start a WordPress site and watch an agent book (ARGS=--keep stays up)"
@@ -20,6 +20,7 @@ help:
 	@echo "make test       run all but the slow tests (ARGS goes to pytest; --slow adds them)"
 	@echo "make test-stacks  run the plugin's main tests on MySQL, Redis and other versions"
 	@echo "make test-faults  book and cancel 5,000 times while one part after another breaks"
+	@echo "make test-clients  sign in with the real Claude Code and Codex (installs 600 MB)"
 	@echo "make test-cluster  start a Kubernetes cluster, and run its tests (as root)"
 	@echo "make lint       run the linters and type checkers"
 	@echo "make bench      measure each kind of work against its baseline"
@@ -45,6 +46,10 @@ test-stacks: .venv/.installed-dev
 
 test-faults: .venv/.installed-dev
 	$(BIN)/pytest tests/faults --slow -m slow --require-docker --long-faults --capture=no $(ARGS)
+
+test-clients: .venv/.installed-dev
+	$(PIP) --no-deps claude-agent-sdk==0.2.205 openai-codex-cli-bin==0.169.0
+	$(BIN)/pytest tests/clients $(ARGS)
 
 test-cluster: .venv/.installed-dev
 	$(IN_CLUSTER) $(BIN)/pytest $(ARGS)

@@ -17,8 +17,8 @@ from support.selection import why_no_docker
 
 pytest_plugins = ["support.selection", "support.stacks.plugin"]
 LOCAL_RUNTIMES = ["process", pytest.param("docker", marks=pytest.mark.docker)]
-# `make test-cluster` runs these.
-collect_ignore = [] if IS_IN_CLUSTER else ["cluster"]
+# `make test-clients` and `make test-cluster` run these.
+collect_ignore = ["clients"] if IS_IN_CLUSTER else ["clients", "cluster"]
 
 # Without cached bytecode, each sidecar and command that a test starts compiles our source anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

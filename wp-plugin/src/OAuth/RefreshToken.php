@@ -62,7 +62,7 @@ final class RefreshToken {
 				}
 				// After that check, so that a thief cannot avoid it by using up the limit.
 				Throttle::count( [ "refresh of {$stored['connection']}" => [ 200, Throttle::HOUR ] ] );
-				if ( $latest === $token ) {
+				if ( hash_equals( $latest, $token ) ) {
 					$salt   = Base64Url::random();
 					$latest = self::successor( $token, $salt );
 					self::store( $latest, $stored['connection'], $replaced + [ self::hash( $token ) => [ 'at' => time(), 'salt' => $salt ] ] );
