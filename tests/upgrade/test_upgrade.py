@@ -127,6 +127,12 @@ def test_no_released_tool_is_held(shop, stage):
     assert released == dict.fromkeys(RULES, (False, None))
 
 
+def test_sign_in_and_sign_up_start_off(shop):
+    settings = shop.after["both new"]["the plugin's settings"]
+
+    assert (settings["sign_in"], settings["sign_up"]) == (False, False)
+
+
 def test_the_call_that_waited_runs_once_it_is_approved(shop):
     browser, url = shop.site.logged_in("customer"), shop.waiting["url"]
     nonce = re.search(r'name="_wpnonce" value="(\w+)"', browser.get(url).text)[1]

@@ -54,7 +54,9 @@ def test_an_export_that_wordpress_wrote_moves_to_a_new_domain(site):
     file = ("export.xml", site.cli(VALUE + EXPORT).encode(), "text/xml")
     upload = site.ours("admin", "POST", "/files", files={"file": file}).raise_for_status().json()
     summary = ask("open_export", attachments=[{"artifact_id": upload["artifact_id"]}])
-    assert (summary["site"]["url"], summary["terms"]) == (site.url, 2)
+    # A test that opened the editor leaves a term for the theme.
+    assert summary["terms"] == file[1].count(b"<wp:term>") >= 2
+    assert summary["site"]["url"] == site.url
 
     values = ask("read_meta", key="moving")["values"]
     # WordPress exports the tag twice.

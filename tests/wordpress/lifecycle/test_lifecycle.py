@@ -19,9 +19,12 @@ BOOKING = {"date": future_date("Fri"), "time": "09:00", "name": "Kept", "service
 
 
 def test_deactivating_loses_nothing_and_uninstalling_leaves_only_the_capabilities_data(
-    site, sidecar
+    site, sidecar, oauth
 ):
     site.become_a_new_site()
+    with oauth.browser(None) as customer:
+        customer.sign_in("customer@shop.example")
+    tokens = oauth.connect("customer")
     site.release("bike-workshop/book-appointment", "bike-workshop/list-appointments")
     site.result("customer", "bike-workshop__book_appointment", BOOKING)
     site.add_agent_user("leaving-agent", "customer")
@@ -31,6 +34,7 @@ def test_deactivating_loses_nothing_and_uninstalling_leaves_only_the_capabilitie
     site.cli(f"{ADMIN} deactivate_plugins( $plugin );")
     site.cli(f"{ADMIN} activate_plugin( $plugin );")
     assert (site.admin("GET", "/abilities"), site.calls()) == before
+    assert oauth.works(tokens)
 
     site.cli(f"{ADMIN} deactivate_plugins( $plugin );")
     try:

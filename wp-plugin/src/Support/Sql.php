@@ -30,7 +30,7 @@ final class Sql {
 	 */
 	public static function change( string $query, int|string ...$values ): int {
 		$changed = self::database()->query( self::prepared( $query, $values ) );
-		return is_int( $changed ) ? $changed : throw self::failure();
+		return false === $changed ? throw self::failure() : (int) $changed;
 	}
 
 	/**
