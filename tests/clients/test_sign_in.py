@@ -66,7 +66,7 @@ def run(command, home, open_url):
         os.close(theirs)
         ends_a_hang = threading.Timer(90, process.kill)
         ends_a_hang.start()
-        with open(ours, "rb", buffering=0) as terminal:
+        with os.fdopen(ours, "rb", buffering=0) as terminal:
             while chunk := read(terminal):
                 output += chunk.decode(errors="replace")
                 url = re.search(r"http://[^\s\x07\x1b]+/authorize\?[!-~]+(?=[\s\x07\x1b])", output)

@@ -3,6 +3,7 @@
 The site's resolver is a stub, and cURL is tied to a mock on loopback whatever address it is given.
 """
 
+import codecs
 import gzip
 import json
 from string import Template
@@ -57,7 +58,8 @@ def test_a_document_describes_a_client_and_is_cached(site, oauth, host, tmp_path
         "token_endpoint_auth_method": "private_key_jwt",
         "token_endpoint_auth_methods_supported": ["none", "private_key_jwt"],
     }
-    host.answers["/c"] = (200, {"Cache-Control": "max-age=900"}, document("/c", **prefers_a_key))
+    saved_on_windows = codecs.BOM_UTF8 + document("/c", **prefers_a_key) + b"\r\n"
+    host.answers["/c"] = (200, {"Cache-Control": "max-age=900"}, saved_on_windows)
     oauth.client_id = "https://maker.example/c"
     page = oauth.consent_page("customer").text
 

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\OAuth;
 
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\PastedText;
 use SeluBridge\Support\Record;
 use SeluBridge\Support\Throttle;
 
@@ -73,7 +74,7 @@ final class ClientDocument {
 		}
 		try {
 			[ $body, $seconds ] = PublicFetch::get( $id, Parameters::MAX_BYTES );
-			$document           = json_decode( $body, true );
+			$document           = json_decode( PastedText::trim( $body ), true );
 			return is_array( $document ) ? [ $document, $seconds ] : throw self::invalid( 'The answer is not a JSON object.' );
 		} catch ( Failure $failure ) {
 			return null === $known

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\OAuth;
 
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\PastedText;
 use SeluBridge\Support\Record;
 use SeluBridge\Support\Throttle;
 
@@ -21,7 +22,7 @@ final class Registration {
 	 * @return array<string, mixed> The client as it was registered, which is always a public one.
 	 */
 	public static function register( string $json ): array {
-		$client = OAuthClient::described_by( 'selu_' . bin2hex( random_bytes( 16 ) ), json_decode( $json, true ) );
+		$client = OAuthClient::described_by( 'selu_' . bin2hex( random_bytes( 16 ) ), json_decode( PastedText::trim( $json ), true ) );
 		// A hosted agent registers for all of its users from a few addresses.
 		Throttle::count( [ 'registration from ' . Throttle::sender() => [ 60, Throttle::HOUR ] ] );
 		// The oldest make room. Refusing new ones would let anyone close registration for all.
