@@ -154,6 +154,8 @@ def test_a_permission_that_a_plugin_gives_at_run_time_counts(site, visitor):
     )
     with site.plugin(editor):
         assert visitor.ask_for_code("customer@shop.example")[1] is None
+        assert "cannot sign in with a code" in visitor.sign_in(address()).text
+    assert not visitor.is_signed_in()
 
 
 def test_a_code_leaves_a_customers_password_and_agents_alone(site, oauth, visitor):
@@ -191,6 +193,22 @@ def test_whoever_gave_their_account_anothers_address_loses_it(site, oauth, visit
         visitor.sign_in(taken)
         assert (visitor.is_signed_in(), ways_in()) == (True, [False] * 4)
     assert "had another email address before" in site.take_mail()[0]["message"]
+
+
+def test_a_change_of_address_counts_while_sign_in_is_off_and_after_an_erasure(site, visitor):
+    change = """
+        $id = wp_update_user( [ 'ID' => email_exists( $values['old'] ), 'user_email' => $values['new'] ] );
+        update_user_meta( $id, '_new_email', [ 'hash' => 'a', 'newemail' => $values['old'] ] );
+        apply_filters( 'wp_privacy_personal_data_erasers', [] )['selu-bridge']['callback']( $values['new'] );
+    """
+    left = "return [ wp_authenticate( $values['new'], 'x' ) instanceof WP_User, metadata_exists( 'user', email_exists( $values['new'] ), '_new_email' ) ];"
+    site.admin("POST", "/settings", {"sign_in": False})
+    site.php(change, old=add_user(site, "customer"), new=(new := address()))
+    site.admin("POST", "/settings", {"sign_in": True})
+    assert site.php(left, new=new) == [True, True]
+
+    visitor.sign_in(new)
+    assert site.php(left, new=new) == [False, False]
 
 
 def test_codes_get_longer_when_the_site_has_sent_many(site, visitor):

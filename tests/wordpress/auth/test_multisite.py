@@ -168,6 +168,12 @@ def test_each_site_signs_in_by_itself_and_no_code_opens_another_sites_administra
         page = visitor.sign_in("other_customer@shop.example", at=second.authorize_url())
         tokens = second.exchange(returned(visitor.submit(page, decision="allow"))["code"]).json()
     assert (second.works(tokens), first.works(tokens)) == (True, False)
+    joined = "return ( new WP_User( username_exists( 'subscriber' ), '', 2 ) )->roles;"
+    with Visitor(network, cookies=network.logged_in("subscriber").cookies) as from_first:
+        page = from_first.open(second.authorize_url())
+        assert network.php(joined) == []
+        assert "code" in returned(from_first.submit(page, decision="allow"))
+        assert network.php(joined) == ["subscriber"]
     with Visitor(network) as visitor:
         assert visitor.ask_for_code("customer@shop.example")[1] is None
         network.php("update_site_option( 'limited_email_domains', [ 'Shop.example' ] );")

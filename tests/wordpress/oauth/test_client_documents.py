@@ -104,7 +104,7 @@ def test_an_id_of_another_shape_is_not_fetched(oauth, host, tmp_path):
 
 
 def test_a_wrong_answer_is_refused_with_its_cause(oauth, host):
-    packed = gzip.compress(document("/packed", padding="a" * 5_000_000))
+    packed = gzip.compress(document("/packed", padding="a" * 1_000_000))
     answers = {
         "/moved": (302, {"Location": "https://maker.example/c"}, b"", "HTTP 302"),
         "/page": (200, {}, b"<html>", "not a JSON object"),
@@ -112,7 +112,7 @@ def test_a_wrong_answer_is_refused_with_its_cause(oauth, host):
         "/secret": (200, {}, document("/secret", client_secret="a"), "no client_secret"),
         "/unnamed": (200, {}, document("/unnamed", client_name=""), "must have a client_name"),
         "/long": (200, {}, document("/long", padding="a" * 17_000), "could not be read"),
-        "/packed": (200, {"Content-Encoding": "gzip"}, packed, "must not be compressed"),
+        "/packed": (200, {"Content-Encoding": "identity"}, packed, "no Content-Encoding"),
     }
     for path, (*host.answers[path], cause) in answers.items():
         assert cause in refusal(oauth, f"https://maker.example{path}"), path

@@ -48,6 +48,10 @@ def test_a_code_needs_its_verifier_client_address_and_resource(site, oauth):
     ]:
         assert error(oauth.exchange(code, **change)) == (400, expected), change
     assert error(oauth.post("token", grant_type="password")) == (400, "unsupported_grant_type")
+    unknown = {"grant_type": "refresh_token", "client_id": "unknown"}
+    assert (
+        oauth.http.post(f"{oauth.issuer}/token", data=unknown, auth=("a", "b")).status_code == 401
+    )
     with later(site, 301):
         assert error(oauth.exchange(code)) == (400, "invalid_grant")
 

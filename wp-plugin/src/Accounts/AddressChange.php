@@ -5,7 +5,6 @@ declare( strict_types=1 );
 namespace SeluBridge\Accounts;
 
 use SeluBridge\Auth\AgentConnections;
-use SeluBridge\Auth\SignIn;
 use SeluBridge\Credentials\Credentials;
 use SeluBridge\Support\Mail;
 use SeluBridge\Support\Readable;
@@ -24,30 +23,38 @@ final class AddressChange {
 	private const META = 'selu_bridge_known_address';
 
 	/**
-	 * Runs on profile_update, for an account whose address has changed.
+	 * Runs on profile_update, for an account whose address has changed. Also while sign-in is off, as it may be
+	 * switched on later, or be on for another site of the network.
 	 */
 	public static function note( WP_User $before ): void {
-		if ( SignIn::is_set( 'sign_in' ) ) {
-			add_user_meta( $before->ID, self::META, self::hash( $before ), unique: true );
-		}
+		add_user_meta( $before->ID, self::META, self::hash( $before ), unique: true );
 	}
 
 	/**
 	 * Call it when a code has proven the account's present address.
 	 */
 	public static function confirm( WP_User $user ): void {
-		if ( ! in_array( get_user_meta( $user->ID, self::META, true ), [ '', self::hash( $user ) ], true ) ) {
+		if ( self::has_changed( $user ) ) {
 			self::end_other_access( $user );
 		}
 		update_user_meta( $user->ID, self::META, self::hash( $user ) );
 	}
 
+	/**
+	 * Removes the hash, but remembers that there was a change.
+	 */
 	public static function erase( int $user ): void {
-		delete_user_meta( $user, self::META );
+		self::has_changed( new WP_User( $user ) ) ? update_user_meta( $user, self::META, 'erased' ) : delete_user_meta( $user, self::META );
+	}
+
+	private static function has_changed( WP_User $user ): bool {
+		return $user->exists() && ! in_array( get_user_meta( $user->ID, self::META, true ), [ '', self::hash( $user ) ], true );
 	}
 
 	private static function end_other_access( WP_User $user ): void {
 		wp_set_password( wp_generate_password( 48 ), $user->ID );
+		// A further change of address, which one click would confirm.
+		delete_user_meta( $user->ID, '_new_email' );
 		WP_Session_Tokens::get_instance( $user->ID )->destroy_all();
 		WP_Application_Passwords::delete_all_application_passwords( $user->ID );
 		Sites::each_of( $user->ID, static fn (): int => AgentConnections::erase( $user->ID ) + Credentials::erase( $user->ID ) );

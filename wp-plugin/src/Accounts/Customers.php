@@ -57,7 +57,7 @@ final class Customers {
 			return self::may_sign_up() && ( ! is_multisite() || self::network_allows( $email ) );
 		}
 		// The database also finds an address that differs in its accents, which may be someone else's.
-		return strtolower( $user->user_email ) === $email && self::is_customer( $user ) && ( is_user_member_of_blog( $user->ID ) || self::may_sign_up() );
+		return strtolower( $user->user_email ) === $email && self::is_customer( $user ) && ( self::is_member( $user->ID ) || self::may_sign_up() );
 	}
 
 	/**
@@ -70,18 +70,41 @@ final class Customers {
 		return Lock::hold(
 			'sign-up',
 			static function () use ( $email, $name ): WP_User {
-				if ( ! self::may_use_code( $email ) ) {
-					throw new Failure( 'forbidden', __( 'This address cannot sign in with a code. Log in with a password.', 'selu-bridge' ), 403 );
-				}
-				$user = get_user_by( 'email', $email );
-				$id   = false === $user ? self::create( $email, $name ) : $user->ID;
-				if ( is_multisite() && ! is_user_member_of_blog( $id ) ) {
-					add_user_to_blog( get_current_blog_id(), $id, self::chosen_role() );
-				}
-				AddressChange::confirm( new WP_User( $id ) );
-				return new WP_User( $id );
+				$refusal = new Failure( 'forbidden', __( 'This address cannot sign in with a code. Log in with a password.', 'selu-bridge' ), 403 );
+				$found   = self::may_use_code( $email ) ? get_user_by( 'email', $email ) : throw $refusal;
+				$id      = false === $found ? self::create( $email, $name ) : $found->ID;
+				self::join( $id );
+				// Again, because another plugin may give a new member more than their role has.
+				$user = self::is_customer( new WP_User( $id ) ) ? new WP_User( $id ) : throw $refusal;
+				AddressChange::confirm( $user );
+				return $user;
 			}
 		);
+	}
+
+	/**
+	 * The user with the role that they have here, or that join() would give them. A login is valid on every site of a
+	 * network, also where its user has no role.
+	 *
+	 * @throws Failure If they have none, and cannot get one.
+	 */
+	public static function as_member( WP_User $user ): WP_User {
+		if ( self::is_member( $user->ID ) ) {
+			return $user;
+		}
+		$member        = clone $user;
+		$member->roles = [ self::chosen_role() ];
+		return self::may_sign_up() ? $member : throw new Failure( 'forbidden', __( 'Your account belongs to another site of this network. Ask this site’s owner to add you.', 'selu-bridge' ), 403 );
+	}
+
+	public static function join( int $user ): void {
+		if ( ! self::is_member( $user ) && self::may_sign_up() ) {
+			add_user_to_blog( get_current_blog_id(), $user, self::chosen_role() );
+		}
+	}
+
+	private static function is_member( int $user ): bool {
+		return ! is_multisite() || is_user_member_of_blog( $user ) || is_super_admin( $user );
 	}
 
 	private static function is_customer( WP_User $user ): bool {

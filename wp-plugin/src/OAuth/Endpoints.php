@@ -82,7 +82,10 @@ final class Endpoints {
 				$failure->status >= 500  => [ 'server_error', 'The database of this site is busy or has a fault.' ],
 				default                  => [ $failure->reason, $failure->getMessage() ],
 			};
-			self::send( $failure->status, [ 'error' => $error, 'error_description' => $description ] );
+			// OAuth asks for this answer if the client tried a password.
+			$tried_basic = 'invalid_client' === $error && array_key_exists( 'PHP_AUTH_USER', $_SERVER );
+			self::headers( $tried_basic ? [ 'WWW-Authenticate' => 'Basic realm="OAuth"' ] : [] );
+			self::send( $tried_basic ? 401 : $failure->status, [ 'error' => $error, 'error_description' => $description ] );
 		}
 	}
 

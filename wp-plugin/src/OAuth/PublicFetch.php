@@ -64,7 +64,7 @@ final class PublicFetch {
 		$pin    = static fn ( CurlHandle $handle, mixed $_options, string $asked ): bool => $host !== wp_parse_url( $asked, PHP_URL_HOST ) || self::pin( $handle, $host, $max_bytes );
 		$refuse = static fn (): mixed => throw Failure::invalid( 'This site needs the PHP extension cURL for that.' );
 		// WordPress would inflate a compressed body past the limit on its size.
-		$plain  = static fn ( string $answer ): bool => 1 === preg_match( '/^content-encoding:\h*+(?!identity)/im', $answer ) ? throw Failure::invalid( 'The answer must not be compressed.' ) : true;
+		$plain  = static fn ( string $answer ): bool => 1 === preg_match( '/^content-encoding:/im', $answer ) ? throw Failure::invalid( 'The answer must have no Content-Encoding.' ) : true;
 		add_action( 'requests-requests.before_parse', $plain );
 		add_action( 'http_api_curl', $pin, PHP_INT_MAX, 3 );
 		add_action( 'requests-fsockopen.before_request', $refuse );
