@@ -30,7 +30,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.asked.append(self.path)
         status, headers, body = self.server.answers.get(self.path, (404, {}, b""))
         self.send_response(status)
-        for header in headers.items():
+        for header in (headers | {"Content-Length": len(body)}).items():
             self.send_header(*header)
         self.end_headers()
         self.wfile.write(body)

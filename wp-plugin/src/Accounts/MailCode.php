@@ -64,7 +64,7 @@ final class MailCode {
 		);
 		$sent   = new self( Base64Url::random() );
 		$digits = self::digits();
-		$digits = Customers::may_use_code( $email ) ? $digits : null;
+		$digits = Membership::may_use_code( $email ) ? $digits : null;
 		$stored = [ 'email' => $email, 'name' => $name, 'code' => $sent->hash( $digits ?? Base64Url::random() ), 'guesses' => 0 ];
 		( new Record( 'mail-code', $sent->secret, self::owner( $email ) ) )->put( $stored, self::SECONDS );
 		return self::mail( $email, $digits ) ? $sent : throw new Failure( 'unavailable', __( 'This site could not send the email. Try again later, or tell its owner.', 'selu-bridge' ), 503 );
@@ -87,7 +87,7 @@ final class MailCode {
 			throw Failure::invalid( __( 'That is not the whole code. Copy it from the email.', 'selu-bridge' ) );
 		}
 		$stored = $this->record->locked( fn (): array => $this->guess( $digits ) );
-		return Customers::account( $stored['email'], $stored['name'] );
+		return Membership::account( $stored['email'], $stored['name'] );
 	}
 
 	public function cancel(): void {

@@ -4,7 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Pages;
 
-use SeluBridge\Accounts\Customers;
+use SeluBridge\Accounts\Membership;
 use SeluBridge\Admin\Ui\Query;
 use SeluBridge\Auth\SignIn;
 use SeluBridge\OAuth\AuthorizationRequest;
@@ -25,7 +25,7 @@ final class ConsentPage {
 		try {
 			self::require_available();
 			$request = self::read( $packed );
-			$user    = Customers::as_member( Frame::require_login( $here ) );
+			$user    = Membership::as_member( Frame::require_login( $here ) );
 			if ( '' === Frame::posted( 'decision' ) ) {
 				ConsentView::ask( $request, $user, $here, $nonce );
 			}
@@ -33,7 +33,7 @@ final class ConsentPage {
 			if ( 'allow' !== Frame::posted( 'decision' ) ) {
 				self::return_to_agent( $request->refuse( new Failure( 'access_denied', 'The user did not agree.', 403 ) ) );
 			}
-			Customers::join( $user->ID );
+			Membership::join( $user->ID );
 			self::return_to_agent( $request->allow( $user->ID ) );
 		} catch ( Failure $failure ) {
 			Frame::show_failure( ConsentView::failure_title(), $failure );
