@@ -3,9 +3,20 @@
 import contextlib
 import os
 import socket
+import ssl
+import subprocess
 import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def self_signed(pem, host):
+    """Writes a certificate for the host, with its key, and returns `http_server`'s `tls` for it."""
+    make = f"openssl req -x509 -newkey rsa:2048 -nodes -subj /CN={host}"
+    subprocess.run([*make.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+    return tls
 
 
 @contextlib.contextmanager

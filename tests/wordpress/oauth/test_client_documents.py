@@ -7,10 +7,11 @@ import codecs
 import gzip
 import json
 from string import Template
+from types import SimpleNamespace
 
 import pytest
 
-from support.network.documents import serving_documents
+from support.network.servers import http_server, self_signed
 from support.oauth import CALLBACK, later, returned
 
 PUBLIC = "93.184.215.14"
@@ -34,12 +35,18 @@ namespace {
 
 @pytest.fixture
 def host(site, tmp_path):
+    """The mock. It has `answers` by path, and lists in `asked` the paths that were fetched."""
+    mock = SimpleNamespace(answers={}, asked=[])
+
+    def answer(request):
+        mock.asked.append(request.path)
+        return mock.answers.get(request.path, (404, {}, b""))
+
     (tmp_path / "addresses").write_text(json.dumps([PUBLIC]))
-    with (
-        serving_documents(tmp_path / "mock.pem", "maker.example") as server,
-        site.plugin(STUBS.substitute(folder=tmp_path, port=server.server_port)),
-    ):
-        yield server
+    with http_server(answer, self_signed(tmp_path / "mock.pem", "maker.example")) as url:
+        mock.port = url.rpartition(":")[2]
+        with site.plugin(STUBS.substitute(folder=tmp_path, port=mock.port)):
+            yield mock
 
 
 def document(path, **changes):
@@ -96,7 +103,7 @@ def test_an_id_of_another_shape_is_not_fetched(oauth, host, tmp_path):
         "https://127.0.0.1/c",
         "https://2130706433/c",
         "https://[::1]/c",
-        f"http://127.0.0.1:{host.server_port}/c",
+        f"http://127.0.0.1:{host.port}/c",
     ):
         assert "must be an https address" in refusal(oauth, client_id)
 

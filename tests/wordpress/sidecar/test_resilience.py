@@ -1,8 +1,6 @@
 """The site keeps working when the sidecar fails, and other pages pay nothing for the plugin."""
 
 import socket
-import ssl
-import subprocess
 import zipfile
 
 import pytest
@@ -10,7 +8,7 @@ import pytest
 from selu_bridge.core.environment import VERSION
 from selu_bridge.core.ports import free_port
 from support.capabilities import SHARED, write_probe
-from support.network.servers import http_server
+from support.network.servers import http_server, self_signed
 from support.screens import screen
 
 SHORT_WAIT = "define( 'SELU_BRIDGE_WAIT_SECONDS', 1 );"
@@ -77,11 +75,7 @@ def test_a_redirect_does_not_carry_the_token_away(site):
 
 
 def test_an_untrusted_certificate_is_named(site, tmp_path):
-    pem = tmp_path / "server.pem"
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1"
-    subprocess.run([*make.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(pem)
+    tls = self_signed(tmp_path / "server.pem", "127.0.0.1")
     with http_server(lambda _: (200, {}, b"{}"), tls) as url:
         site.point_at(url)
         ran, message = failure(site)
