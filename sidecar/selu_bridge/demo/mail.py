@@ -26,9 +26,10 @@ class Mailbox:
             file.seek(self._offset)
             lines = [line for line in file if line.endswith(b"\n")]
         self._offset += sum(map(len, lines))
-        return [
-            Mail(
-                to if isinstance(to := m["to"], str) else ", ".join(to), m["subject"], m["message"]
-            )
-            for m in map(json.loads, lines)
-        ]
+        return [_parse(line) for line in lines]
+
+
+def _parse(line: bytes) -> Mail:
+    sent = json.loads(line)
+    to = sent["to"] if isinstance(sent["to"], str) else ", ".join(sent["to"])
+    return Mail(to, sent["subject"], sent["message"])

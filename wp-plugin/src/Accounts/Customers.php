@@ -56,9 +56,10 @@ final class Customers {
 	 * A role can also do more than a customer by having a tool that customers lack.
 	 */
 	private static function is_customer_here( WP_User $user ): bool {
+		$ordinary = [ 'customer', self::chosen_role() ];
 		$is_extra = static fn ( Tool $tool ): bool => Exposure::Off !== $tool->exposure
 			&& [] !== array_intersect( $tool->roles, $user->roles )
-			&& [] === array_intersect( $tool->roles, [ 'customer', self::chosen_role() ] );
+			&& [] === array_intersect( $tool->roles, $ordinary );
 		$held     = array_fill_keys( array_filter( self::PRIVILEGES, $user->has_cap( ... ) ), true ) + array_diff_key( $user->allcaps, array_flip( $user->roles ) );
 		return self::are_harmless( $held ) && [] === array_filter( Catalog::current()->tools, $is_extra );
 	}

@@ -69,8 +69,8 @@ final class Membership {
 		}
 	}
 
-	private static function is_member( int $user ): bool {
-		return ! is_multisite() || is_user_member_of_blog( $user ) || is_super_admin( $user );
+	public static function is_member( int $user ): bool {
+		return is_user_member_of_blog( $user ) || is_super_admin( $user );
 	}
 
 	/**

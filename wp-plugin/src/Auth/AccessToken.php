@@ -31,7 +31,7 @@ final class AccessToken implements CredentialKind {
 		return $token;
 	}
 
-	public static function record( #[SensitiveParameter] string $token, string $connection = '' ): Record {
+	private static function record( #[SensitiveParameter] string $token, string $connection = '' ): Record {
 		return new Record( 'access', $token, $connection );
 	}
 

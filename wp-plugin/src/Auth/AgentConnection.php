@@ -35,10 +35,6 @@ final class AgentConnection {
 		$this->ends_at    = (int) $row['ends_at'];
 	}
 
-	public function is_active(): bool {
-		return $this->ends_at > time();
-	}
-
 	/**
 	 * Its name, followed by where it is, which it cannot choose freely.
 	 */

@@ -5,8 +5,6 @@ declare( strict_types=1 );
 namespace SeluBridge\Health;
 
 use SeluBridge\Auth\AccessToken;
-use SeluBridge\Auth\SignIn;
-use SeluBridge\Mcp\Adapter;
 use SeluBridge\OAuth\Addresses;
 use SeluBridge\Support\Urls;
 
@@ -24,10 +22,6 @@ final class Discovery {
 	 */
 	public function __construct( array $seen ) {
 		$this->answers = array_map( static fn ( mixed $answer ): ProbeAnswer => new ProbeAnswer( $answer ), $seen + array_fill_keys( array_keys( self::probes() ), null ) );
-	}
-
-	public static function is_possible(): bool {
-		return SignIn::is_on() && Adapter::is_usable();
 	}
 
 	/**
@@ -75,13 +69,17 @@ final class Discovery {
 	/**
 	 * A client takes the first of the server's three addresses that answers with 200.
 	 */
+	private function chosen_server(): string {
+		return array_values( array_filter( [ 'server_0', 'server_1' ], fn ( string $name ): bool => 200 === $this->answers[ $name ]->status ) )[0] ?? 'server_2';
+	}
+
 	private function metadata(): Finding {
 		$label    = __( 'Agents cannot read how to sign in', 'selu-bridge' );
 		$resource = $this->answers['resource']->member( 'resource' );
 		if ( Addresses::resource() !== $resource ) {
 			return null === $resource ? $this->blocked( $label, 'resource' ) : self::wrong_address( $resource );
 		}
-		$first  = array_values( array_filter( [ 'server_0', 'server_1' ], fn ( string $name ): bool => 200 === $this->answers[ $name ]->status ) )[0] ?? 'server_2';
+		$first  = $this->chosen_server();
 		$issuer = $this->answers[ $first ]->member( 'issuer' );
 		/* translators: %s: A web address. */
 		$taken = __( 'Something else answers at %s. Have that plugin, cache or host pass the address on to WordPress, or answer it with 404.', 'selu-bridge' );
@@ -116,7 +114,6 @@ final class Discovery {
 	 * What may stop an agent that calls from its maker's servers, though this browser gets through.
 	 */
 	private function hosted_agents(): ?Finding {
-		$is_at_root = 200 === $this->answers['server_0']->status || 200 === $this->answers['server_1']->status;
 		return match ( true ) {
 			Urls::is_loopback( Addresses::resource() ) => Finding::recommended(
 				__( 'Only agents on this computer can connect', 'selu-bridge' ),
@@ -127,7 +124,7 @@ final class Discovery {
 				/* translators: 1: A web address, 2: A web address. */
 				sprintf( __( 'They call from their own servers, which this test cannot imitate. In Cloudflare, exempt %1$s and everything under %2$s from bot checks and from the blocking of AI bots.', 'selu-bridge' ), Addresses::resource(), Addresses::issuer() )
 			),
-			! $is_at_root => Finding::recommended(
+			'server_2' === $this->chosen_server() => Finding::recommended(
 				__( 'Some agents may not find the sign-in', 'selu-bridge' ),
 				/* translators: 1: A web address, 2: A web address. */
 				sprintf( __( 'Agents that follow the standard do. If one fails, ask your host to redirect %1$s to %2$s.', 'selu-bridge' ), self::url( 'server_0' ), self::url( 'server_2' ) )

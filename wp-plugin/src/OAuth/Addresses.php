@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\OAuth;
 
+use SeluBridge\Auth\SignIn;
 use SeluBridge\Mcp\Adapter;
 
 /**
@@ -12,6 +13,13 @@ use SeluBridge\Mcp\Adapter;
 final class Addresses {
 	/** hooks.php looks for this in each request's address. */
 	public const ISSUER_ROUTE = 'selu-bridge/oauth';
+
+	/**
+	 * Whether an agent can sign in at these addresses now.
+	 */
+	public static function are_usable(): bool {
+		return SignIn::is_on() && Adapter::is_usable();
+	}
 
 	public static function resource(): string {
 		return rest_url( Adapter::ROUTE );

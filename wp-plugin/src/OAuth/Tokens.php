@@ -31,11 +31,13 @@ final class Tokens {
 			$refresh    = RefreshToken::issue( $connection );
 		} else {
 			$token      = $sent->required( 'refresh_token' );
-			$connection = self::own( RefreshToken::connection_of( $token ), $client )->id ?? throw self::invalid_grant( 'The refresh token is unknown, has expired or has been revoked.' );
+			$found      = self::own( RefreshToken::connection_of( $token ), $client ) ?? throw self::invalid_grant( 'The refresh token is unknown, has expired or has been revoked.' );
+			$connection = $found->id;
+			$client     = $found->client_id;
 			$refresh    = RefreshToken::replace( $token );
 			AgentConnections::extend( $connection );
 		}
-		Registration::keep( AgentConnections::find( $connection )->client_id ?? '' );
+		Registration::keep( $client );
 		return [
 			'access_token'  => AccessToken::issue( $connection ),
 			'token_type'    => 'Bearer',

@@ -7,7 +7,6 @@ namespace SeluBridge\Pages;
 use SeluBridge\Admin\Ui\Assets;
 use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Auth\SignIn;
-use SeluBridge\Mcp\Adapter;
 use SeluBridge\OAuth\Addresses;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\NoCache;
@@ -30,7 +29,7 @@ final class ConnectBlock {
 		$attributes = get_block_wrapper_attributes();
 		Assets::enqueue_style( 'connect' );
 		ob_start();
-		SignIn::is_on() && Adapter::is_usable() ? self::print_steps() : self::print_unavailable();
+		Addresses::are_usable() ? self::print_steps() : self::print_unavailable();
 		self::print_agents();
 		return "<div {$attributes}>" . (string) ob_get_clean() . '</div>';
 	}

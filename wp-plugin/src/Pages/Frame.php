@@ -17,8 +17,6 @@ use WP_User;
  * agent's password or token works there.
  */
 final class Frame {
-	public const CSS_CLASS = 'selu-bridge-page';
-
 	/**
 	 * Sends a visitor to log in first.
 	 */
@@ -55,7 +53,7 @@ final class Frame {
 		Assets::enqueue_style( 'page', [ 'login' ] );
 		add_filter( 'login_display_language_dropdown', '__return_false' );
 		login_header( esc_textarea( $title ) );
-		printf( '<div class="%s"><h2>%s</h2>', esc_attr( self::CSS_CLASS ), esc_textarea( $title ) );
+		printf( '<div class="selu-bridge-page"><h2>%s</h2>', esc_textarea( $title ) );
 	}
 
 	public static function close(): never {

@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Sidecar;
 
+use SeluBridge\Support\Base64Url;
 use SeluBridge\Support\Failure;
 use SensitiveParameter;
 
@@ -31,7 +32,7 @@ final class Pairing {
 		}
 		// Read only to the end of the JSON object, in case the terminal's next line was copied too.
 		$object  = [];
-		$decoded = (string) base64_decode( strtr( strlen( $found[2] ) % 4 === 1 ? substr( $found[2], 0, -1 ) : $found[2], '-_', '+/' ), true );
+		$decoded = Base64Url::decode( strlen( $found[2] ) % 4 === 1 ? substr( $found[2], 0, -1 ) : $found[2] );
 		$content = 1 === preg_match( '/^\{(?:[^"}]|"(?:[^"\\\\]|\\\\.)*+")*+\}/', $decoded, $object ) ? (array) json_decode( $object[0], true ) : [];
 		$pin     = $content['pin'] ?? '';
 		if ( ! is_string( $content['url'] ?? null ) || ! is_string( $content['token'] ?? null ) || '' === $content['token'] || ! is_string( $pin ) ) {

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Admin\Agents;
 
 use SeluBridge\Abilities\Registrar;
+use SeluBridge\Accounts\Membership;
 use SeluBridge\Admin\Ui\Labels;
 use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Text;
@@ -22,7 +23,7 @@ final class ToolPreview {
 
 	public static function render( string $login ): void {
 		$user = get_user_by( 'login', $login );
-		if ( false === $user || ! ( is_user_member_of_blog( $user->ID ) || is_super_admin( $user->ID ) ) ) {
+		if ( false === $user || ! Membership::is_member( $user->ID ) ) {
 			/* translators: %s: A user's login. */
 			throw Failure::invalid( sprintf( __( 'This site has no user “%s”.', 'selu-bridge' ), $login ) );
 		}

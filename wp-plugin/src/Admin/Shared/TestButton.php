@@ -11,6 +11,7 @@ use SeluBridge\Health\ConnectionTest;
 use SeluBridge\Health\Discovery;
 use SeluBridge\Json;
 use SeluBridge\Mcp\Adapter;
+use SeluBridge\OAuth\Addresses;
 use SeluBridge\Support\Urls;
 
 /**
@@ -27,7 +28,7 @@ final class TestButton {
 		echo '<p><button type="button" class="button"';
 		Fields::attributes( $login + [ 'data-test' => Urls::REST_NAMESPACE . ConnectionTest::ROUTE, 'data-probe' => 'Basic ' . base64_encode( ConnectionTest::PROBE . ':' . ConnectionTest::PROBE ) ] );
 		Fields::attributes( Adapter::is_usable() ? [ 'data-mcp' => '' ] : [] );
-		Fields::attributes( Discovery::is_possible() ? [ 'data-discovery' => Json::encode( Discovery::probes() ) ] : [] );
+		Fields::attributes( Addresses::are_usable() ? [ 'data-discovery' => Json::encode( Discovery::probes() ) ] : [] );
 		printf( '>%s</button></p><div id="selu-bridge-findings" class="selu-bridge-prose" role="status"></div>', esc_html__( 'Test the connection', 'selu-bridge' ) );
 	}
 }

@@ -65,7 +65,7 @@ abstract class SearchableTable extends ListTable {
 		$shown  = $this->filtered[ $this->status() ];
 		$length = $this->page_length();
 		$this->set_pagination_args( [ 'total_items' => count( $shown ), 'per_page' => $length ] );
-		$this->items = array_slice( $shown, ( $this->get_pagenum() - 1 ) * $length, $length );
+		$this->items = array_slice( $shown, $this->offset(), $length );
 	}
 
 	/**
