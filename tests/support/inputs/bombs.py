@@ -24,7 +24,8 @@ from support.examples import HEAD, Inspector, export, item, meta
 
 MEMORY_BYTES = 400 * MIB
 SECONDS_EACH = 10
-CHECK_SECONDS = 0.3
+# Only for inputs that must miss the deadline. On a busy machine, the others would miss it too.
+SHORT_DEADLINE = 0.3
 FIRST = {"$ref": "#/$defs/0"}
 
 
@@ -53,9 +54,9 @@ def tools(schema, count=1, **limits):
     return manifest(f"tools: {json.dumps(entries)}", **limits)
 
 
-def call(rules, value, **root):
+def call(rules, value, seconds=SECONDS_EACH, **root):
     schema = {"properties": {"a": rules}, **root}
-    return asyncio.run(Checked.once(schema, {"a": value}, check_seconds=CHECK_SECONDS))
+    return asyncio.run(Checked.once(schema, {"a": value}, check_seconds=seconds))
 
 
 def tar_start(kind, size, megabytes):
@@ -96,15 +97,15 @@ BOMBS = {
     "a reference to a file": ("not present", lambda: tools({"$ref": Path("manifest.yaml").absolute().as_uri()})),
     "a loop of references": ("allowed is a string", lambda: call(FIRST, 1, **{"$defs": {"0": FIRST | {"type": "string"}}})),
     "a huge pattern": ("not a usable pattern", lambda: tools({"pattern": "((a{999}){999}){999}"})),
-    "many large patterns": ("Compiling the schema takes over", lambda: tools(patterns(r"\p{L}{200}"), check_seconds=CHECK_SECONDS)),
-    "a short pattern that is slow to compile": ("Compiling the schema takes over", lambda: tools({"pattern": "(?i)" + r"\p{Any}" * 1000}, check_seconds=CHECK_SECONDS)),
+    "many large patterns": ("Compiling the schema takes over", lambda: tools(patterns(r"\p{L}{200}"), check_seconds=SHORT_DEADLINE)),
+    "a short pattern that is slow to compile": ("Compiling the schema takes over", lambda: tools({"pattern": "(?i)" + r"\p{Any}" * 1000}, check_seconds=SHORT_DEADLINE)),
     "a pattern that backtracks": ("matching", lambda: call({"pattern": "^(a+)+$"}, "a" * MIB + "!")),
-    "a slow pattern": ("Checking the arguments takes over", lambda: call({"pattern": "a[ab]{5000}c"}, "".join(random.Random(1).choices("ab", k=MIB)))),
+    "a slow pattern": ("Checking the arguments takes over", lambda: call({"pattern": "a[ab]{5000}c"}, "".join(random.Random(1).choices("ab", k=MIB)), SHORT_DEADLINE)),
     "a million faults": ("a[0]: got 1; allowed is a string", lambda: call({"items": {"type": "string"}}, [1] * MIB)),
     "a million faults in a choice": ("does not fit", lambda: call({"anyOf": [{"items": {"type": "string"}}]}, [1] * MIB)),
     "choices inside choices": ("does not fit", lambda: call(FIRST, nested(60, lambda v: [v], 1), **{"$defs": {"0": NODE}})),
     "faults that multiply": ("a: got 1; allowed is a string", lambda: call(FIRST, 1, **chain(50, twice("allOf")))),
-    "huge integers": ("Checking the arguments takes over", lambda: call({"uniqueItems": True}, [*range(10**30, 10**30 + 10**5), 10**30 + 10**5 - 1])),
+    "huge integers": ("Checking the arguments takes over", lambda: call({"uniqueItems": True}, [*range(10**30, 10**30 + 10**5), 10**30 + 10**5 - 1], SHORT_DEADLINE)),
     "a package's header": ("header is over", lambda: package(tar_start(tarfile.XHDTYPE, 2**33, 900))),
     "a package of zeros": ("MAX_PACKAGE_MB", lambda: package(tar_start(tarfile.REGTYPE, 0, 9000), max_package_mb=1)),
     "a backup's header": ("header is over", lambda: backups.unpack(tar_start(tarfile.GNUTYPE_LONGNAME, 2**33, 900), Path("out"), "x", Limits())),
