@@ -1,5 +1,6 @@
 PYTHON ?= python3
 WORKERS ?= 3
+IN_PARALLEL = --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 IN_CLUSTER := PYTHONPATH=tests:benchmarks $(BIN)/python -m support.cluster
@@ -35,10 +36,10 @@ stand-ins: .venv/.installed
 	@PYTHONPATH=tools $(BIN)/python -m offline.stand_ins
 
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest $(IN_PARALLEL) $(ARGS)
 
 test-fast: .venv/.installed-dev
-	$(BIN)/pytest --fast --quiet $(ARGS)
+	$(BIN)/pytest $(IN_PARALLEL) --fast --quiet $(ARGS)
 
 test-stacks: .venv/.installed-dev
 	$(call on_stack,mysql+newest-php,approvals admin/test_activity_screen.py admin/test_every_screen.py)
