@@ -28,6 +28,7 @@ def test_the_watch_sees_a_blocked_loop(start_sidecar, tmp_path, work, named):
     assert f"{named} on the event loop" in eventually(api.take_stalls)
 
 
+@pytest.mark.slow
 def test_the_largest_arguments_and_result_do_not_block_it(start_sidecar, tmp_path):
     api = start_sidecar("process", write_probe(tmp_path, "probe"))
     many = {"items": [{"a": [1]}] * 340_000}

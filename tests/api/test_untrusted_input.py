@@ -91,6 +91,7 @@ def test_of_a_log_larger_than_memory_only_a_part_is_kept(api):
     assert 0 < log["text"].count("x") < MIB
 
 
+@pytest.mark.slow
 def test_every_answer_is_as_described_and_none_is_a_server_error(api):
     schema = schemathesis.openapi.from_dict(api.http.get("/openapi.json").json())
     schema.config.update(base_url=api.url)

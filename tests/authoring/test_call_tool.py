@@ -26,6 +26,7 @@ def notes(cli_main, tmp_path):
     return tmp_path / "notes"
 
 
+@pytest.mark.slow
 def test_a_failed_call_exits_1_and_names_the_cause(cli, notes):
     def fault(*arguments):
         done = cli("call", notes, *arguments, PROCESS)

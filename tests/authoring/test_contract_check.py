@@ -22,6 +22,7 @@ def node_image():
             )
 
 
+@pytest.mark.slow
 def test_another_language_keeps_the_contract_and_can_be_called(cli):
     checked = cli("check", "--run", "--json", NODE)
     called = cli("call", NODE, "greet", "--arg", "name=Zoë")

@@ -67,6 +67,7 @@ def test_after_a_crash_a_job_has_its_result_and_no_write_runs_twice(api):
         )
 
 
+@pytest.mark.slow
 def test_only_a_few_of_a_sites_callers_wait_for_long(api):
     api.result("probe/count")
     answers = at_once(5, lambda _: api.invoke("probe/count", {"seconds": 6}, wait_seconds=60))

@@ -20,6 +20,7 @@ def test_without_an_engine_serve_stops_instead_of_falling_back(cli, folder, tmp_
     assert "Docker engine does not answer" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_state_folder_or_port_in_use_is_named(start_sidecar, cli, folder, tmp_path):
     api = start_sidecar("process", folder)
     serve = ("serve", "--runtime=process", "--capabilities", folder)

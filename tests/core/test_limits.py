@@ -21,6 +21,7 @@ def run(tmp_path_factory):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BOMBS)
 @pytest.mark.integration
 def test_a_bomb_is_refused(run, name):

@@ -38,6 +38,7 @@ def test_a_stop_lets_calls_and_jobs_finish(start_sidecar, runtime, folder):
     assert "count" in api.http.get("/v1/calls/job").json()["result"]
 
 
+@pytest.mark.slow
 def test_a_second_signal_cuts_them_short_and_their_callers_are_told(start_sidecar, folder):
     api = start_sidecar("process", folder, SELU_BRIDGE_STOP_SECONDS=600)
     with ThreadPoolExecutor() as pool:

@@ -38,6 +38,7 @@ def tags(docker, package):
     return sorted(tag for image in found for tag in image["RepoTags"] if package.key in tag)
 
 
+@pytest.mark.slow
 def test_a_checkout_is_built_and_a_failed_update_leaves_its_image(
     installer, checkout, served, docker
 ):

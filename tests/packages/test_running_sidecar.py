@@ -2,11 +2,14 @@
 
 import shutil
 
+import pytest
+
 from selu_bridge.local.daemon import accepts
 from support import eventually
 from support.capabilities import PROBE, SHARED, write_probe
 
 
+@pytest.mark.slow
 def test_a_running_sidecar_follows_install_update_and_remove(
     start_sidecar, runtime, cli_main, tmp_path
 ):

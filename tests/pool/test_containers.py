@@ -86,6 +86,7 @@ def test_a_users_own_container_takes_four_calls_at_once(api):
     assert 1 < max(result["at_once"] for result in results) <= 4
 
 
+@pytest.mark.slow
 def test_an_idle_container_stops_but_a_busy_one_does_not(api):
     about = api.result("brief/about")
     eventually(lambda: not is_alive(api, about))
@@ -119,6 +120,7 @@ def test_a_death_in_mid_call_is_reported_and_never_replayed(api):
     assert [log["failure"] for log in report()["logs"]] == [None, "exited with status 3"]
 
 
+@pytest.mark.slow
 def test_a_time_out_ends_the_work_and_keeps_the_data(api):
     api.result("hasty/file", {"path": "$SELU_BRIDGE_DATA/note", "text": "kept"})
     about = api.result("hasty/about")
@@ -130,6 +132,7 @@ def test_a_time_out_ends_the_work_and_keeps_the_data(api):
     assert "failure" in api.result("hasty/file", {"path": "$SELU_BRIDGE_DATA/note"}, site="other")
 
 
+@pytest.mark.slow
 def test_at_the_cap_the_longest_idle_container_makes_room(start_sidecar, runtime, tmp_path):
     api = start_sidecar(runtime, write_probe(tmp_path, "probe"), SELU_BRIDGE_MAX_CONTAINERS=2)
     a, b, _, c = (api.result("probe/about", session=name) for name in "abac")
@@ -171,6 +174,7 @@ def test_a_failed_start_names_its_cause(start_sidecar, tmp_path, code, seconds, 
     assert "no such table" in api.log.read_text()
 
 
+@pytest.mark.slow
 def test_stopping_lets_a_call_finish_and_leaves_nothing(start_sidecar, runtime, tmp_path):
     api = start_sidecar(runtime, write_probe(tmp_path, "probe"))
     about = api.result("probe/about")
@@ -184,6 +188,7 @@ def test_stopping_lets_a_call_finish_and_leaves_nothing(start_sidecar, runtime, 
     assert not is_alive(api, about)
 
 
+@pytest.mark.slow
 def test_a_call_that_waited_through_an_update_starts_no_old_container(start_sidecar, tmp_path):
     narrow = SHARED | {"max_concurrent": 1}
     api = start_sidecar("process", write_probe(tmp_path, "probe", sharing=narrow))
@@ -199,6 +204,7 @@ def test_a_call_that_waited_through_an_update_starts_no_old_container(start_side
     assert (error["code"], error["ran"], api.containers()) == ("overloaded", "no", [])
 
 
+@pytest.mark.slow
 def test_after_a_time_out_a_shared_container_drains_and_is_replaced(start_sidecar, tmp_path):
     folder = write_probe(tmp_path, "probe", sharing=SHARED, bridge={"timeout_seconds": 4})
     api = start_sidecar("process", folder)
@@ -211,6 +217,7 @@ def test_after_a_time_out_a_shared_container_drains_and_is_replaced(start_sideca
     assert api.http.get("/v1/calls/outlasts").json()["result"]["instance"] == old
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_at_start", [True, False])
 def test_one_that_keeps_failing_is_backed_off_alone(start_sidecar, tmp_path, is_at_start):
     broken = {"command": ["sh", "-c", "exit 3"]} if is_at_start else {}
@@ -234,6 +241,7 @@ def test_one_that_keeps_failing_is_backed_off_alone(start_sidecar, tmp_path, is_
     assert "Retry-After" not in crash().headers
 
 
+@pytest.mark.slow
 def test_at_the_cap_one_that_is_draining_counts_too(start_sidecar, tmp_path):
     for name in ("old", "probe"):
         write_probe(tmp_path, name)
@@ -252,6 +260,7 @@ def test_at_the_cap_one_that_is_draining_counts_too(start_sidecar, tmp_path):
     assert api.daemon.process.returncode == 0
 
 
+@pytest.mark.slow
 def test_a_restart_that_fails_says_why(start_sidecar, tmp_path):
     folder = write_probe(tmp_path, "probe", sharing=SHARED, bridge={"command": ["sleep", "60"]})
     api = start_sidecar("process", folder, SELU_BRIDGE_START_SECONDS=1.5)

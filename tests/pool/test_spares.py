@@ -85,6 +85,7 @@ def test_a_spare_with_an_old_credential_in_its_environment_is_not_used(serve, tm
     assert ask("c", "the-third-value")["environment"]["SELU_SESSION_ID"] == "c"
 
 
+@pytest.mark.slow
 def test_a_call_that_outlasts_an_update_leaves_no_spare_of_the_old_manifest(serve, tmp_path):
     write_probe(tmp_path, "probe", sharing={"idle_timeout_seconds": 600})
     api = serve()
@@ -98,6 +99,7 @@ def test_a_call_that_outlasts_an_update_leaves_no_spare_of_the_old_manifest(serv
     assert api.result("probe/about", session="next")["environment"]["REVISION"] == "new"
 
 
+@pytest.mark.slow
 def test_at_the_cap_a_spare_goes_first_and_is_not_started_again(serve, tmp_path):
     for name in ("one", "two"):
         write_probe(tmp_path, name)
@@ -109,6 +111,7 @@ def test_at_the_cap_a_spare_goes_first_and_is_not_started_again(serve, tmp_path)
     assert users(api) == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_a_spare_goes_when_nobody_calls(serve, tmp_path):
     write_probe(tmp_path, "probe", sharing={"idle_timeout_seconds": 1})
     api = serve()

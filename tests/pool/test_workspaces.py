@@ -2,10 +2,13 @@
 
 import os
 
+import pytest
+
 from support import eventually
 from support.capabilities import ENVIRONMENT, write_probe
 
 
+@pytest.mark.slow
 def test_a_refused_call_does_not_renew_an_overfull_workspace(start_sidecar, tmp_path):
     folder = write_probe(tmp_path, "desk", **ENVIRONMENT)
     api = start_sidecar("process", folder, SELU_BRIDGE_MAX_VOLUME_MB=1)

@@ -129,6 +129,7 @@ def test_a_crash_is_cleaned_up_and_another_sidecar_is_left_alone(start_sidecar, 
     assert api.result("probe/about")["instance"] == theirs
 
 
+@pytest.mark.slow
 def test_a_lost_engine_is_named_and_service_and_order_return_with_it(start_sidecar, tmp_path):
     with engine_relay() as relay:
         api = start_sidecar("docker", write_probe(tmp_path, "probe"), DOCKER_HOST=relay.address)
@@ -149,6 +150,7 @@ def test_a_lost_engine_is_named_and_service_and_order_return_with_it(start_sidec
         api.stop()
 
 
+@pytest.mark.slow
 def test_a_container_that_never_turns_ready_is_removed(start_sidecar, tmp_path):
     folder = write_probe(tmp_path, "wire-h", QUIRKY)
     api = start_sidecar("docker", folder, SELU_BRIDGE_START_SECONDS=3)
@@ -164,6 +166,7 @@ def test_a_missing_image_says_how_to_build_it(start_sidecar, tmp_path):
     assert "selu-bridge build" in api.error("probe/about")["message"]
 
 
+@pytest.mark.slow
 def test_a_rebuilt_image_replaces_the_container_and_keeps_the_data(start_sidecar, tmp_path, docker):
     folder = write_probe(tmp_path, "probe", sharing=SHARED, bridge={"storage": True})
     shutil.copy(PROBE / "main.py", folder)
@@ -189,6 +192,7 @@ def test_a_rebuilt_image_replaces_the_container_and_keeps_the_data(start_sidecar
         docker.remove_image(tag)
 
 
+@pytest.mark.slow
 def test_after_an_engines_restart_a_call_gets_a_fresh_container(start_sidecar, tmp_path, docker):
     with engine_relay() as relay:
         api = start_sidecar("docker", write_probe(tmp_path, "probe"), DOCKER_HOST=relay.address)
@@ -208,6 +212,7 @@ def test_after_an_engines_restart_a_call_gets_a_fresh_container(start_sidecar, t
         api.stop()
 
 
+@pytest.mark.slow
 def test_a_crowd_that_hangs_up_and_a_restart_leave_no_orphan(start_sidecar, tmp_path):
     limits = {"SELU_BRIDGE_MAX_CONTAINERS": 2, "SELU_BRIDGE_MAX_SPARES": 8}
     api = start_sidecar("docker", write_probe(tmp_path, "probe"), **limits)

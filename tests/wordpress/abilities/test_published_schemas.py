@@ -52,6 +52,7 @@ def valid_arguments(name):
     return [value for value in values if not validator.complaints(value, "arguments")][:40]
 
 
+@pytest.mark.slow
 def test_cores_validator_accepts_whatever_the_original_allows(site):
     code = """
         $refused = [];
@@ -70,6 +71,7 @@ def test_cores_validator_accepts_whatever_the_original_allows(site):
     assert site.php(code, texts=texts) == []
 
 
+@pytest.mark.slow
 def test_valid_input_passes_cores_run_route_unchanged(site):
     names = list(SCHEMAS)[:40]
     release(site, names)

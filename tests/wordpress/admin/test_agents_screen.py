@@ -64,6 +64,7 @@ def test_every_configuration_connects_as_shown(site, tab, plugin):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("adapter")
 @pytest.mark.parametrize("permalinks", ["", PLAIN_PERMALINKS], ids=["pretty", "plain"])
 def test_a_site_under_a_path_connects_both_ways(site, permalinks):
@@ -95,6 +96,7 @@ def test_the_preview_is_the_list_that_the_agent_gets(site, tab):
     expect(page.get_by_text("This user is staff")).to_be_visible()
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("adapter")
 def test_the_connection_test_names_each_fault_and_its_remedy(site, sidecar, tab):
     unstarted = f"{NO_ADAPTER} require WP_PLUGIN_DIR . '/mcp-adapter/includes/Core/McpAdapter.php';"

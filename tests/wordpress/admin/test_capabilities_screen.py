@@ -109,6 +109,7 @@ def test_nothing_is_started_that_was_not_allowed(site):
     assert "none of its tools is ready" in submit(site, workshop("containers"), "restart").text
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("booked")
 def test_data_is_backed_up_deleted_and_restored(site, page, tmp_path):
     def restore(file):

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from support.capabilities import future_date, write_probe
@@ -22,6 +23,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 def test_each_kind_of_field_sends_its_kind_of_value(site, tab, serve, tmp_path):
     echo = {"name": "echo", "description": "Echoes.", "recommended_policy": "allow"}
     write_probe(tmp_path, "forms", tools=[echo | {"input_schema": {"properties": KINDS}}])

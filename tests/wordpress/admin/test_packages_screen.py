@@ -97,6 +97,7 @@ def test_a_package_is_reviewed_installed_updated_and_removed(site, shop, tab):
     expect(page.get_by_text("None yet.")).to_be_visible()
 
 
+@pytest.mark.slow
 @pytest.mark.docker
 def test_what_cannot_be_installed_says_why_and_changes_nothing(site, shop, tab):
     page = tab("admin")

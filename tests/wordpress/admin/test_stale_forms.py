@@ -86,6 +86,7 @@ def test_settings_hosts_and_preferences_keep_both_sides(site, tab):
     assert (settings["approval_minutes"], settings["keep_payloads"]) == (5, False)
 
 
+@pytest.mark.slow
 def test_a_bulk_change_asks_again(site, tab):
     page = tab("admin")
     page.goto(screen("tools", s="probe/echo"))
@@ -102,6 +103,7 @@ def test_a_bulk_change_asks_again(site, tab):
     assert "probe__echo" in site.listed("customer")
 
 
+@pytest.mark.slow
 def test_only_a_credential_that_both_sides_change_is_a_conflict(site, serve, tab, tmp_path):
     declared = [
         {"name": name, "scope": scope, "required": False}

@@ -1,5 +1,6 @@
 """The list of tools and a tool's page, in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 from support.capabilities import write_probe
@@ -58,6 +59,7 @@ def test_a_tools_whole_rule_is_saved_and_a_writing_one_asks_once_more(site, tab)
     assert saved["description"].startswith("Books one one-hour appointment")
 
 
+@pytest.mark.slow
 def test_a_thousand_tools_are_searched_paged_and_changed_in_bulk(site, tab, serve, tmp_path):
     tools = [
         {

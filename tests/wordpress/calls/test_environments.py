@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from support import at_once, eventually
 from support.capabilities import ENVIRONMENT, HOOKS, write_probe
 
@@ -47,6 +49,7 @@ def test_calls_to_an_environment_run_one_at_a_time(site, serve, tmp_path):
     assert sorted((r["count"], r["at_once"]) for r in results) == [(1, 1), (2, 1), (3, 1), (4, 1)]
 
 
+@pytest.mark.slow
 def test_hooks_run_once_around_a_container_and_are_no_abilities(
     site, serve, best_runtime, tmp_path
 ):
@@ -97,6 +100,7 @@ def test_the_caller_is_told_when_state_is_gone(site, serve, tmp_path):
     assert "notice" not in read("other_customer")
 
 
+@pytest.mark.slow
 def test_an_unused_workspace_expires_and_its_owner_hears_of_it(site, start_sidecar, tmp_path):
     api = start_sidecar("process", write_probe(tmp_path, "desk", **ENVIRONMENT))
     site.reset(api)
@@ -113,6 +117,7 @@ def test_an_unused_workspace_expires_and_its_owner_hears_of_it(site, start_sidec
     assert answer["notice"].endswith("and so is its workspace.")
 
 
+@pytest.mark.slow
 def test_a_volume_over_its_limit_stops_only_its_own_container(site, serve, best_runtime, tmp_path):
     write_probe(tmp_path, "desk", **ENVIRONMENT)
     serve("desk/fill", runtime=best_runtime, SELU_BRIDGE_MAX_VOLUME_MB=2)

@@ -44,6 +44,7 @@ def test_tools_are_discovered_with_the_sites_credentials_in_a_throwaway_containe
     assert api.error("shop/request", site="another")["code"] == "unknown_tool"
 
 
+@pytest.mark.slow
 def test_the_last_good_list_survives_a_failed_refresh_and_a_restart(site, serve):
     api = serve()
     sync(site, [REQUEST])

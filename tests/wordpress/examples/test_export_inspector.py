@@ -42,6 +42,7 @@ def sidecar(best_runtime, tmp_path_factory):
         yield api
 
 
+@pytest.mark.slow
 def test_an_export_that_wordpress_wrote_moves_to_a_new_domain(site):
     tools = ["open-export", "read-meta", "report-domain", "rewrite-domain"]
     site.release(*(f"export-inspector/{tool}" for tool in tools))

@@ -89,6 +89,7 @@ def test_no_result_fails_after_the_work_is_done(site, route):
     assert say("[NaN]") == "[NaN]"
 
 
+@pytest.mark.slow
 def test_megabytes_of_escapes_cross_whole(site, route):
     site.admin("POST", "/settings", {"max_result_bytes": 10_000_000})
     value = {"text": '\\"{},' * 400_000, "one": 1.0}
@@ -96,6 +97,7 @@ def test_megabytes_of_escapes_cross_whole(site, route):
     assert exact(caller(site, route)("echo", json.dumps(value))["got"]) == exact(value)
 
 
+@pytest.mark.slow
 def test_a_result_too_large_to_decode_is_passed_on_as_text(site):
     # As arrays, these 3 MB would take more than PHP's 256 MB.
     text = "[" + '{"":[1.0]},' * 150_000 + "[[0]]," * 250_000 + "{}]"

@@ -110,6 +110,7 @@ def test_a_token_is_rotated_with_no_failed_call(site, start_sidecar, cli_main, t
     assert api.invoke("probe/echo").status_code == 401
 
 
+@pytest.mark.slow
 @pytest.mark.docker
 @pytest.mark.usefixtures("adapter")
 def test_the_doctor_checks_engine_isolation_sidecar_and_site(site, start_sidecar, cli):
