@@ -20,7 +20,7 @@ def test_the_checklist_leads_to_both_switches(site, tab):
     page.goto(screen())
     page.locator(".selu-bridge-checklist").get_by_role("link", name="Customer sign-in").click()
     role = page.get_by_label("Role of new accounts")
-    assert role.locator("option").all_text_contents() == ["Subscriber", "Customer"]
+    expect(role.locator("option")).to_have_text(["Subscriber", "Customer"])
     page.get_by_label("Let people connect").check()
     page.get_by_label("Make an account").check()
     role.select_option("subscriber")
