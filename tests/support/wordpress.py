@@ -1,5 +1,6 @@
 """The demo's WordPress site, with shortcuts for calling its routes and running PHP in it."""
 
+import fcntl
 import json
 import secrets
 import shutil
@@ -154,9 +155,12 @@ class WordPress(Site):
         return [tool["name"] for tool in self.ours(user, "GET", "/tools").json()["tools"]]
 
     def take_mail(self):
-        log = self.mail_log
-        mails = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
-        log.write_text("")
+        with self.mail_log.open("a+") as log:
+            # PHP appends under the same lock, so no mail arrives between reading and emptying.
+            fcntl.flock(log, fcntl.LOCK_EX)
+            log.seek(0)
+            mails = [json.loads(line) for line in log]
+            log.truncate(0)
         return mails
 
     def take_debug_log(self):
