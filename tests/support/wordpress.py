@@ -23,6 +23,8 @@ SeluBridge\\Sidecar\\Connection::entered( $values['url'], $values['token'] )->sa
 
 
 class WordPress(Site):
+    _debug_log_position = 0
+
     def __enter__(self):
         super().__enter__()
         self._runner = f"/run-{secrets.token_hex(16)}.php"
@@ -91,7 +93,7 @@ class WordPress(Site):
         """Runs PHP in a web request, logged in as `user` if given. `$values` holds the rest."""
         client = self.logged_in(user) if user else self._anonymous
         response = client.post(self._runner, json={"code": code, "values": values})
-        assert response.is_success, self.debug_log.read_text()
+        assert response.is_success, self.take_debug_log()
         return response.json()
 
     def cli(self, code, **values):
@@ -164,6 +166,8 @@ class WordPress(Site):
         return mails
 
     def take_debug_log(self):
-        text = self.debug_log.read_text() if self.debug_log.exists() else ""
-        self.debug_log.write_text("")
+        # PHP appends without a lock, so emptying the file could lose a notice.
+        with self.debug_log.open("a+") as log:
+            log.seek(self._debug_log_position)
+            text, self._debug_log_position = log.read(), log.tell()
         return text
