@@ -1,6 +1,5 @@
 """The demo's WordPress site, with shortcuts for calling its routes and running PHP in it."""
 
-import fcntl
 import json
 import secrets
 import shutil
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import httpx
 
+from selu_bridge.demo.log_reader import LogReader
 from selu_bridge.demo.site import Site, User
 from support import eventually
 
@@ -23,14 +23,14 @@ SeluBridge\\Sidecar\\Connection::entered( $values['url'], $values['token'] )->sa
 
 
 class WordPress(Site):
-    _debug_log_position = 0
-
     def __enter__(self):
         super().__enter__()
         self._runner = f"/run-{secrets.token_hex(16)}.php"
         shutil.copy(PHP / "run.php", self.root / self._runner[1:])
         self._anonymous = self._client()
         self._browsers = {}
+        self._mail_reader = LogReader(self.mail_log)
+        self._debug_reader = LogReader(self.debug_log)
         return self
 
     def _client(self):
@@ -157,17 +157,7 @@ class WordPress(Site):
         return [tool["name"] for tool in self.ours(user, "GET", "/tools").json()["tools"]]
 
     def take_mail(self):
-        with self.mail_log.open("a+") as log:
-            # PHP appends under the same lock, so no mail arrives between reading and emptying.
-            fcntl.flock(log, fcntl.LOCK_EX)
-            log.seek(0)
-            mails = [json.loads(line) for line in log]
-            log.truncate(0)
-        return mails
+        return [json.loads(line) for line in self._mail_reader.take()]
 
     def take_debug_log(self):
-        # PHP appends without a lock, so emptying the file could lose a notice.
-        with self.debug_log.open("a+") as log:
-            log.seek(self._debug_log_position)
-            text, self._debug_log_position = log.read(), log.tell()
-        return text
+        return "".join(self._debug_reader.take())

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from selu_bridge.demo.log_reader import LogReader
 from selu_bridge.demo.site import Site
 
 
@@ -17,19 +18,14 @@ class Mailbox:
     """Has the mail that the site sends from now on."""
 
     def __init__(self, site: Site) -> None:
-        self._file = site.mail_log
-        self._file.touch()
-        self._offset = self._file.stat().st_size
+        self._log = LogReader(site.mail_log)
+        self._log.take()
 
     def take(self) -> list[Mail]:
-        with self._file.open("rb") as file:
-            file.seek(self._offset)
-            lines = [line for line in file if line.endswith(b"\n")]
-        self._offset += sum(map(len, lines))
-        return [_parse(line) for line in lines]
+        return [_parse(line) for line in self._log.take()]
 
 
-def _parse(line: bytes) -> Mail:
+def _parse(line: str) -> Mail:
     sent = json.loads(line)
     to = sent["to"] if isinstance(sent["to"], str) else ", ".join(sent["to"])
     return Mail(to, sent["subject"], sent["message"])
