@@ -11,6 +11,7 @@ from selu_bridge.api.app import create_api
 from selu_bridge.api.authentication import Authentication
 from selu_bridge.application import Application
 from selu_bridge.calls.access import Access
+from selu_bridge.calls.invoker import Target
 from selu_bridge.calls.journal_sqlite import SqliteStore
 from selu_bridge.calls.request import CallRequest
 from selu_bridge.core.limits import Limits
@@ -184,7 +185,8 @@ class FakeSidecar(Application):
     async def call(self, tool="write", arguments=None, tenant="default", **body):
         """The JSON of the answer."""
         request = CallRequest(arguments=arguments or {}, **body)
-        return json.loads((await self.invoker.invoke(tenant, "fake", tool, request, 0)).body)
+        outcome = await self.invoker.invoke(tenant, Target("fake", tool), request, 0)
+        return json.loads(outcome.body)
 
     async def container_of(self, **body):
         """The number of the container that answers a call."""

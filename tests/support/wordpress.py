@@ -17,7 +17,7 @@ PHP = Path(__file__).with_name("php")
 RESET = """
 foreach ( [ 'catalog', 'choices', 'connection', 'credentials', 'definitions', 'preferences', 'silence' ] as $name ) { delete_option( "selu_bridge_$name" ); }
 $GLOBALS['wpdb']->query( 'DELETE FROM wp_selu_bridge_calls' );
-foreach ( SeluBridge\\Auth\\SignIn::has_tables() ? [ 'connections', 'records' ] : [] as $table ) { $GLOBALS['wpdb']->query( "DELETE FROM wp_selu_bridge_$table" ); }
+foreach ( array_filter( [ 'connections', 'records' ], SeluBridge\\Support\\Sql::exists( ... ) ) as $table ) { $GLOBALS['wpdb']->query( "DELETE FROM wp_selu_bridge_$table" ); }
 SeluBridge\\Sidecar\\Connection::entered( $values['url'], $values['token'] )->save();
 """
 

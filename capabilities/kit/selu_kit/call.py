@@ -1,9 +1,11 @@
 """What a tool knows about the call that it is serving."""
 
+import datetime
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 
 class ToolError(Exception):
@@ -36,6 +38,20 @@ class Call:
             roles=tuple(filter(None, self.config.get("WP_USER_ROLES", "").split(","))),
             is_staff=self.config.get("WP_USER_IS_STAFF") == "true",
         )
+
+    @property
+    def locale(self) -> str:
+        """The language of whoever reads the answer, such as de_DE. It needs bridge.locale."""
+        return self.config.get("WP_LOCALE", "en")
+
+    @property
+    def time_zone(self) -> datetime.tzinfo | None:
+        """The site's, if it has sent one. It needs bridge.locale."""
+        name = self.config.get("WP_TIME_ZONE", "")
+        # A site that has chosen no city has an offset, such as +01:00.
+        if name.startswith(("+", "-")):
+            return datetime.datetime.strptime(name, "%z").tzinfo
+        return ZoneInfo(name) if name else None
 
     @property
     def data(self) -> Path:

@@ -50,6 +50,16 @@ reads = Mark(read_only=True)
 writes = Mark()
 
 
+def hook(function: Function) -> Function:
+    """Marks a function that the manifest names as a hook. It gets no entry among the tools."""
+    setattr(function, _MARKS, None)
+    return function
+
+
+def is_hook(function: Callable[..., object]) -> bool:
+    return getattr(function, _MARKS, {}) is None
+
+
 def describe(function: Callable[..., object]) -> Schema:
     """Raises TypeError, and names what is missing."""
     name, text = function.__name__, inspect.getdoc(function)

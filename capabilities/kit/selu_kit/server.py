@@ -12,7 +12,7 @@ import grpc
 
 from selu_kit import capability_pb2 as pb
 from selu_kit.call import Call, ToolError
-from selu_kit.describe import describe
+from selu_kit.describe import describe, is_hook
 from selu_kit.files import Shelf
 from selu_kit.tool import Tool
 
@@ -86,7 +86,8 @@ class Service:
 
 def _print_tools(functions: Iterable[Callable[..., object]]) -> None:
     try:
-        print(f"\n{DESCRIBE} {json.dumps([describe(each) for each in functions], default=str)}")
+        tools = [describe(function) for function in functions if not is_hook(function)]
+        print(f"\n{DESCRIBE} {json.dumps(tools, default=str)}")
     except TypeError as error:
         sys.exit(str(error))
 

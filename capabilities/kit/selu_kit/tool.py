@@ -1,10 +1,11 @@
 """Calls one Python function with JSON arguments, and writes its result as JSON."""
 
+import dataclasses
 import datetime
 import inspect
 import json
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from selu_kit.call import Call, ToolError
@@ -29,6 +30,10 @@ class Tool:
                 return self._shelf.offer(value)
             if isinstance(value, datetime.date):
                 return value.isoformat()
+            if dataclasses.is_dataclass(value):
+                return {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
+            if isinstance(value, Mapping):
+                return dict(value)
             raise TypeError(f"a result cannot hold a {type(value).__name__}")
 
         try:

@@ -50,9 +50,10 @@ class ToolCaller:
         file.write_bytes(self.api.get(f"/v1/files/{artifact_id}", params=_OWNER).content)
         return file
 
-    def invoke(self, tool: str, arguments: JsonObject) -> JsonObject:
+    def invoke(self, tool: str, arguments: JsonObject, kind: str = "invoke") -> JsonObject:
+        """`kind` names the API's route: `invoke`, `prepare` or `hooks`."""
         body = _OWNER | {"arguments": arguments, "config": self.config, "caller": _ADMINISTRATOR}
-        route = f"/v1/invoke/{quote(self.capability_id, safe='')}/{quote(tool, safe='')}"
+        route = f"/v1/{kind}/{quote(self.capability_id, safe='')}/{quote(tool, safe='')}"
         return dict(self.api.post(route, content=json.dumps(body)).json())
 
     def output(self) -> str:

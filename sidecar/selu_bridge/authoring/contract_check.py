@@ -8,12 +8,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from ipaddress import IPv4Network
 
+from selu_bridge.authoring.hook_check import UNKNOWN, try_hooks
+from selu_bridge.calls.checks import site_values
+from selu_bridge.calls.request import Caller, CallRequest
+from selu_bridge.core.errors import CallError
 from selu_bridge.core.findings import Finding, verdict
 from selu_bridge.core.limits import MIB, Limits
 from selu_bridge.manifests.capability import Capability
+from selu_bridge.manifests.settings import as_config
 from selu_bridge.pool.readiness import await_ready
-from selu_bridge.protocols.base import ClientError, Invocation, ToolClient
+from selu_bridge.protocols.base import ClientError, Invocation, Reply, ToolClient
 from selu_bridge.protocols.factory import create_client
+from selu_bridge.protocols.results import Result, read_result
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.docker import engine
 from selu_bridge.runtimes.docker.container import Container
@@ -34,11 +40,14 @@ async def try_out(
     credentials = config if capability.credentials_in_environment else {}
     image = await runtime.image_id(capability) or ""
     launch = Launch(capability, Owner(name, name, name), image, secrets=credentials)
+    administrator = CallRequest(caller=Caller(id=1, roles=["administrator"], staff=True))
+    defaults = as_config(capability.settings.values({}))
+    config = defaults | dict(config) | site_values(capability, administrator, None)
     try:
         container = await runtime.start(launch)
         client = create_client(capability, container.host, container.port, limits)
         try:
-            return await _Trial(capability, container, client, config).findings(limits)
+            return await _Trial(capability, container, client, config, limits).findings()
         finally:
             await client.close()
             await container.stop()
@@ -54,11 +63,12 @@ class _Trial:
     container: Container
     client: ToolClient
     config: Mapping[str, str]
+    limits: Limits
 
-    async def findings(self, limits: Limits) -> list[Finding]:
+    async def findings(self) -> list[Finding]:
         began = time.monotonic()
         try:
-            await await_ready("It", self.container, self.client, limits.start_seconds)
+            await await_ready("It", self.container, self.client, self.limits.start_seconds)
         except RuntimeFault as fault:
             output = await self.container.log_tail()
             remedy = "Serve gRPC on port 50051 of all addresses, and answer Healthcheck with ready."
@@ -71,6 +81,7 @@ class _Trial:
         for name, tool in self.capability.tools.items():
             if tool.spec.bridge.read_only and not tool.spec.input_schema.get("required"):
                 findings += _refused_writes(await self._error_of(name) or "")
+        findings += [finding async for finding in try_hooks(self.capability, self._invoke)]
         findings += _refused_writes(await self.container.log_tail())
         if not any("outside its mounts" in finding.text for finding in findings):
             findings.append(Finding("ok", "No write outside its mounts was seen"))
@@ -91,16 +102,25 @@ class _Trial:
 
     async def _unknown_tool(self) -> Finding:
         return verdict(
-            await self._error_of("no_such_tool_of_yours"),
+            await self._error_of(UNKNOWN),
             "An unknown tool gets an error",
             "An unknown tool gets no error in the answer",
             "Answer Invoke normally, with a message in its field `error`.",
         )
 
-    async def _error_of(self, tool: str) -> str | None:
+    async def _send(self, tool: str) -> Reply:
         call = Invocation(self.capability.id, tool, b"{}", self.config, "trial", "", "trial")
+        return await self.client.invoke(call, _CALL_SECONDS)
+
+    async def _invoke(self, tool: str) -> Result:
         try:
-            result, error = await self.client.invoke(call, _CALL_SECONDS)
+            return read_result(*await self._send(tool), self.limits)
+        except ClientError as error:
+            raise CallError("container_failed", str(error) or "It gave no answer.") from error
+
+    async def _error_of(self, tool: str) -> str | None:
+        try:
+            result, error = await self._send(tool)
         except ClientError:
             return None
         return error or (result.decode(errors="replace") if b'"error"' in result else None)

@@ -43,12 +43,13 @@ def arguments_too_large(limits: Limits) -> CallError:
     return CallError("too_large", f"The arguments are over {most}.")
 
 
-def check_identity(request: CallRequest, installed: Installed, tool: Tool) -> None:
-    """Refuses a tool that has changed since the site's sync, as its grants were for the old one."""
+def check_identity(request: CallRequest, installed: Installed, tool: Tool | None) -> None:
+    """Refuses code that has changed since the site's sync, as its grants were for the old one."""
+    name = tool.ability if tool else installed.capability.id
     if request.installation not in (None, installed.installation):
-        raise CallError("stale_pin", f"{tool.ability} now comes from another package.")
-    if request.pin not in (None, installed.pins[tool.spec.name]):
-        raise CallError("stale_pin", f"{tool.ability} has changed since it was last synced.")
+        raise CallError("stale_pin", f"{name} now comes from another package.")
+    if request.pin not in (None, installed.pins[tool.spec.name] if tool else installed.pin):
+        raise CallError("stale_pin", f"{name} has changed since it was last synced.")
 
 
 def split_background(tool: Tool, arguments: JsonObject) -> tuple[JsonObject, bool]:
@@ -64,15 +65,18 @@ def split_background(tool: Tool, arguments: JsonObject) -> tuple[JsonObject, boo
     return {name: value for name, value in arguments.items() if name != BACKGROUND}, wanted
 
 
-def check_grants(capability: Capability, grants: Grants) -> None:
-    """Refuses if a request is not granted. Hosts are checked later, by the proxy."""
+def lacking_grants(capability: Capability, grants: Grants) -> list[str]:
+    """The requests without which no tool runs, in words. Hosts and mail are checked later."""
     requested = capability.manifest.requests
-    lacking = [
+    return [
         words
         for name, words in _REQUESTS_IN_WORDS.items()
         if requested[name] and not getattr(grants, name)
     ]
-    if lacking:
+
+
+def check_grants(capability: Capability, grants: Grants) -> None:
+    if lacking := lacking_grants(capability, grants):
         raise CallError(
             "forbidden",
             f"{capability.label} asks to {' and to '.join(lacking)}. An administrator must grant "
@@ -81,10 +85,12 @@ def check_grants(capability: Capability, grants: Grants) -> None:
 
 
 def credentials_for(
-    capability: Capability, request: CallRequest, is_listing: bool
+    capability: Capability, request: CallRequest, only_system: bool
 ) -> dict[str, str]:
-    """The declared credentials from the request. Listing tools gets only the site's own."""
-    declared = [c for c in capability.manifest.credentials if c.scope == "system" or not is_listing]
+    """The declared credentials from the request: all of them, or only the site's own."""
+    declared = [
+        c for c in capability.manifest.credentials if c.scope == "system" or not only_system
+    ]
     given = {name: value for name, value in request.config.items() if value.strip()}
     advice = []
     for scope, where in _WHERE_TO_SET.items():
@@ -108,4 +114,6 @@ def site_values(
             "WP_USER_ROLES": ",".join(request.caller.roles),
             "WP_USER_IS_STAFF": "true" if request.caller.staff else "false",
         }
+    if capability.manifest.bridge.locale:
+        config |= {"WP_LOCALE": request.locale or "en", "WP_TIME_ZONE": request.time_zone or ""}
     return config | ({"WP_SITE_URL": site_url} if site_url else {})

@@ -4,8 +4,9 @@ import asyncio
 import secrets
 from collections.abc import Awaitable
 
+from selu_bridge.calls.call import Call
 from selu_bridge.calls.request import CallRequest, SyncRequest
-from selu_bridge.calls.runner import Call, Runner
+from selu_bridge.calls.runner import Runner
 from selu_bridge.catalog.installed import Installed
 from selu_bridge.catalog.registry import Registry
 from selu_bridge.core.errors import BridgeError, CallError

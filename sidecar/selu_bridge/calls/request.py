@@ -38,6 +38,7 @@ class Grants(Body):
     storage: bool = False
     caller: bool = False
     site_access: bool = False
+    notify: bool = False
     any_host: bool = False
     hosts: tuple[Host, ...] = ()
     # An administrator's own rules, which need no request in the manifest.
@@ -65,6 +66,9 @@ class CallRequest(InstallationConfig, SiteBody):
 
     arguments: Any = Field(default_factory=dict)
     site_url: str | None = None
+    # The reader's language and the site's time zone, for a capability with `bridge.locale`.
+    locale: Name | None = None
+    time_zone: Name | None = None
     installation: str | None = None
     user: Name | None = None
     session: Name = "default"
@@ -90,7 +94,8 @@ class SyncRequest(SiteBody):
 
     site_url: str | None = None
     locale: Name = "en"
-    # For listing dynamic tools. None grants all requests; an installation not named gets no grant.
+    # For descriptions that quote settings, and for listing dynamic tools. None grants all requests;
+    # an installation that is not named gets no grant.
     installations: dict[str, InstallationConfig] | None = None
 
     def config_for(self, installation: str) -> InstallationConfig:

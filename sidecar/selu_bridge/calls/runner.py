@@ -2,25 +2,24 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+import secrets
 from contextlib import AsyncExitStack, nullcontext
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from dataclasses import replace
+from functools import lru_cache, partial
 
-from selu_bridge.calls import artifacts, checks
+from selu_bridge.calls import artifacts, checks, mail
 from selu_bridge.calls.access import Access
-from selu_bridge.calls.open_calls import OpenCall, OpenCalls
-from selu_bridge.calls.request import CallRequest, Grants
+from selu_bridge.calls.call import Call
+from selu_bridge.calls.hook_answers import checked_answer
+from selu_bridge.calls.open_calls import OpenCalls
 from selu_bridge.calls.schema_checks import SchemaChecks
-from selu_bridge.catalog.installed import Installed
 from selu_bridge.core import jsontext
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.limits import Limits
 from selu_bridge.core.masking import MASK, Mask
-from selu_bridge.core.shares import Person, QueueLimit
+from selu_bridge.core.shares import QueueLimit
 from selu_bridge.core.threads import offload_if_large
 from selu_bridge.egress.traffic import Traffic
-from selu_bridge.manifests.capability import Tool
 from selu_bridge.pool.history import History
 from selu_bridge.pool.lifecycle import image_changed
 from selu_bridge.pool.pool import Pool
@@ -35,33 +34,6 @@ log = logging.getLogger(__name__)
 
 MAX_ERROR_CHARACTERS = 4000
 _MASKED = f"A credential's value was replaced by {MASK}, so do not write that text back."
-
-
-@dataclass
-class Call:
-    """A call in progress. `meta` and `notices` collect what is returned beside its result."""
-
-    tenant: str
-    installed: Installed
-    request: CallRequest
-    arguments: bytes
-    # None for the listing of dynamic tools.
-    tool: Tool | None
-    meta: jsontext.JsonObject = field(default_factory=dict)
-    mask: Mask = field(default_factory=lambda: Mask(()))
-    notices: list[str] = field(default_factory=list)
-    # None for the sidecar's own calls, which nobody can cancel.
-    entry: OpenCall | None = None
-    # For a background call: runs once it has passed the checks and the queue has room.
-    on_accepted: Callable[[], None] | None = None
-
-    @cached_property
-    def person(self) -> Person:
-        return Person(self.tenant, self.request.site, self.request.person)
-
-    @cached_property
-    def grants(self) -> Grants:
-        return self.request.grants_for(self.installed.capability.manifest)
 
 
 class Runner:
@@ -97,11 +69,14 @@ class Runner:
             raise error.copy(message) from None
         effort = call.mask.effort(len(result.json))
         result = await offload_if_large(effort, lambda: _masked(call, result))
+        if call.hook:
+            return await checked_answer(call, call.hook, result, self._schemas, self._limits)
         if not (tool := call.tool):
             return result
+        if call.installed.capability.manifest.bridge.notify:
+            result = await offload_if_large(len(result.json), lambda: _without_mail(call, result))
         if warning := await self._schemas.result(call.tenant, call.request, tool, result):
-            log.warning("%s: %s", tool.ability, warning)
-            call.meta["warnings"] = [warning]
+            _warn(call, warning)
         return result
 
     async def check(self, call: Call) -> tuple[dict[str, str], Launch, Invocation]:
@@ -111,13 +86,14 @@ class Runner:
         """
         capability, tool = call.installed.capability, call.tool
         with self._waiting_for_checks.waiting(call.person, capability.id):
-            if tool:
-                checks.check_identity(call.request, call.installed, tool)
+            checks.check_identity(call.request, call.installed, tool)
+            if tool or not call.is_temporary:
                 checks.check_grants(capability, call.grants)
+            if tool:
                 call.request, call.arguments = await self._schemas.arguments(
                     call.tenant, call.request, tool, call.arguments
                 )
-            credentials = checks.credentials_for(capability, call.request, is_listing=tool is None)
+            credentials = _credentials(call)
             call.mask = Mask(credentials.values())
             return credentials, *await self._prepare(call, credentials)
 
@@ -127,7 +103,7 @@ class Runner:
         if call.tool:
             checks.check_identity(call.request, call.installed, call.tool)
         checks.check_grants(capability, call.grants)
-        credentials = checks.credentials_for(capability, call.request, is_listing=True)
+        credentials = checks.credentials_for(capability, call.request, only_system=True)
         launch, _ = await self._prepare(call, credentials)
         async with self._pool.lease(launch, call.person, self._limits.start_seconds):
             pass
@@ -140,7 +116,7 @@ class Runner:
             with entry.interruptible() if entry else nullcontext():
                 credentials, launch, invocation = await self.check(call)
                 request, attachments = call.request, {}
-                if "attachments" in request.arguments:
+                if "attachments" in request.arguments and not call.hook:
                     attachments = await artifacts.find_attachments(
                         request.arguments, request.files, files()
                     )
@@ -165,7 +141,7 @@ class Runner:
                 finally:
                     self._history.add_refusals(launch.owner, *_record_hosts(call, traffic))
             # Within the lease, because only this container knows the files' ids.
-            if found := artifacts.artifacts_in(result.value):
+            if not call.hook and (found := artifacts.artifacts_in(result.value)):
                 call.meta["files"] = await artifacts.collect_artifacts(
                     found, worker, files(), call.mask, seconds
                 )
@@ -184,7 +160,9 @@ class Runner:
         if grants.site_access:
             site_url = self._access.site_url(call.tenant, capability, request.site_url)
         owner = Owner(call.tenant, request.site, call.installed.installation)
-        if call.tool is None or not capability.manifest.is_shared:
+        if call.is_temporary and call.hook:
+            owner = replace(owner, user=request.person, session=f"hook-{secrets.token_hex(8)}")
+        elif call.is_temporary or not capability.manifest.is_shared:
             thread = f"/{request.thread}" if capability.isolates_threads and request.thread else ""
             owner = replace(owner, user=request.person, session=request.session + thread)
         launch = Launch(
@@ -193,17 +171,18 @@ class Runner:
             call.installed.image_id,
             self._access.policy(capability, grants, site_url),
             secrets=credentials if capability.credentials_in_environment else {},
-            is_discovery=call.tool is None,
+            is_temporary=call.is_temporary,
         )
         settings = await self._schemas.settings(call.tenant, request, capability)
         invocation = Invocation(
             capability_id=capability.id,
-            tool=call.tool.spec.name if call.tool else capability.manifest.discovery_tool_name,
+            tool=call.function,
             arguments=call.arguments,
             config=credentials | settings | checks.site_values(capability, request, site_url),
             session=request.session,
             thread=request.thread or "",
             pseudonym=_pseudonym(request.site, owner.installation, request.person),
+            is_listing=call.is_listing,
         )
         return launch, invocation
 
@@ -222,6 +201,34 @@ class Runner:
             await worker.instance.apply(launch.policy)
         except RuntimeFault as fault:
             raise CallError("container_failed", str(fault)) from fault
+
+
+def _credentials(call: Call) -> dict[str, str]:
+    capability, hook = call.installed.capability, call.hook
+    if hook and hook.kind == "check_settings":
+        return {}
+    # `prepare` is given none, but a call that lacks one should be refused before its approval.
+    credentials = checks.credentials_for(capability, call.request, only_system=call.tool is None)
+    return credentials if hook is None or hook.gets_credentials else {}
+
+
+def _without_mail(call: Call, result: Result) -> Result:
+    """Moves the mail that the tool asks for from its result to `meta`, if it may send any."""
+    if not isinstance(result.value, dict) or mail.KEY not in result.value:
+        return result
+    if not call.writes or not call.grants.notify:
+        _warn(call, "No mail is sent. That needs a tool that writes, and the grant notify.")
+    else:
+        try:
+            call.meta[mail.KEY] = mail.requested_in(result.value)
+        except CallError as error:
+            _warn(call, f"No mail is sent. {error}")
+    return Result.of({key: value for key, value in result.value.items() if key != mail.KEY})
+
+
+def _warn(call: Call, warning: str) -> None:
+    log.warning("%s: %s", call.tool.ability if call.tool else call.function, warning)
+    call.meta.setdefault("warnings", []).append(warning)
 
 
 @lru_cache(256)

@@ -1,7 +1,7 @@
 """A capability together with what this sidecar knows about it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,9 +29,13 @@ class Installed:
         return self.capability.manifest.tool_source == "dynamic"
 
     @cached_property
+    def pin(self) -> str:
+        """The pin of what all its tools share, which is also that of its hooks."""
+        return digest(pins.of_capability(self.capability, self.image_id))
+
+    @cached_property
     def pins(self) -> dict[str, str]:
-        shared = digest(pins.of_capability(self.capability, self.image_id))
-        return {name: pins.pin(shared, tool) for name, tool in self.capability.tools.items()}
+        return {name: pins.pin(self.pin, tool) for name, tool in self.capability.tools.items()}
 
     def tool(self, name: str) -> Tool:
         tools = self.capability.tools
@@ -41,14 +45,17 @@ class Installed:
             raise CallError("unknown_tool", message)
         return tools[name]
 
-    def to_json(self, locale: str, unmet_for_site: Sequence[str]) -> JsonObject:
-        described = self.capability.to_json(locale)
+    def to_json(
+        self, locale: str, unmet_for_site: Sequence[str], config: Mapping[str, str] | None = None
+    ) -> JsonObject:
+        described = self.capability.to_json(locale, config)
         for entry in described["tools"]:
             entry["pin"] = self.pins[entry["name"]]
             entry["pinned"] = _readable(pins.of_tool(self.tool(entry["name"])))
         return described | {
             "installation": self.installation,
             "image_id": self.image_id,
+            "pin": self.pin,
             "pinned": _readable(pins.of_capability(self.capability, self.image_id)),
             "unmet": [*self.unmet, *unmet_for_site],
         }

@@ -1,7 +1,8 @@
 """Hashes the definition of a tool that an administrator approves.
 
 Only the manifest's content and the image count, not the version of the bridge.
-Sites store these hashes: changing a key here would hold every released tool.
+Sites store these hashes: changing a key here would hold every released tool. So a key that is newer
+than 0.2.0 counts only if the manifest has it.
 """
 
 from selu_bridge.core.jsontext import JsonObject, digest
@@ -25,6 +26,11 @@ def of_capability(capability: Capability, image_id: str | None) -> JsonObject:
         "credentials": {credential.name: credential.scope for credential in manifest.credentials},
         "class": manifest.kind,
         "shared": manifest.is_shared,
+        **_present(
+            hooks=manifest.bridge.hooks.of_site,
+            locale=manifest.bridge.locale,
+            views=[view.model_dump(exclude_unset=True) for view in manifest.bridge.views],
+        ),
     }
 
 
@@ -38,7 +44,12 @@ def of_tool(tool: Tool) -> JsonObject:
         "marks": spec.annotations,
         "deduplicate_seconds": spec.bridge.deduplicate_seconds,
         "background": spec.bridge.background,
+        **_present(prepare=spec.bridge.prepare),
     }
+
+
+def _present(**keys: object) -> JsonObject:
+    return {key: value for key, value in keys.items() if value}
 
 
 def pin(capability_digest: str, tool: Tool) -> str:

@@ -1,7 +1,8 @@
 """Loaded capabilities and tools, and their JSON form in the catalog."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from selu_bridge.core import names
@@ -12,7 +13,9 @@ from selu_bridge.manifests.i18n.prompts import choose_prompt
 from selu_bridge.manifests.i18n.translations import Translations
 from selu_bridge.manifests.models import Manifest, ToolSpec
 from selu_bridge.manifests.parsing.problems import Problem
+from selu_bridge.manifests.placeholders import PLACEHOLDER, fill
 from selu_bridge.manifests.settings import Settings
+from selu_bridge.manifests.views import View
 from selu_bridge.schemas.admission import Schema
 
 _BYTES_PER_TOKEN = 4
@@ -56,6 +59,7 @@ class Tool:
             "permission": self.spec.bridge.permission,
             "deduplicate_seconds": self.spec.bridge.deduplicate_seconds,
             "background": self.spec.bridge.background,
+            "prepare": self.spec.bridge.prepare is not None,
         }
 
 
@@ -67,6 +71,7 @@ class Capability:
     file: Path
     settings: Settings
     tools: dict[str, Tool]
+    views: list[View] = field(default_factory=list)
     # From the package's agent.yaml.
     session_idle_seconds: float = 1800
     isolates_threads: bool = False
@@ -123,7 +128,9 @@ class Capability:
         found = self.translations.package_text("description", locale, own)
         return found or f"Tools of {self._label(locale)}."
 
-    def _tool_json(self, tool: Tool, locale: str) -> JsonObject:
+    def _tool_json(self, tool: Tool, locale: str, settings: JsonObject) -> JsonObject:
+        description = fill(tool.description, self.settings.schema["properties"], settings)
+        tool = replace(tool, description=description)
         label = self.translations.tool(self.id, tool.spec.name, locale, tool.spec.bridge.label)
         # Kept apart from the tool's definition: a new lint rule must not hold a released tool.
         lint = {
@@ -133,7 +140,9 @@ class Capability:
         }
         return tool.to_json() | lint | ({"label": label} if label else {})
 
-    def to_json(self, locale: str = "en") -> JsonObject:
+    def to_json(self, locale: str = "en", config: Mapping[str, str] | None = None) -> JsonObject:
+        """`config` has the site's settings, which descriptions may quote."""
+        settings = self.settings.values(config or {})
         return {
             "id": self.id,
             "category": self.slug,
@@ -152,7 +161,11 @@ class Capability:
                 for credential in self.manifest.credentials
             ],
             "settings": self.settings.schema,
-            "tools": [self._tool_json(tool, locale) for tool in self.tools.values()],
+            "quotes_settings": any(PLACEHOLDER.search(t.description) for t in self.tools.values()),
+            "tools": [self._tool_json(tool, locale, settings) for tool in self.tools.values()],
+            "hooks": list(self.manifest.bridge.hooks.of_site),
+            "views": [view.model_dump() for view in self.views],
+            "texts": self.translations.own_texts(self.id),
             "prompt": choose_prompt(self.prompts, locale),
             "prompts": self.prompts,
         }

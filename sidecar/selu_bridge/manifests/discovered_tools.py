@@ -30,14 +30,13 @@ def _read_tools(
     capability: Capability, answer: object, limits: Limits, admission: Admission
 ) -> tuple[Capability, list[Problem]]:
     manifest = capability.manifest
-    hooks = manifest.bridge.hooks
     lines, taken = LineIndex(capability.file), UniqueNames()
     tools: dict[Location, Tool] = {}
     problems = []
     entries = _entries(answer, f"{manifest.discovery_tool_name} returned", limits)
     # Sorted, so that the server's order affects neither the list nor which tool keeps a name.
     for name, entry in sorted(entries.items()):
-        if name in (manifest.discovery_tool_name, hooks.start, hooks.stop):
+        if name in (manifest.discovery_tool_name, *manifest.bridge.hooks.names):
             continue
         at = (name[:100],)
         try:

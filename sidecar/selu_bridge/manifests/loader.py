@@ -16,6 +16,7 @@ from selu_bridge.manifests.i18n.translations import Translations, read_translati
 from selu_bridge.manifests.parsing.problems import MAX_PER_KIND, ManifestError, Problem
 from selu_bridge.manifests.parsing.text_files import require_inside
 from selu_bridge.manifests.parsing.yaml_loader import YamlFile
+from selu_bridge.manifests.references import unknown_settings, usable_views, without_hooks
 from selu_bridge.manifests.rules import violations
 from selu_bridge.manifests.settings import Settings
 from selu_bridge.manifests.tools import (
@@ -116,11 +117,15 @@ class _Loader:
         if not manifest.tools and manifest.tool_source == "manifest":
             self.catalog.problems.append(source.warning(("tools",), "There are no tools."))
         agent, translations, has_siblings = self._package(root)
+        tools = self._tools(parsed, settings, admission)
+        views, view_problems = usable_views(manifest, tools, source)
+        self.catalog.problems += view_problems
         self.catalog.capabilities[manifest.id] = Capability(
             manifest,
             file,
             settings,
-            self._tools(parsed, admission),
+            tools,
+            views,
             session_idle_seconds=agent.session.idle_timeout_minutes * 60,
             isolates_threads=agent.session.isolation == "per_thread",
             credentials_in_environment=parsed.is_from_guide,
@@ -136,7 +141,22 @@ class _Loader:
             self._packages[root] = (agent, translations, len(in_package(root)) > 1)
         return self._packages[root]
 
-    def _tools(self, parsed: ParsedManifest, admission: Admission) -> dict[str, Tool]:
+    def _tools(
+        self, parsed: ParsedManifest, settings: Settings, admission: Admission
+    ) -> dict[str, Tool]:
+        tools, problems = without_hooks(
+            parsed.manifest, self._read(parsed, admission), parsed.lines
+        )
+        self.catalog.problems += [*problems, *unknown_settings(tools, settings, parsed.lines)]
+        for at, tool in list(tools.items()):
+            try:
+                self._names.add(tool, parsed.lines, at)
+            except ManifestError as error:
+                self.catalog.problems += error.problems
+                del tools[at]
+        return with_lint_warnings(tools, parsed.lines, admission)
+
+    def _read(self, parsed: ParsedManifest, admission: Admission) -> dict[Location, Tool]:
         manifest = parsed.manifest
         tools: dict[Location, Tool] = {}
         for index, entry in enumerate(manifest.tools):
@@ -144,11 +164,8 @@ class _Loader:
                 continue
             at = ("tools", index)
             try:
-                tool, warnings = read_tool(manifest.id, entry, parsed.lines, at, admission)
+                tools[at], warnings = read_tool(manifest.id, entry, parsed.lines, at, admission)
                 self.catalog.problems += warnings
-                if tool.spec.name not in (manifest.bridge.hooks.start, manifest.bridge.hooks.stop):
-                    self._names.add(tool, parsed.lines, at)
-                    tools[at] = tool
             except ManifestError as error:
                 self.catalog.problems += error.problems
-        return with_lint_warnings(tools, parsed.lines, admission)
+        return tools

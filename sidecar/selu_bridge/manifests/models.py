@@ -4,16 +4,18 @@ The classes' docstrings appear in the JSON Schema of `manifest_schema`.
 """
 
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, StringConstraints
 
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.egress.hosts import HostRule
 from selu_bridge.manifests.parsing.sections import Section
+from selu_bridge.manifests.views import View
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Policy = Literal["allow", "ask", "block"]
+SiteHook = Literal["check_settings", "export_user", "erase_user"]
 
 
 class ToolAdditions(Section):
@@ -27,6 +29,7 @@ class ToolAdditions(Section):
     permission: Text | None = None
     deduplicate_seconds: int = Field(0, ge=0, le=24 * 3600)
     background: bool = False
+    prepare: Text | None = None
 
 
 class ToolSpec(Section):
@@ -47,6 +50,13 @@ class ToolSpec(Section):
                 return self.recommended_policy
             case _:
                 return "ask" if self.requires_confirmation else "block"
+
+    @property
+    def is_declared_to_write(self) -> bool:
+        """Whether the manifest says so, and it is not merely the default."""
+        marks = self.bridge
+        has_marks = marks.model_fields_set & {"read_only", "destructive", "prepare"}
+        return not marks.read_only and bool(has_marks)
 
     @property
     def annotations(self) -> dict[str, bool]:
@@ -101,10 +111,22 @@ class Sharing(Section):
 
 
 class Hooks(Section):
-    """The tools that run when an environment's container starts and stops."""
+    """Functions that are no abilities. `start` and `stop` are only for an environment."""
 
     start: Text | None = None
     stop: Text | None = None
+    check_settings: Text | None = None
+    export_user: Text | None = None
+    erase_user: Text | None = None
+
+    @property
+    def of_site(self) -> dict[SiteHook, str]:
+        """The names of those that a site has run, by their keys."""
+        return {key: name for key in get_args(SiteHook) if (name := getattr(self, key))}
+
+    @property
+    def names(self) -> set[str]:
+        return {*self.of_site.values(), *filter(None, (self.start, self.stop))}
 
 
 class Additions(Section):
@@ -116,7 +138,10 @@ class Additions(Section):
     storage: bool = False
     caller: bool = False
     site_access: bool = False
+    notify: bool = False
+    locale: bool = False
     hooks: Hooks = Hooks()
+    views: list[View] = Field(default_factory=list, max_length=10, fail_fast=True)
     timeout_seconds: PositiveFloat | None = None
     command: list[str] | None = Field(None, min_length=1, fail_fast=True)
 
@@ -162,6 +187,8 @@ class Manifest(Section):
             "site_access": self.bridge.site_access,
             "any_host": network.mode == "any",
             "hosts": [] if network.mode == "none" else sorted(set(listed)),
+            # Only if it is asked for, because the requests are pinned.
+            **({"notify": True} if self.bridge.notify else {}),
         }
 
 

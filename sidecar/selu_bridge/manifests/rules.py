@@ -37,7 +37,10 @@ def _combinations(manifest: Manifest) -> Iterator[Violation]:
     if manifest.is_shared and is_environment:
         yield ("sharing", "mode"), "An environment serves one user. Set the mode to exclusive."
     if (manifest.bridge.hooks.start or manifest.bridge.hooks.stop) and not is_environment:
-        yield ("bridge", "hooks"), "Hooks need class: environment. Set that, or remove them."
+        yield (
+            ("bridge", "hooks"),
+            "start and stop need class: environment. Set that, or remove them.",
+        )
     if manifest.bridge.storage and not manifest.is_shared:
         yield ("bridge", "storage"), "One container mounts the storage. Set sharing.mode: shared."
 

@@ -1,8 +1,9 @@
 """Stops and restarts containers on an administrator's request."""
 
+from selu_bridge.calls.call import Call
 from selu_bridge.calls.open_calls import OpenCalls
 from selu_bridge.calls.request import CallRequest
-from selu_bridge.calls.runner import Call, Runner
+from selu_bridge.calls.runner import Runner
 from selu_bridge.catalog.installed import Installed
 from selu_bridge.pool.pool import Pool
 from selu_bridge.runtimes.base import Runtime

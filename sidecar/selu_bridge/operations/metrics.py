@@ -5,9 +5,9 @@ import logging
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
+from selu_bridge.calls.call import Call
 from selu_bridge.calls.open_calls import OpenCalls
 from selu_bridge.calls.outcome import Outcome
-from selu_bridge.calls.runner import Call
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.operations.disk import DiskCheck
 from selu_bridge.pool.pool import Pool

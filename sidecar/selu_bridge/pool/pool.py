@@ -204,7 +204,7 @@ class Pool:
 
     def _leave(self, slot: Slot) -> None:
         slot.calls -= 1
-        if slot.retired or slot.launch.is_discovery or (slot.worker and slot.worker.is_unusable):
+        if slot.retired or slot.launch.is_temporary or (slot.worker and slot.worker.is_unusable):
             self._retire(slot)
         elif slot.calls == 0:
             self._mark_idle(slot)

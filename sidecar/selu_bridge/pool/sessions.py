@@ -42,7 +42,7 @@ class Sessions:
         async with self._lock:
             self._in_use.add(marker)
         try:
-            if (person := launch.owner.person) and not launch.is_discovery:
+            if (person := launch.owner.person) and not launch.is_temporary:
                 with _optional_on_full_disk(launch):
                     await asyncio.to_thread(self._record_user, person, launch)
             if workspace := _workspace(launch):
@@ -54,7 +54,7 @@ class Sessions:
 
     async def begin(self, launch: Launch) -> str | None:
         """Records a start. Returns a notice if the owner has had a container before."""
-        if launch.owner.session is None or launch.is_discovery or launch.spare_id:
+        if launch.owner.session is None or launch.is_temporary or launch.spare_id:
             return None
         workspace = _workspace(launch)
         before = None

@@ -107,7 +107,7 @@ class Worker:
     async def run_start_hook(self, invocation: Invocation, seconds: float) -> None:
         """Runs the start hook before the first call, and keeps the config for the stop hook."""
         hooks = self.launch.capability.manifest.bridge.hooks
-        if self.launch.is_discovery or not (hooks.start or hooks.stop):
+        if self.launch.is_temporary or not (hooks.start or hooks.stop):
             return
         if self._last_invocation is None and hooks.start and not self.was_taken_over:
             try:
@@ -119,8 +119,8 @@ class Worker:
         self._last_invocation = invocation
 
     async def invoke(self, invocation: Invocation, seconds: float) -> Result:
-        """Runs a tool, or lists the tools if the container was started for that."""
-        send = self._client.list_tools if self.launch.is_discovery else self._client.invoke
+        """Runs a tool or a hook, or lists the tools."""
+        send = self._client.list_tools if invocation.is_listing else self._client.invoke
         async with self._request(seconds):
             data, error = await send(invocation, seconds)
         return await offload_if_large(len(data), lambda: read_result(data, error, self._limits))
@@ -214,7 +214,7 @@ class Worker:
     async def stop(self) -> None:
         """Hands the container to another replica, or else runs its stop hook and removes it."""
         is_healthy = not (
-            self.is_unusable or self._failure or self._in_flight or self.launch.is_discovery
+            self.is_unusable or self._failure or self._in_flight or self.launch.is_temporary
         )
         if is_healthy and self._transferable and await self._transferable.hand_over():
             self.is_unusable = True

@@ -19,6 +19,8 @@ class Invocation:
     thread: str
     # Tells users apart without saying who they are.
     pseudonym: str
+    # It asks for a dynamic capability's tools.
+    is_listing: bool = False
 
 
 class Reply(NamedTuple):

@@ -84,7 +84,7 @@ class Forwarding:
     async def _forward(self, request: Request, connections: AsyncExitStack) -> Response | None:
         """Another replica's answer, or None if this one is to answer."""
         path = request.scope["path"]
-        if path == "/v1/catalog" or path.startswith("/v1/invoke/"):
+        if path == "/v1/catalog" or path.startswith(("/v1/invoke/", "/v1/prepare/", "/v1/hooks/")):
             model = SyncRequest if path == "/v1/catalog" else CallRequest
             body, parsed = await read_json(request, model, self._app.limits)
             return await self._for_site(request, parsed.site, body, connections)

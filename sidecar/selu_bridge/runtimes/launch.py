@@ -66,15 +66,15 @@ class Launch:
     policy: Policy = field(default_factory=Policy)
     # The site's credentials, for a capability that reads them from its environment.
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
-    # A discovery container only lists its tools, so it gets no volumes and runs no hooks.
-    is_discovery: bool = False
+    # It serves one request, such as for its tools, so it gets no volumes and no start or stop hook.
+    is_temporary: bool = False
     # Set for a spare, which starts before its user is known. It replaces the session id.
     spare_id: str | None = None
 
     @property
     def may_have_spare(self) -> bool:
         """Whether it can be started in advance: it is per-user, but mounts no volume."""
-        return self.owner.session is not None and not self.is_discovery and not self.volumes
+        return self.owner.session is not None and not self.is_temporary and not self.volumes
 
     def spare(self) -> "Launch":
         return replace(self, owner=self.owner.spare_owner, spare_id=str(uuid.uuid4()))
@@ -90,7 +90,7 @@ class Launch:
         if manifest.filesystem == "workspace":
             scope = (owner.user, owner.session)
             volumes.append(self._volume("workspace", "/workspace", "SELU_WORKSPACE_ROOT", *scope))
-        return [] if self.is_discovery else volumes
+        return [] if self.is_temporary else volumes
 
     def _volume(self, kind: VolumeKind, path: str, variable: str, *scope: str | None) -> Volume:
         key = digest(self.owner.tenant, self.owner.site, *scope)[:20]

@@ -32,7 +32,8 @@ def router(app: Application) -> APIRouter:
 
         def describe(installed: Installed) -> jsontext.JsonObject:
             unmet = app.access.unmet_needs(tenant, installed.capability, request.site_url)
-            return installed.to_json(request.locale, unmet)
+            config = request.config_for(installed.installation).config
+            return installed.to_json(request.locale, unmet, config)
 
         await app.catalog.sync(tenant, request.site)
         problems = await app.discovery.refresh(tenant, request)

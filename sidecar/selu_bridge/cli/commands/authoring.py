@@ -44,7 +44,9 @@ def new(
 
 def call(
     folder: Annotated[Path, typer.Argument(metavar="DIR", exists=True, help="A capability.")],
-    tool: Annotated[str, typer.Argument(help="The name of one of its tools.")],
+    tool: Annotated[
+        str, typer.Argument(help="A tool, or a hook such as check_settings.")
+    ],
     arg: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="An argument: text if it takes text, else JSON."),
@@ -56,11 +58,15 @@ def call(
     keep: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keeps its data for the next call.")
     ] = None,
+    only_prepare: Annotated[
+        bool, typer.Option("--prepare", help="Run the tool's prepare hook in its place.")
+    ] = False,
     runtime: LocalRuntime = "docker",
 ) -> None:
     """Build a capability, run one tool with no WordPress, and print its result as JSON.
 
     It gets all that it asks for. Files that it returns are saved in the current folder.
+    Mail that it asks for is shown, and not sent.
 
     Example: selu-bridge call notes add_note --arg text=Hello
     """
@@ -72,20 +78,27 @@ def call(
     capability = load_one(folder)
     prepare(capability, runtime, Builder(note))
     with tool_caller(capability, runtime, settings, keep) as running:
-        if tool not in (tools := running.tools()):
+        tools = running.tools()
+        is_hook = tool not in tools and tool in capability.manifest.bridge.hooks.of_site
+        if tool not in tools and not is_hook:
             raise BridgeError(
                 f"{capability.id} has no tool {tool}, but {', '.join(tools) or 'none'}. "
                 "selu-bridge check tells whether one is broken."
             )
-        arguments = typed(texts, tools[tool]["input_schema"])
+        arguments = typed(texts, tools.get(tool, {}).get("input_schema", {}))
         arguments |= {"attachments": list(map(running.upload, file))} if file else {}
         try:
-            answer = running.invoke(tool, arguments)
+            kind = "prepare" if only_prepare else "hooks" if is_hook else "invoke"
+            answer = running.invoke(tool, arguments, kind)
         finally:
             if output := running.output():
                 note(output)
         for artifact_id in answer["meta"].get("files", []):
             note(f"Saved {running.download(artifact_id, Path())}")
+        for warning in answer["meta"].get("warnings", []):
+            note(warning)
+        for mail in answer["meta"].get("notify", []):
+            note(f"A site would send this mail: {json.dumps(mail, indent=2, ensure_ascii=False)}")
     typer.echo(json.dumps(answer["result"], indent=2, ensure_ascii=False))
 
 
@@ -129,6 +142,8 @@ def check(
             for tool in capability.tools.values():
                 effect = "reads" if tool.spec.bridge.read_only else "writes"
                 say(f"  {tool.ability} ({effect}), about {tool.tokens:,} tokens")
+            for view in capability.views:
+                say(f"  The view {view.id} ({view.type}) shows {view.tool}")
             report(trials.get(capability.id, []))
         if tools:
             say(f"In total about {total:,} tokens in each prompt that lists these tools.")

@@ -9,7 +9,11 @@ declare( strict_types=1 );
 add_filter(
 	'pre_wp_mail',
 	// @mago-ignore lint:use-wp-functions
-	static fn ( mixed $_sent, array $mail ): bool => false !== file_put_contents( dirname( ABSPATH ) . '/mail.log', (string) wp_json_encode( $mail ) . "\n", FILE_APPEND | LOCK_EX ),
+	static function ( mixed $_sent, array $mail ): bool {
+		// An attachment may be deleted once its mail is sent, so its text is logged too.
+		$files = array_map( static fn ( mixed $path ): string|false => file_get_contents( (string) $path ), array_filter( (array) $mail['attachments'] ) );
+		return false !== file_put_contents( dirname( ABSPATH ) . '/mail.log', (string) wp_json_encode( $mail + [ 'files' => (object) $files ] ) . "\n", FILE_APPEND | LOCK_EX );
+	},
 	10,
 	2
 );

@@ -46,6 +46,15 @@ class Translations:
         key = ("capabilities", capability, "credentials", name, "description")
         return self._find(locale, None, key)
 
+    def own_texts(self, capability: str) -> dict[str, dict[str, str]]:
+        """By locale, translations of the titles and labels in settings and views."""
+        section = ("capabilities", capability, "texts")
+        found = {
+            locale: {key[3]: text for key, text in texts.items() if key[:-1] == section}
+            for locale, texts in self.texts.items()
+        }
+        return {locale: texts for locale, texts in found.items() if texts}
+
     def _find(self, locale: str, original: str | None, *keys: Key) -> str | None:
         """Prefers a text in `locale`, then the manifest's `original`, then a default locale's."""
         others = [] if original else [*with_bases(self.agent.i18n.default_locale), "en"]
