@@ -91,8 +91,8 @@ def take_time(words: Words) -> Window | None:
                 f"There is no time {time}. Ask the customer for the time.",
                 f"Die Uhrzeit {time} gibt es nicht. Frage nach der Uhrzeit.",
             )
-        # An hour's tolerance, for "12 Uhr vormittags" and "4 in the evening".
-        return next((n for n in readings if start - 60 <= n <= end + 60), -1)
+        # The period's end counts too, for "12 Uhr vormittags".
+        return next((n for n in readings if start <= n <= end), -1)
 
     if found := words.take(rf"(?:from )?({_TIME}) (?:-|to|until) ({_TIME})") or words.take(
         rf"from ({_TIME}) and ({_TIME})"

@@ -14,7 +14,7 @@ _ENGLISH = """
     day days; week weeks; fortnight; weekend; month months; year; kw cw; minutes
     morning forenoon; noon; midday lunchtime lunch; afternoon; evening; early; late; anytime
     am; pm; oclock h; half; quarter; past; to; until till by; before; after; from between; and
-    a an; in; at around about; _ on the of for please sharp
+    a an; in; at around about; _ on the of for please sharp sometime
 """
 _GERMAN = """
     monday montag mo; tuesday dienstag di; wednesday mittwoch mi; thursday donnerstag do
@@ -29,7 +29,7 @@ _GERMAN = """
     evening abend abends; early früh früh*; late spät spät*; anytime egal jederzeit
     oclock uhr; halb; quarter viertel; threequarters dreiviertel
     until bis; before vor; after nach; from ab von zwischen; and und
-    a ein ein*; in im; at um gegen ca circa; _ den dem der des die das für zum bitte
+    a ein ein*; in im; at um gegen ca circa; _ den dem der des die das für zum bitte irgendwann
 """
 _ONES = "one two three four five six seven eight nine"
 _FIRSTS = "first second third fourth fifth sixth seventh eighth ninth"
@@ -90,6 +90,7 @@ _BEFORE_SPLITTING = (
     (r"(tag|woch|sonnabend)(?=morgen|frue?h|vormittag|mittag|nachmittag|abend)", r"\1 "),
     (r"\b(ue?ber) (?=morgen|nae?chst)", r"\1"),
     (r"(?<=.) so (?=gegen|um|ab)", " "),
+    (r", morgen\b", " tomorrow"),
     (r"\b(any time|egal wann)", "anytime"),
     # A dash stays where it may be a range or a minus sign.
     (r"(?<=[a-z])(?<![ap]m)( - |-)|(?<=\d{4}) - |- ?(?=[a-z])", " "),

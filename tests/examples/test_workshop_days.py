@@ -45,7 +45,7 @@ ON_WEDNESDAY = {
     "2028-02-29": "29 February",
     "2026-12-30..2027-01-03": "this week | diese Woche | KW 53",
     "2027-01-02..2027-01-03": "this weekend | am Wochenende | next weekend",
-    "2027-01-04..2027-01-10": "next week | nächste Woche | in der kommenden Woche",
+    "2027-01-04..2027-01-10": "next week | sometime next week | nächste Woche | in der kommenden Woche",
     "2027-01-09..2027-01-10": "nächste Woche am Wochenende",
     "2027-01-11..2027-01-17": "übernächste Woche | the week after next",
     "2027-01-18..2027-01-24": "KW 3 | KW3 2027 | week 3 | 3. Kalenderwoche",
@@ -75,7 +75,7 @@ ON_SUNDAY = {
 }
 VAGUE = " | soon | bald | after Easter | not Friday | nicht morgen | Friday or Saturday | Freitag bis Samstag | after Friday | before Friday 10:00 | Freitag nach dem 15. | every Friday | samstags | a Friday morning | in a few days | for 3 days | in -3 days | end of January | Anfang März | first Friday in March | Friday in March | the second week of January | 5-7 January afternoon | Friday 15 | 15 | at 3 pm | Wednesday | Dienstag in zwei Wochen | 5/1 | 05/01/2027 | Sontag | Thusday | Feiertag | überübermorgen"
 IMPOSSIBLE = "31 February | 29.2.2027 | 2027-13-01 | 0.1. | the 32nd | KW 54 | tomorrow at 25:00 | 2027-01-05T25:00 | 0000-01-01 | 0001-01-01T00:30+14:00 | 9999-12-31T23:59Z | KW 52 9999 | in 99999999999999999999 days | \u0665.\u0661."
-CONTRADICTORY = "Tuesday 6 January 2027 | tomorrow, Friday | heute, 5.1. | Friday morning at 15:00 | 15 January next week | Friday this weekend | this Friday, 15 January | Friday the 13th"
+CONTRADICTORY = "Tuesday 6 January 2027 | tomorrow, Friday | Freitag, morgen | tomorrow afternoon at 11 | heute, 5.1. | Friday morning at 15:00 | 15 January next week | Friday this weekend | this Friday, 15 January | Friday the 13th"
 REFUSED = " | ".join((VAGUE, IMPOSSIBLE, CONTRADICTORY)).split(" | ")
 TIMES = {
     "00:00": "12 am | 0:00",
