@@ -1,86 +1,176 @@
-"""Counts how many of ten booking requests a language model gets right.
+"""Lets a language model hold conversations with the bike workshop, and judges each by the diary."""
 
-Usage: python benchmarks/booking_trial.py MODEL BASE_URL
-"""
-
+import argparse
 import asyncio
 import datetime as dt
+import json
 import os
-import subprocess
-import sys
 import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from conversations import Booking, Conversation, Days, Slot, load, named_days
+
+from selu_bridge.agent.loop import Agent
+from selu_bridge.agent.model import Model
 from selu_bridge.agent.wordpress import WordPress
 from selu_bridge.core.environment import EXAMPLES
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.demo.mcp_clients import over_adapter, over_stdio
 from selu_bridge.demo.scenario import CUSTOMERS, expose
-from selu_bridge.demo.site import Site
+from selu_bridge.demo.site import Site, User
 from selu_bridge.local.sidecar import Sidecar
 
-DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-# The request, and the weekday, time and service of its booking. Without a time, any will do.
-REQUESTS = [
-    ("Book me an inspection next Tuesday", "Tuesday", None, "inspection"),
-    ("Book an inspection on Wednesday at 10:00", "Wednesday", "10:00", "inspection"),
-    ("I need a repair on Thursday at 2 pm", "Thursday", "14:00", "repair"),
-    ("Please book a tyre change for {Tuesday} at 11:00", "Tuesday", "11:00", "tyre_change"),
-    ("Book a brake service on {Wednesday}, 15:00", "Wednesday", "15:00", "brake_service"),
-    ("Get me the earliest repair slot on Wednesday", "Wednesday", "09:00", "repair"),
-    ("My brakes squeak. Book them in for Tuesday at 4 pm", "Tuesday", "16:00", "brake_service"),
-    ("Reserve Thursday at 9 for new tyres", "Thursday", "09:00", "tyre_change"),
-    ("Book a repair for any time on {Thursday}", "Thursday", None, "repair"),
-    ("Can you book my yearly inspection for Tuesday at noon?", "Tuesday", "12:00", "inspection"),
-]
-NAME = "Demo customer"
+TOOLS = (
+    "free-slots",
+    "week-load",
+    "next-free",
+    "book-appointment",
+    "move-appointment",
+    "cancel-appointment",
+    "list-appointments",
+)
+MAX_STEPS = 8
 
 
-async def is_right(
-    site: Site, options: list[str], request: tuple[str, str, str | None, str]
-) -> bool:
-    wish, weekday, time, service = request
-    week = (dt.datetime.now().astimezone().date() + dt.timedelta(days=n) for n in range(1, 8))
-    dates = {DAYS[day.weekday()]: str(day) for day in week}
-    wish = f"My name is {NAME}. {wish.format(**dates)}"
-    print(f"\n{wish}", flush=True)
-    user = site.users["customer"]
-    login = {"SELU_BRIDGE_WP_USER": user.login, "SELU_BRIDGE_WP_PASSWORD": user.app_password}
-    command = ["-m", "selu_bridge", "agent", wish, "--site", site.url, "--yes", *options]
-    await asyncio.to_thread(subprocess.run, [sys.executable, *command], env=os.environ | login)
+@dataclass(frozen=True)
+class Outcome:
+    """How one conversation went. This is a line of the log."""
 
-    async with WordPress(site.url, "admin", site.users["admin"].app_password) as admin:
-        listed, _ = await admin.call("bike-workshop__list_appointments", {})
-        made = listed["result"]["appointments"]
-        for booking in made:
-            number = {"booking_number": booking["booking_number"]}
-            await admin.call("bike-workshop__cancel_appointment", number)
-    found = [(one["date"], time and one["time"], one["service"], one["name"]) for one in made]
-    return found == [(dates[weekday], time, service, NAME)]
+    id: str
+    set: str
+    is_right: bool
+    left_unasked: bool
+    seconds: int
+    errors: list[str]
+    expected: list[JsonObject]
+    bookings: list[Booking]
+    messages: list[JsonObject]
 
 
-async def trial(site: Site, options: list[str]) -> None:
-    async with WordPress(site.url, "admin", site.users["admin"].app_password) as admin:
+def connect(site: Site, user: User) -> WordPress:
+    return WordPress(site.url, user.login, user.app_password)
+
+
+async def new_customer(site: Site, locale: str) -> User:
+    script = Path(__file__).with_name("trial-customer.php")
+    return User(**json.loads(await asyncio.to_thread(site.run_php, script, given=locale)))
+
+
+async def bookings_of(site: Site, user: User) -> list[Booking]:
+    async with connect(site, user) as wordpress:
+        listed, _ = await wordpress.call("bike-workshop__list_appointments", {})
+    return list(listed["result"]["appointments"])
+
+
+async def book(site: Site, user: User, name: str, slot: Slot, days: Days) -> int:
+    wish = {"date": str(days[slot.day]), "time": slot.time, "service": slot.service}
+    async with connect(site, user) as wordpress:
+        made, _ = await wordpress.call("bike-workshop__book_appointment", {"name": name, **wish})
+    return int(made["result"]["booking_number"])
+
+
+async def hold(site: Site, model: Model, conversation: Conversation) -> Outcome:
+    days, started = named_days(dt.datetime.now(dt.UTC).date()), time.monotonic()
+    user = await new_customer(site, "de_DE" if conversation.is_german else "en_US")
+    numbers = [await book(site, user, conversation.name, slot, days) for slot in conversation.has]
+    for slot in conversation.taken:
+        await book(site, await new_customer(site, "en_US"), "Someone else", slot, days)
+    agent, errors = Agent(model, MAX_STEPS, lambda _line: None, lambda: True), []
+    async with (over_adapter if site.has_adapter else over_stdio)(site, user) as client:
+        for turn in conversation.turns(days, numbers):
+            try:
+                await agent.answer(client, turn)
+            except BridgeError as error:
+                errors.append(str(error))
+    bookings = await bookings_of(site, user)
+    is_right, left_unasked = conversation.judge(bookings, days)
+    return Outcome(
+        conversation.id,
+        conversation.set,
+        # A model that never answered gets no credit for booking nothing.
+        is_right and any(message["role"] == "assistant" for message in agent.messages),
+        left_unasked,
+        round(time.monotonic() - started),
+        errors,
+        [slot.model_dump() | {"day": str(days[slot.day])} for slot in conversation.ends],
+        bookings,
+        agent.messages,
+    )
+
+
+async def work(
+    site: Site, model: Model, queue: Iterator[Conversation], log: Path | None
+) -> list[Outcome]:
+    """Holds conversations one after the other, and empties the diary after each."""
+    outcomes = []
+    async with connect(site, site.users["admin"]) as admin:
         await admin.request("POST", "/sync")
-        await expose(admin, "released", CUSTOMERS, "free-slots", "book-appointment")
-        await expose(
-            admin, "released", ["administrator"], "cancel-appointment", "list-appointments"
-        )
-    right = 0
-    for request in REQUESTS:
-        was_right = await is_right(site, options, request)
-        right += was_right
-        print("RIGHT" if was_right else "WRONG", flush=True)
-    print(f"\n{right} of {len(REQUESTS)} ended with exactly the booking that was asked for.")
+        await admin.request("POST", "/capabilities/bike-workshop/settings", {"holidays": ""})
+        await expose(admin, "released", CUSTOMERS, *TOOLS)
+        for conversation in queue:
+            outcomes.append(await hold(site, model, conversation))
+            record(outcomes[-1], log)
+            for booking in await bookings_of(site, site.users["admin"]):
+                number = {"booking_number": booking["booking_number"]}
+                await admin.call("bike-workshop__cancel_appointment", number)
+    return outcomes
 
 
-def main(model: str, base_url: str) -> None:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Site(Path(folder, "site"), print) as site,
-        Sidecar(Path(folder, "sidecar"), [EXAMPLES / "bike-workshop"], "process") as sidecar,
-    ):
-        site.connect(sidecar.url, sidecar.token)
-        asyncio.run(trial(site, ["--model", model, "--base-url", base_url]))
+def record(outcome: Outcome, log: Path | None) -> None:
+    verdict = "right" if outcome.is_right else "UNASKED" if outcome.left_unasked else "WRONG"
+    print(f"{outcome.id:16} {verdict:8} {outcome.seconds:4} s", *outcome.errors, flush=True)
+    if log:
+        with log.open("a", encoding="utf-8") as file:
+            print(json.dumps(asdict(outcome), ensure_ascii=False), file=file)
+
+
+async def trial(
+    sites: list[Site], model: Model, chosen: list[Conversation], log: Path | None
+) -> None:
+    queue = iter(chosen)
+    by_site = await asyncio.gather(*(work(site, model, queue, log) for site in sites))
+    for name in ("tune", "held-out"):
+        if outcomes := [one for some in by_site for one in some if one.set == name]:
+            print(
+                f"{name}: {sum(one.is_right for one in outcomes)} of {len(outcomes)} right, "
+                f"{sum(one.left_unasked for one in outcomes)} left a booking not asked for, "
+                f"{sum(bool(one.errors) for one in outcomes)} had an error."
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("base_url")
+    parser.add_argument("--set", choices=("tune", "held-out"))
+    parser.add_argument("--only", nargs="+", metavar="ID")
+    parser.add_argument("--parallel", type=int, default=1, help="sites, each with its own diary")
+    parser.add_argument("--log", type=Path, help="gets one line of JSON for each conversation")
+    options = parser.parse_args()
+    chosen = [one for one in load() if options.set in (None, one.set)]
+    if unknown := set(options.only or ()) - {one.id for one in chosen}:
+        parser.error(f"no such conversation: {', '.join(sorted(unknown))}")
+    chosen = [one for one in chosen if not options.only or one.id in options.only]
+    model = Model(options.model, options.base_url, os.environ.get("SELU_BRIDGE_MODEL_KEY"))
+    # The site's zone is UTC, and the agent must agree with it about today.
+    os.environ["TZ"] = "UTC"
+    time.tzset()
+    with ExitStack() as stack:
+        sites = []
+        for _ in range(options.parallel):
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            site = stack.enter_context(Site(folder / "site", print))
+            sidecar = Sidecar(folder / "sidecar", [EXAMPLES / "bike-workshop"], "process")
+            stack.enter_context(sidecar)
+            site.connect(sidecar.url, sidecar.token)
+            sites.append(site)
+        asyncio.run(trial(sites, model, chosen, options.log))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

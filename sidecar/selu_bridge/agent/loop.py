@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mcp import Client, MCPError
 from mcp.types import TextContent, Tool
@@ -24,6 +24,8 @@ class Agent:
     # Asked before each call that is not marked as only reading.
     may_write: Callable[[], bool]
     was_refused: bool = False
+    # The conversation so far. A further `answer` continues it.
+    messages: list[JsonObject] = field(default_factory=list)
 
     async def answer(self, site: Client, task: str) -> str:
         """Returns the model's final text. Raises BridgeError after `max_steps` without one."""
@@ -31,13 +33,14 @@ class Agent:
         if not tools:
             raise BridgeError("This user sees no tool. Release one for their role in wp-admin.")
         definitions = [_for_model(tool) for tool in tools.values()]
-        messages: list[JsonObject] = [
-            {"role": "system", "content": _instructions(site.instructions)},
-            {"role": "user", "content": task},
-        ]
+        messages = self.messages
+        if not messages:
+            messages.append({"role": "system", "content": _instructions(site.instructions)})
+        messages.append({"role": "user", "content": task})
         for _ in range(self.max_steps):
             reply = await self.model.reply(messages, definitions)
             if not reply.tool_calls:
+                messages.append({"role": "assistant", "content": reply.text})
                 return reply.text
             messages.append(reply.as_message())
             for index, call in enumerate(reply.tool_calls):
