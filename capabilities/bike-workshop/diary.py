@@ -5,76 +5,148 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from language import RefusalError
+from wording import clock
+
+FORMAT = 2
 # AUTOINCREMENT, so that a cancelled booking's number is never given out again.
-SCHEMA = """
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = FULL;
-CREATE TABLE IF NOT EXISTS bookings (
+_CREATE = """
+CREATE TABLE bookings (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     date TEXT NOT NULL,
     time TEXT NOT NULL,
     name TEXT NOT NULL,
     service TEXT NOT NULL,
     owner TEXT NOT NULL,
-    UNIQUE (date, time)
+    minutes INTEGER NOT NULL DEFAULT 60,
+    mechanic TEXT NOT NULL DEFAULT '1',
+    phone TEXT NOT NULL DEFAULT '',
+    note TEXT NOT NULL DEFAULT '',
+    revision INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX by_date ON bookings (date, time);
+CREATE INDEX by_owner ON bookings (owner);
+CREATE TABLE earlier_formats (format INTEGER)
 """
+# Format 1 has only the first six columns, and allows one booking at a time in the whole shop.
+_FROM_FORMAT_1 = f"""
+ALTER TABLE bookings RENAME TO format_1;
+{_CREATE};
+INSERT INTO bookings (number, date, time, name, service, owner) SELECT * FROM format_1;
+DELETE FROM sqlite_sequence WHERE name = 'bookings';
+UPDATE sqlite_sequence SET name = 'bookings' WHERE name = 'format_1';
+DROP TABLE format_1;
+INSERT INTO earlier_formats VALUES (1)
+"""  # noqa: S608 - no input is in it
+_COLUMNS = "date, time, minutes, mechanic, name, service, owner, phone, note, revision, number"
 
 _turn = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Booking:
-    number: int
+    """An appointment, or without a service, a time that staff have blocked."""
+
     date: dt.date
-    time: str
-    name: str
-    service: str
-    owner: str
+    # The minute of the day on the shop's clock.
+    start: int
+    minutes: int
+    # A mechanic's id. A block without one is for all of them.
+    mechanic: str
+    name: str = ""
+    service: str = ""
+    # A user's id. A walk-in customer has none.
+    owner: str = ""
+    phone: str = ""
+    note: str = ""
+    # How often it has been moved.
+    revision: int = 0
+    number: int | None = None
+
+    @property
+    def is_block(self) -> bool:
+        return not self.service
 
 
 class Diary:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def times_on(self, day: dt.date) -> list[str]:
-        rows = self._database.execute("SELECT time FROM bookings WHERE date = ?", [str(day)])
-        return [time for (time,) in rows]
+    @property
+    def began_in_format_1(self) -> bool:
+        return self._database.execute("SELECT 1 FROM earlier_formats").fetchone() is not None
 
-    def since(self, day: dt.date, owner: str | None) -> list[Booking]:
-        """One owner's bookings, or with None everybody's."""
-        rows = self._database.execute(
-            "SELECT number, date, time, name, service, owner FROM bookings"
-            " WHERE date >= ? AND owner = coalesce(?, owner) ORDER BY date, time",
-            [str(day), owner],
-        )
-        return [Booking(number, dt.date.fromisoformat(date), *rest) for number, date, *rest in rows]
+    def between(self, first: dt.date, last: dt.date = dt.date.max) -> list[Booking]:
+        return self._where("date BETWEEN ? AND ?", str(first), str(last))
 
-    def add(self, day: dt.date, time: str, name: str, service: str, owner: str) -> Booking:
+    def owned_by(self, owner: str) -> list[Booking]:
+        return self._where("owner = ? AND owner <> ''", owner)
+
+    def find(self, number: int) -> Booking | None:
+        return next(iter(self._where("number = ?", number)), None)
+
+    def save(self, booking: Booking) -> Booking:
+        """Gives a new booking its number."""
+        _, _, *others = vars(booking).values()
         [(number,)] = self._database.execute(
-            "INSERT INTO bookings (date, time, name, service, owner) VALUES (?, ?, ?, ?, ?)"
+            f"REPLACE INTO bookings ({_COLUMNS}) VALUES (?, ?{', ?' * len(others)})"  # noqa: S608
             " RETURNING number",
-            [str(day), time, name, service, owner],
+            [str(booking.date), clock(booking.start), *others],
         )
-        return Booking(number, day, time, name, service, owner)
+        return replace(booking, number=number)
 
     def remove(self, booking: Booking) -> None:
         self._database.execute("DELETE FROM bookings WHERE number = ?", [booking.number])
 
+    def remove_traces(self) -> None:
+        """Commits, and empties SQLite's log, which still has what was removed."""
+        self._database.commit()
+        self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _where(self, condition: str, *values: str | int) -> list[Booking]:
+        query = f"SELECT {_COLUMNS} FROM bookings WHERE {condition} ORDER BY date, time"  # noqa: S608
+        return [
+            Booking(dt.date.fromisoformat(date), int(time[:2]) * 60 + int(time[3:]), *others)
+            for date, time, *others in self._database.execute(query, values)
+        ]
+
 
 @cache
-def _connect(folder: Path) -> sqlite3.Connection:
-    database = sqlite3.connect(folder / "bookings.sqlite3", check_same_thread=False)
-    database.executescript(SCHEMA)
+def _connect(folder: Path | None) -> sqlite3.Connection:
+    file = folder / "bookings.sqlite3" if folder else ":memory:"
+    database = sqlite3.connect(file, check_same_thread=False)
+    database.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+    )
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        _upgrade(database)
     return database
 
 
+def _upgrade(database: sqlite3.Connection) -> None:
+    [(stored,)] = database.execute("PRAGMA user_version")
+    if stored > FORMAT:
+        raise RefusalError(
+            "A later version of the workshop wrote this diary. An administrator must update it.",
+            "Diesen Kalender hat eine neuere Version der Werkstatt geschrieben. Sie muss "
+            "aktualisiert werden.",
+        )
+    if stored < FORMAT:
+        is_new = database.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+        for statement in (_CREATE if is_new else _FROM_FORMAT_1).split(";"):
+            database.execute(statement)
+        database.execute(f"PRAGMA user_version = {FORMAT}")
+
+
 @contextmanager
-def open_diary(folder: Path) -> Iterator[Diary]:
-    """One call at a time, committed on the way out. No other container mounts the volume."""
+def open_diary(folder: Path | None) -> Iterator[Diary]:
+    """One call at a time, committed on the way out. Without a folder, the diary is empty."""
     with _turn, _connect(folder) as database:
+        # Also shuts out another process, such as a container that is about to stop.
+        database.execute("BEGIN IMMEDIATE")
         yield Diary(database)

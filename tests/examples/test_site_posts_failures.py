@@ -44,3 +44,14 @@ def test_what_is_missing_is_named(posts):
         posts.create_draft(Call({"LOGIN": "only a password"}), "A title")
     with pytest.raises(ToolError, match="could not be reached"):
         posts.count_posts(Call({"WP_SITE_URL": f"http://127.0.0.1:{free_port()}"}), "2024-02")
+
+
+@pytest.mark.parametrize("body", [b'{"a": 1}', b"[1]", b'[{"title": {"rendered": 1}}]'])
+def test_an_odd_answer_is_never_a_list(posts, body):
+    with http_server(lambda _: (200, {}, body)) as url, pytest.raises(ToolError, match="no list"):
+        posts.list_posts(Call({"WP_SITE_URL": url}))
+
+
+def test_a_list_says_when_there_is_more(posts):
+    with http_server(lambda _: (200, {"X-WP-TotalPages": "2"}, b"[]")) as url:
+        assert "newest 50" in posts.list_posts(Call({"WP_SITE_URL": url}))["notice"]

@@ -17,7 +17,7 @@ from selu_bridge.core.errors import BridgeError, first_of
 from selu_bridge.core.files import write_privately
 from selu_bridge.core.limits import Limits
 from selu_bridge.demo.mail import Mailbox
-from selu_bridge.demo.scenario import EVERYONE, Narrator, Scenario, expose
+from selu_bridge.demo.scenario import CUSTOMERS, EVERYONE, Narrator, Scenario, expose
 from selu_bridge.demo.site import Site
 from selu_bridge.images.builder import Builder
 from selu_bridge.local.sidecar import Sidecar
@@ -100,7 +100,9 @@ async def _play(site: Site, agent: Agent | None, say: Narrator) -> None:
         await admin.request("POST", "/settings", {"sign_in": True, "sign_up": True})
         scenario = Scenario(site, admin, say)
         await (scenario.play_with(agent) if agent else scenario.play())
-        await expose(admin, "released", EVERYONE, "list-appointments")
+        await expose(admin, "released", EVERYONE, "list-appointments", "next-free")
+        await expose(admin, "released", CUSTOMERS, "move-appointment")
+        await expose(admin, "internal", ["administrator"], "book-walk-in", "block-time")
 
 
 def _stay_up(site: Site, sidecar: Sidecar, file: Path, say: Narrator) -> None:

@@ -46,7 +46,8 @@ class Scenario:
 
     async def play(self) -> None:
         # Reset the exposures, as the site may have been kept from an earlier run.
-        hidden = ("book-appointment", "cancel-appointment", "list-appointments")
+        writing = ("book-appointment", "move-appointment", "cancel-appointment")
+        hidden = (*writing, "list-appointments", "next-free")
         await expose(self._admin, "internal", ["administrator"], *hidden)
         await expose(self._admin, "released", EVERYONE, "free-slots", "week-load")
         route = "the MCP Adapter" if self._site.has_adapter else "`selu-bridge mcp`"

@@ -1,0 +1,111 @@
+"""The tools that book, move, cancel and list appointments, each with its `prepare` hook."""
+
+from dataclasses import replace
+
+from confirmations import BOOKED, CANCELLED, MOVED, mails
+from diary import Booking
+from language import Text
+from plans import Wish, plan_booking, plan_cancellation, plan_move
+from selu_kit import Call, Prepared
+from wording import clock, moment
+from workshop import Result, Workshop, open_workshop
+
+
+def book_appointment(call: Call, **wish: str) -> Result:
+    with open_workshop(call) as workshop:
+        return _book(workshop, plan_booking(workshop, Wish(**wish), call.caller.id))
+
+
+def prepare_booking(call: Call, **wish: str) -> Prepared:
+    with open_workshop(call) as workshop:
+        return _prepared(workshop, wish, plan_booking(workshop, Wish(**wish), call.caller.id))
+
+
+def book_walk_in(call: Call, **wish: str) -> Result:
+    with open_workshop(call) as workshop:
+        workshop.require_staff()
+        return _book(workshop, plan_booking(workshop, Wish(**wish), owner=""))
+
+
+def prepare_walk_in(call: Call, **wish: str) -> Prepared:
+    with open_workshop(call) as workshop:
+        workshop.require_staff()
+        return _prepared(workshop, wish, plan_booking(workshop, Wish(**wish), owner=""))
+
+
+def move_appointment(
+    call: Call,
+    booking_number: int | None = None,
+    date: str = "",
+    time: str = "",
+    mechanic: str = "",
+) -> Result:
+    with open_workshop(call) as workshop:
+        old, new = plan_move(workshop, booking_number, date, time, mechanic)
+        if (new.date, new.start) == (old.date, old.start):
+            # The customer's calendar stays right, so they get no mail.
+            workshop.schedule.diary.save(new)
+            same_time = Text("The time is unchanged:", "Die Zeit bleibt:")
+            summary = workshop.say(same_time + workshop.with_name(new))
+            return workshop.describe(new) | {"moved": new != old, "summary": summary}
+        new = workshop.schedule.diary.save(replace(new, revision=old.revision + 1))
+        return _changed(workshop, MOVED, new, old) | {"moved": True}
+
+
+def prepare_move(
+    call: Call,
+    booking_number: int | None = None,
+    date: str = "",
+    time: str = "",
+    mechanic: str = "",
+) -> Prepared:
+    with open_workshop(call) as workshop:
+        old, new = plan_move(workshop, booking_number, date, time, mechanic)
+        what, to = workshop.with_name(old), moment(new.date, new.start, workshop.schedule.today)
+        summary = Text(f"Move {what.en}, to {to.en}", f"{what.de}, verschieben auf {to.de}")
+        arguments = {"booking_number": old.number, "date": new.date, "time": clock(new.start)}
+        chosen = {"mechanic": mechanic} if mechanic else {}
+        return Prepared(arguments | chosen, workshop.say(summary))
+
+
+def cancel_appointment(call: Call, booking_number: int | None = None, date: str = "") -> Result:
+    with open_workshop(call) as workshop:
+        booking = plan_cancellation(workshop, booking_number, date)
+        workshop.schedule.diary.remove(booking)
+        return _changed(workshop, CANCELLED, booking) | {"cancelled": True}
+
+
+def prepare_cancellation(call: Call, booking_number: int | None = None, date: str = "") -> Prepared:
+    with open_workshop(call) as workshop:
+        booking = plan_cancellation(workshop, booking_number, date)
+        summary = Text("Cancel", "Absagen:") + workshop.with_name(booking)
+        # With its time, so that the approval does not cover a booking that was moved meanwhile.
+        fixed = {"booking_number": booking.number, "date": f"{booking.date} {clock(booking.start)}"}
+        return Prepared(fixed, workshop.say(summary))
+
+
+def list_appointments(call: Call) -> Result:
+    with open_workshop(call) as workshop:
+        diary, today = workshop.schedule.diary, workshop.schedule.today
+        found = diary.between(today) if call.caller.is_staff else diary.owned_by(call.caller.id)
+        shown = [one for one in found if one.date >= today and not one.is_block]
+        return {"appointments": list(map(workshop.describe, shown))}
+
+
+def _book(workshop: Workshop, planned: Booking) -> Result:
+    booking = workshop.schedule.diary.save(planned)
+    return workshop.describe(booking) | {"notify": mails(workshop, BOOKED, booking)}
+
+
+def _prepared(workshop: Workshop, wish: dict[str, str], planned: Booking) -> Prepared:
+    fixed = {"date": planned.date, "time": clock(planned.start), "service": planned.service}
+    return Prepared(fixed | wish | fixed, workshop.say(workshop.with_name(planned)))
+
+
+def _changed(
+    workshop: Workshop, change: Text, booking: Booking, before: Booking | None = None
+) -> Result:
+    return workshop.describe(booking) | {
+        "summary": workshop.say(change + workshop.with_name(booking)),
+        "notify": mails(workshop, change, booking, before),
+    }
