@@ -10,7 +10,8 @@ _ENGLISH = """
     monday mon; tuesday tue tues; wednesday wed weds; thursday thu thur thurs; friday fri
     saturday sat; sunday sun; january jan; february feb; march mar; april apr; may; june jun
     july jul; august aug; september sep sept; october oct; november nov; december dec
-    today; tomorrow tmrw; yesterday; tonight; now; this; next coming upcoming; last
+    today; tomorrow tmrw; overmorrow overmorgen; yesterday; tonight; now
+    this; next coming upcoming; last
     day days; week weeks; fortnight; weekend; month months; year; kw cw; minutes
     morning forenoon; noon; midday lunchtime lunch; afternoon; evening; early; late; anytime
     am; pm; oclock h; half; quarter; past; to; until till by; before; after; from between; and

@@ -29,7 +29,7 @@ ON_WEDNESDAY = {
     "2026-12-29": "yesterday | gestern",
     "2026-12-30": "today | heute | this Wednesday | diesen Mittwoch | 30 December | the 30th",
     "2026-12-31": "tomorrow | Morgen | tomorrow, Thursday | morgen, Donnerstag | Do | tommorow | in a day",
-    "2027-01-01": "the day after tomorrow | übermorgen | uebermorgen | ubermorgen | übermorgn | Friday | this Friday | next Friday | coming Friday | this coming Friday | nächsten Freitag | am kommenden Freitag | Fr. | on Friday, please | Firday | FREI\u200bTAG | übermorgen, in zwei Tagen",
+    "2027-01-01": "the day after tomorrow | übermorgen | uebermorgen | ubermorgen | übermorgn | overmorgen | Friday | this Friday | next Friday | coming Friday | this coming Friday | nächsten Freitag | am kommenden Freitag | Fr. | on Friday, please | Firday | FREI\u200bTAG | übermorgen, in zwei Tagen",
     "2027-01-02": "in 3 days | in three days' time | in drei Tagen | Sonnabend | Sat | 3 days from now | Saturday this weekend",
     "2027-01-05": "Tue | Tues | Di. | next\u00a0 Tuesday | the fifth of January | 5.1. | 5. 1. 2027 | 05.01.27 | 5.1 | Jan 5th, 2027 | January 5 | 5 Jan | 05-Jan-2027 | Dienstag, den 5. Januar 2027 | am fünften Januar | 2027-01-05 | 2027/1/5 | 2027-01-05T00:00:00 | 2027-01-05T00:00:00.000Z | 2027-01-05T00:00:00+01:00 | Tuesday (2027-01-05) | 5 January next year | \uff15.\uff11.",
     "2027-01-06": "next Wednesday | in a week | in einer Woche | a week today | Mittwoch in einer Woche | Wednesday next week",
