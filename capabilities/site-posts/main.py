@@ -1,11 +1,15 @@
 """The tools of site-posts. Their schemas and descriptions are in manifest.yaml."""
 
 import datetime as dt
+import html
+import re
 
 from rest import RefusalError, ask_posts, site_url
 from selu_kit import Call, ToolError, serve
 
 Result = dict[str, object]
+
+_MOST_LISTED = 50
 
 
 def count_posts(call: Call, month: str) -> Result:
@@ -21,6 +25,30 @@ def count_posts(call: Call, month: str) -> Result:
     if not headers.get("X-WP-Total", "").isdecimal():
         raise ToolError("The site's answer lacks X-WP-Total. A cache or plugin may remove it.")
     return {"month": month, "count": int(headers["X-WP-Total"])}
+
+
+def list_posts(call: Call, search: str = "") -> Result:
+    query = {"search": search, "status": "publish", "per_page": str(_MOST_LISTED)}
+    posts, headers = ask_posts(call, query | {"_fields": "date,title,excerpt"})
+    try:
+        rows = [
+            {
+                "title": _as_text(post["title"]["rendered"]),
+                "date": post["date"][:10],
+                "excerpt": _as_text(post["excerpt"]["rendered"]),
+            }
+            for post in posts
+        ]
+    except (KeyError, TypeError):
+        raise ToolError("The site's answer is no list of posts. A plugin may change it.") from None
+    if headers.get("X-WP-TotalPages", "1") in ("0", "1"):
+        return {"rows": rows}
+    notice = _in_language(
+        call,
+        f"Only the newest {_MOST_LISTED} are shown. Search to find older ones.",
+        f"Nur die neuesten {_MOST_LISTED} werden gezeigt. Ältere findest du mit der Suche.",
+    )
+    return {"rows": rows, "notice": notice}
 
 
 def create_draft(call: Call, title: str, content: str = "") -> Result:
@@ -53,8 +81,21 @@ def create_draft(call: Call, title: str, content: str = "") -> Result:
         "status": draft.get("status"),
         "title": draft.get("title", {}).get("raw"),
         "edit_url": f"{site_url(call)}/wp-admin/post.php?post={draft['id']}&action=edit",
+        "summary": _in_language(
+            call,
+            f"The draft “{title}” is saved. It is under Posts.",
+            f"Der Entwurf „{title}“ ist gespeichert. Du findest ihn unter Beiträge.",
+        ),
     }
 
 
+def _as_text(markup: str) -> str:
+    return " ".join(html.unescape(re.sub(r"<[^<>]*>", "", markup)).split())
+
+
+def _in_language(call: Call, english: str, german: str) -> str:
+    return german if call.config.get("WP_LOCALE", "").startswith("de") else english
+
+
 if __name__ == "__main__":
-    serve(count_posts, create_draft)
+    serve(count_posts, list_posts, create_draft)

@@ -25,10 +25,28 @@ credentials:
 
 bridge:
   label: Site posts
-  description: Counts this site's posts and writes drafts, through its REST API.
+  description: Counts and lists this site's posts and writes drafts, through its REST API.
   site_access: true
+  locale: true
   timeout_seconds: 45
   command: [python, main.py]
+  views:
+    - id: recent
+      label: Recent posts
+      type: table
+      tool: list_posts
+      filters:
+        - {name: search, label: Search, type: search}
+      columns:
+        - {name: title, label: Title}
+        - {name: date, label: Published, type: date}
+        - {name: excerpt, label: Excerpt, type: long_text}
+      actions:
+        - tool: create_draft
+          label: New draft
+          fields:
+            - {name: title, label: Title}
+            - {name: content, label: Text, type: long_text}
 
 tools:
   - name: count_posts
@@ -55,6 +73,37 @@ tools:
           month: {type: string}
           count: {type: integer}
         required: [month, count]
+
+  - name: list_posts
+    description: >-
+      Lists the 50 newest blog posts published on this site, or the newest that contain some words.
+      Pages, drafts, and private or scheduled posts are left out. It needs no login.
+    recommended_policy: allow
+    input_schema:
+      type: object
+      properties:
+        search:
+          type: string
+          maxLength: 200
+          description: Words that the title or the text must contain.
+      additionalProperties: false
+    bridge:
+      label: List posts
+      read_only: true
+      permission: read
+      output_schema:
+        type: object
+        properties:
+          rows:
+            type: array
+            items:
+              type: object
+              properties:
+                title: {type: string}
+                date: {type: string, description: "YYYY-MM-DD, in the site's time zone."}
+                excerpt: {type: string}
+          notice: {type: string, description: Present if there are more posts.}
+        required: [rows]
 
   - name: create_draft
     description: >-
@@ -87,4 +136,5 @@ tools:
           status: {type: string}
           title: {type: string, description: As WordPress saved it.}
           edit_url: {type: string}
+          summary: {type: string}
         required: [id, edit_url]

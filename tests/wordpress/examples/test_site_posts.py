@@ -1,10 +1,12 @@
 """The site-posts example, which calls back into the site's REST API."""
 
 import pytest
+from playwright.sync_api import expect
 
 from selu_kit import Call
 from support.api import running_sidecar
 from support.examples import SITE_POSTS, tools
+from support.screens import expect_notice, press, screen
 
 DELETE_POSTS = "foreach ( $values['ids'] as $id ) { wp_delete_post( $id, true ); }"
 
@@ -106,3 +108,26 @@ def test_a_refused_login_says_why(site):
     assert "did not accept your credential LOGIN" in refusal(site, "customer")
     store_login(site, "customer", f"customer:{site.users['customer'].app_password}")
     assert "may not write posts" in refusal(site, "customer")
+
+
+def test_its_view_searches_posts_and_starts_a_draft_in_german(site, tab):
+    site.release("site-posts/list-posts")
+    store_login(site, "admin", f"admin:{site.users['admin'].app_password}")
+    add = """return wp_insert_post( [
+        'post_title' => 'Tea & <em>cake</em>', 'post_content' => '<p>At four.</p>', 'post_status' => 'publish',
+    ] );"""
+    drafts = (
+        "return get_posts( [ 'post_status' => 'draft', 'title' => 'Herbst', 'fields' => 'ids' ] );"
+    )
+    post, page = site.php(add), tab("admin")
+    with site.plugin("add_filter( 'locale', fn () => 'de_DE' );"):
+        page.goto(screen("view-site-posts", **{"filter[search]": "cake"}))
+        expect(page.get_by_role("table", name="Neueste Beiträge").locator("bdi")).to_contain_text(
+            ["Tea & cake", "At four."]
+        )
+        page.get_by_role("link", name="Neuer Entwurf").click()
+        page.get_by_label("Titel").fill("Herbst")
+        press(page, "Neuer Entwurf")
+        expect_notice(page, "Der Entwurf „Herbst“ ist gespeichert")
+    [draft] = site.php(drafts)
+    site.php(DELETE_POSTS, ids=[post, draft])

@@ -15,6 +15,7 @@ use SeluBridge\Admin\Settings\SettingsScreen;
 use SeluBridge\Admin\SignIn\SignInScreen;
 use SeluBridge\Admin\Tools\ToolsScreen;
 use SeluBridge\Admin\Ui\Screen;
+use SeluBridge\Admin\Views\ViewMenu;
 use SeluBridge\Support\AdminPage;
 
 /**
@@ -43,6 +44,7 @@ final class Menu {
 				add_action( "load-{$hook}", $screen->load( ... ) );
 			}
 		}
+		ViewMenu::register();
 	}
 
 	/**

@@ -8,9 +8,29 @@ use SeluBridge\Support\Options;
 use WP_User;
 
 /**
- * The users who may approve other people's calls and are told of them by email.
+ * The users who see capabilities' views, may approve other people's calls and are told of them by email.
  */
 final class Staff {
+	public const PERMISSION = 'selu_bridge_staff';
+	/** The role that the plugin adds on request. It has only `read` and the permission. */
+	public const ROLE = 'selu_bridge_staff_member';
+
+	/**
+	 * Takes the permission from all roles and users of this site, and removes the plugin's own role.
+	 */
+	public static function uninstall(): void {
+		/** @var list<WP_User> $users */
+		$users = get_users( [ 'role__in' => [ self::ROLE, self::PERMISSION ] ] );
+		foreach ( $users as $user ) {
+			$user->remove_role( self::ROLE );
+			$user->remove_cap( self::PERMISSION );
+		}
+		remove_role( self::ROLE );
+		foreach ( wp_roles()->role_objects as $role ) {
+			$role->remove_cap( self::PERMISSION );
+		}
+	}
+
 	/**
 	 * Whether anyone was staff at the last sync or change to a tool.
 	 */
@@ -36,13 +56,13 @@ final class Staff {
 	/**
 	 * @return array<array-key, WP_User>
 	 */
-	private static function users(): array {
+	public static function users(): array {
 		/** @var list<WP_User> $candidates */
-		$candidates = get_users( [ 'capability__in' => [ 'selu_bridge_staff', 'manage_options' ], 'number' => 100 ] );
+		$candidates = get_users( [ 'capability__in' => [ self::PERMISSION, 'manage_options' ], 'number' => 100 ] );
 		foreach ( is_multisite() ? get_super_admins() : [] as $login ) {
 			$user         = get_user_by( 'login', $login );
 			$candidates[] = false === $user ? new WP_User() : $user;
 		}
-		return array_filter( $candidates, static fn ( WP_User $user ): bool => $user->has_cap( 'selu_bridge_staff' ) && ! AgentAccounts::is_agent_only( $user->ID ) );
+		return array_filter( $candidates, static fn ( WP_User $user ): bool => $user->has_cap( self::PERMISSION ) && ! AgentAccounts::is_agent_only( $user->ID ) );
 	}
 }

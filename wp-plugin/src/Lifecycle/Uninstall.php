@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Lifecycle;
 
 use SeluBridge\Auth\AgentPassword;
+use SeluBridge\Auth\Staff;
 use SeluBridge\Support\Sql;
 use WP_Application_Passwords;
 use wpdb;
@@ -32,6 +33,7 @@ final class Uninstall {
 	}
 
 	private static function from_site( wpdb $wpdb ): void {
+		Staff::uninstall();
 		foreach ( Sql::add_tables( [] ) as $table ) {
 			Sql::change( 'DROP TABLE IF EXISTS %i', $table );
 		}

@@ -29,6 +29,10 @@ final class SettingsScreen extends Screen {
 			Notice::store( 'success', __( 'Settings saved.', 'selu-bridge' ) );
 			return null;
 		}
+		if ( 'staff' === $form->task ) {
+			StaffForm::perform( $form );
+			return null;
+		}
 		return ConnectionForm::perform( $form );
 	}
 
@@ -36,6 +40,7 @@ final class SettingsScreen extends Screen {
 	protected function render(): void {
 		$this->heading();
 		ConnectionForm::render( $this->sent );
+		StaffForm::render( $this->submitted( 'staff' ) );
 		$form = self::snapshot()->form( $this->submitted( 'preferences' ) );
 		printf( '<h2>%s</h2>', esc_html__( 'Calls', 'selu-bridge' ) );
 		Form::open( 'preferences', shown: self::snapshot() );

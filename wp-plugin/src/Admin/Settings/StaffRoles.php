@@ -1,0 +1,66 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Admin\Settings;
+
+use SeluBridge\Accounts\Customers;
+use SeluBridge\Auth\Staff;
+use SeluBridge\Support\Failure;
+use WP_Role;
+
+/**
+ * Reads and changes which roles are staff.
+ */
+final class StaffRoles {
+	/**
+	 * @return list<string> The roles of administrators, who are staff without being chosen.
+	 */
+	public static function managing(): array {
+		return self::with( 'manage_options' );
+	}
+
+	/**
+	 * @return list<string>
+	 */
+	public static function chosen(): array {
+		return array_values( array_diff( self::with( Staff::PERMISSION ), self::managing() ) );
+	}
+
+	/**
+	 * @return list<string> The roles that signing up gives: here, in WordPress, on a network or in WooCommerce.
+	 */
+	public static function open_to_strangers(): array {
+		return [ Customers::chosen_role(), (string) get_option( 'default_role' ), 'subscriber', 'customer' ];
+	}
+
+	/**
+	 * @param list<string> $roles
+	 * @throws Failure If one of them cannot be staff. Nothing has changed then.
+	 */
+	public static function choose( array $roles ): void {
+		$known   = array_diff( [ Staff::ROLE, ...array_map( strval( ... ), array_keys( wp_roles()->role_objects ) ) ], self::managing() );
+		$refused = array_diff( $roles, array_diff( $known, self::open_to_strangers() ) );
+		if ( [] !== $refused ) {
+			/* translators: %s: A list of roles. */
+			throw Failure::invalid( sprintf( __( 'A role that is unknown, or that people get by signing up, cannot be staff: %s.', 'selu-bridge' ), implode( ', ', $refused ) ) );
+		}
+		if ( in_array( Staff::ROLE, $roles, true ) ) {
+			add_role( Staff::ROLE, __( 'Staff', 'selu-bridge' ), [ 'read' => true ] );
+		}
+		foreach ( array_diff( self::chosen(), $roles ) as $role ) {
+			get_role( $role )?->remove_cap( Staff::PERMISSION );
+		}
+		foreach ( $roles as $role ) {
+			get_role( $role )?->add_cap( Staff::PERMISSION );
+		}
+		Staff::recount();
+	}
+
+	/**
+	 * @return list<string>
+	 */
+	private static function with( string $permission ): array {
+		return array_map( strval( ... ), array_keys( array_filter( wp_roles()->role_objects, static fn ( WP_Role $role ): bool => $role->has_cap( $permission ) ) ) );
+	}
+}
