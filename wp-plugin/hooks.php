@@ -104,6 +104,7 @@ add_action( 'selu_bridge_options_changed', [ Calls\Revocations::class, 'after_op
 add_action( 'wp_delete_application_password', [ Calls\Revocations::class, 'after_password_removal' ] );
 add_action( 'selu_bridge_connection_ended', [ Calls\Revocations::class, 'after_change' ] );
 add_action( 'remove_user_role', [ Calls\Revocations::class, 'after_change' ] );
+add_action( is_multisite() ? 'remove_user_from_blog' : 'deleted_user', [ Calls\PersonalData::class, 'list_for_erasure' ] );
 add_action( is_multisite() ? 'remove_user_from_blog' : 'deleted_user', [ Calls\Revocations::class, 'after_user_removal' ] );
 foreach ( [ 'updated_user_meta', 'deleted_user_meta' ] as $meta_change ) {
 	add_action(
@@ -122,6 +123,9 @@ register_activation_hook( PLUGIN_FILE, [ Ledger\Table::class, 'install' ] );
 add_filter( 'wpmu_drop_tables', [ Support\Sql::class, 'add_tables' ] );
 register_deactivation_hook( PLUGIN_FILE, [ Ledger\Retention::class, 'unschedule' ] );
 add_filter( 'wp_privacy_personal_data_exporters', [ Admin\Privacy::class, 'add_exporter' ] );
+add_filter( 'wp_privacy_personal_data_exporters', [ Admin\CapabilityPrivacy::class, 'add_exporters' ] );
+// Capabilities come first, because our own eraser removes the user's containers and caches.
+add_filter( 'wp_privacy_personal_data_erasers', [ Admin\CapabilityPrivacy::class, 'add_erasers' ] );
 add_filter( 'wp_privacy_personal_data_erasers', [ Admin\Privacy::class, 'add_eraser' ] );
 
 // Administrators are staff unless their role or account says otherwise.

@@ -8,6 +8,7 @@ use SeluBridge\Accounts\AddressChange;
 use SeluBridge\Accounts\MailCode;
 use SeluBridge\Auth\AgentConnections;
 use SeluBridge\Auth\SignIn;
+use SeluBridge\Calls\PersonalData;
 use SeluBridge\Calls\Revocations;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Credentials\Credentials;
@@ -72,11 +73,11 @@ final class Privacy {
 	 * @param array<array-key, mixed> $values
 	 * @return array<string, mixed>
 	 */
-	private static function item( string $group, string $label, string $id, array $values ): array {
+	public static function item( string $group, string $label, string $id, array $values ): array {
 		$fields = [];
 		foreach ( array_filter( $values, static fn ( mixed $value ): bool => null !== $value && '' !== $value ) as $name => $value ) {
 			// Escaped here, because WordPress's export page allows some HTML.
-			$fields[] = [ 'name' => $name, 'value' => esc_textarea( is_string( $value ) ? $value : Json::encode( $value ) ) ];
+			$fields[] = [ 'name' => (string) $name, 'value' => esc_textarea( is_string( $value ) ? $value : Json::encode( $value ) ) ];
 		}
 		return [ 'group_id' => $group, 'group_label' => $label, 'item_id' => $id, 'data' => $fields ];
 	}
@@ -94,14 +95,28 @@ final class Privacy {
 				+ Credentials::erase( $user );
 			Revocations::after_user_removal( $user );
 		}
-		$beyond = __( 'Selu Bridge cannot erase what a capability has stored itself, such as a booking.', 'selu-bridge' );
-		return [ 'items_removed' => $removed > 0, 'items_retained' => false, 'messages' => $removed > 0 ? [ $beyond ] : [], 'done' => true ];
+		return [ 'items_removed' => $removed > 0, 'items_retained' => false, 'messages' => $removed > 0 ? self::beyond_reach() : [], 'done' => true ];
+	}
+
+	/**
+	 * @return list<string> A message, as HTML, for each capability that keeps data and has no hook to erase it.
+	 */
+	private static function beyond_reach(): array {
+		$messages = [];
+		foreach ( Catalog::current()->capabilities as $capability ) {
+			$definition = $capability->definition;
+			if ( $definition->requests['storage'] && ! in_array( PersonalData::ERASE, $definition->hooks, true ) ) {
+				/* translators: %s: A capability's label. */
+				$messages[] = esc_textarea( sprintf( __( 'Selu Bridge cannot erase what “%s” has stored itself.', 'selu-bridge' ), $definition->label ) );
+			}
+		}
+		return $messages;
 	}
 
 	/**
 	 * The user's id, or 0 if there is no such user.
 	 */
-	private static function user( string $email ): int {
+	public static function user( string $email ): int {
 		$user = get_user_by( 'email', $email );
 		return false === $user ? 0 : $user->ID;
 	}

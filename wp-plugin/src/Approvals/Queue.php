@@ -51,6 +51,6 @@ final class Queue {
 	 * A caller may always look at their own call, and withdraw it.
 	 */
 	public static function may_see( Entry $entry ): bool {
-		return Confirm::None->value !== $entry->confirm && ( get_current_user_id() === $entry->user_id || self::may_approve( $entry ) );
+		return Confirm::None->value !== $entry->confirm && ! $entry->is_being_prepared() && ( get_current_user_id() === $entry->user_id || self::may_approve( $entry ) );
 	}
 }

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Calls;
 
 use SeluBridge\Files\FileStore;
+use SeluBridge\Ledger\Entry;
 use SeluBridge\Sidecar\Response;
 
 /**
@@ -12,14 +13,17 @@ use SeluBridge\Sidecar\Response;
  */
 final class Answer {
 	/**
+	 * Also gives the entry the mail that the tool has asked for, which the caller must not see.
+	 *
 	 * @param array<array-key, mixed> $answer
 	 * @return array<array-key, mixed>
 	 */
-	public static function from( array $answer ): array {
+	public static function from( array $answer, Entry $entry ): array {
 		if ( ! array_key_exists( 'result', $answer ) ) {
 			return [ 'pending' => $answer['pending'] ];
 		}
-		$meta = (array) ( $answer['meta'] ?? [] );
+		$meta                     = (array) ( $answer['meta'] ?? [] );
+		$entry->in_memory['mail'] = (array) ( $meta['notify'] ?? [] );
 		return [ 'result' => FileStore::with_urls( $answer['result'], (array) ( $meta['files'] ?? [] ) ) ]
 			+ array_intersect_key( $meta, [ 'notice' => true ] )
 			+ Response::hosts( $answer );

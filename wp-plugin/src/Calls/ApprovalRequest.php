@@ -10,12 +10,15 @@ use SeluBridge\Auth\Staff;
 use SeluBridge\Catalog\Confirm;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Configuration\Preferences;
+use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
 use SeluBridge\Ledger\Table;
+use SeluBridge\Sidecar\Client;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Mail;
+use SeluBridge\Support\Readable;
 use SeluBridge\Support\Urls;
 
 /**
@@ -32,6 +35,8 @@ final class ApprovalRequest {
 	}
 
 	/**
+	 * Until send() has checked the call, it has no arguments and a short deadline, in case this worker dies.
+	 *
 	 * @throws Failure If too many of the user's calls wait already.
 	 */
 	public static function mark_waiting( Entry $entry ): void {
@@ -43,17 +48,23 @@ final class ApprovalRequest {
 		}
 		$entry->state       = Entry::WAITING;
 		$entry->was_pending = 1;
-		$entry->deadline    = Entry::now() + Preferences::number( 'approval_minutes' ) * 60_000;
+		$entry->deadline    = Entry::now() + 2 * Client::longest_request() * 1000;
 	}
 
 	/**
 	 * @return array<array-key, mixed>
 	 * @throws Failure If the call could not run even if it were approved.
 	 */
-	public static function send( Caller $caller, Tool $tool, Entry $entry ): array {
+	public static function send( Caller $caller, Tool $tool, Entry $entry, string $arguments ): array {
 		try {
-			Dispatch::dry_run( $caller, $tool, $entry );
+			[ $entry->arguments, $summary ] = Dispatch::prepare( $caller, $tool, $entry, $arguments );
+			$entry->answer                  = '' === $summary ? '' : Json::encode( [ 'summary' => $summary ] );
+			$entry->deadline                = Entry::now() + Preferences::number( 'approval_minutes' ) * 60_000;
+			if ( ! Ledger::save( $entry ) ) {
+				throw new Failure( 'cancelled', __( 'The call was cancelled while it was being checked.', 'selu-bridge' ), 409 );
+			}
 		} catch ( Failure $failure ) {
+			$entry->arguments   = $arguments;
 			$entry->was_pending = 0;
 			Outcome::close( $entry, $failure );
 			Ledger::try_save( $entry );
@@ -66,11 +77,20 @@ final class ApprovalRequest {
 	}
 
 	/**
-	 * The email leaves out the arguments: they may be personal, and a model wrote them.
+	 * The email leaves out the arguments: they may be personal, and a model wrote them. The summary is quoted, so that
+	 * it cannot be mistaken for the site's own text.
 	 */
 	private static function mail_staff( Caller $caller, Entry $entry ): void {
-		/* translators: 1: A user's login, 2: An ability's name. */
-		$text = sprintf( __( '%1$s asks to run %2$s. Nothing happens until one of the staff approves it:', 'selu-bridge' ), $caller->user->user_login, $entry->ability );
-		Mail::send( Staff::emails(), __( 'A tool call waits for approval', 'selu-bridge' ), $text, Urls::approval( $entry->call_id ) );
+		// A request in wp-admin has the caller's language.
+		$is_switched = switch_to_locale( get_locale() );
+		/* translators: 1: A user's login, 2: A tool's label, 3: An ability's name. */
+		$asks    = sprintf( __( '%1$s asks for “%2$s” (%3$s).', 'selu-bridge' ), $caller->user->user_login, $entry->tool_label(), $entry->ability );
+		$summary = '' === $entry->summary() ? [] : [ '> ' . Readable::text( (string) preg_replace( '/\s+/u', ' ', $entry->summary() ) ) ];
+		/* translators: %s: A date and a time. */
+		$lapses = sprintf( __( 'Nothing happens until one of the staff approves it. The request lapses on %s.', 'selu-bridge' ), Readable::time( intdiv( $entry->deadline, 1000 ) ) );
+		Mail::send( Staff::emails(), __( 'A tool call waits for approval', 'selu-bridge' ), $asks, ...[ ...$summary, $lapses, Urls::approval( $entry->call_id ) ] );
+		if ( $is_switched ) {
+			restore_previous_locale();
+		}
 	}
 }

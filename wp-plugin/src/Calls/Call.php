@@ -72,7 +72,7 @@ final class Call {
 		$must_wait             = Confirm::None !== $confirm;
 		$entry->confirm        = $confirm->value;
 		$entry->repeat_seconds = $tool->repeat_seconds();
-		$entry->arguments      = $must_wait || Retention::keeps_payloads() ? $arguments : '';
+		$entry->arguments      = ! $must_wait && Retention::keeps_payloads() ? $arguments : '';
 		$entry->fingerprint    = $must_wait || $entry->repeat_seconds > 0 ? Deduplication::fingerprint( $tool, $entry, $arguments ) : '';
 
 		if ( '' !== $entry->fingerprint || null !== $tool->rate_limit() ) {
@@ -88,7 +88,7 @@ final class Call {
 		} elseif ( $tool->writes() ) {
 			self::record_unless_repeat( $tool, $entry );
 		}
-		return $must_wait ? ApprovalRequest::send( $caller, $tool, $entry ) : Dispatch::send( $caller, $tool, $entry, $arguments );
+		return $must_wait ? ApprovalRequest::send( $caller, $tool, $entry, $arguments ) : Dispatch::send( $caller, $tool, $entry, $arguments );
 	}
 
 	/**

@@ -43,11 +43,11 @@ final class Deduplication {
 	}
 
 	/**
-	 * Waits briefly for the first call to end, and returns its current state.
+	 * Waits briefly for the first call to end or be put up for approval, and returns its current state.
 	 */
 	public static function wait_for( Entry $first ): Entry {
 		$until = Entry::now() + self::MAX_WAIT_MS;
-		while ( Entry::RUNNING === $first->state && Entry::now() < $until ) {
+		while ( ( Entry::RUNNING === $first->state || $first->is_being_prepared() ) && Entry::now() < $until ) {
 			usleep( self::POLL_MICROS );
 			$first = Ledger::find( $first->call_id ) ?? $first;
 		}

@@ -5,16 +5,18 @@ declare( strict_types=1 );
 namespace SeluBridge\Calls;
 
 use SeluBridge\Auth\Caller;
+use SeluBridge\Catalog\Confirm;
 use SeluBridge\Catalog\Tool;
+use SeluBridge\Configuration\Hooks;
 use SeluBridge\Configuration\Sync;
 use SeluBridge\Files\MediaLibrary;
+use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
 use SeluBridge\Sidecar\Client;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\DeletedUsers;
-use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\AfterResponse;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Sql;
@@ -41,7 +43,8 @@ final class Dispatch {
 		try {
 			$windows = RepeatWindows::suspend_for( $tool, $entry, $arguments );
 			$files   = str_contains( $arguments, '"attachments"' ) ? MediaLibrary::upload_attachments( $caller->user, json_decode( $arguments, true ) ) : [];
-			$outcome = Answer::from( self::invoke( $caller, $tool, $entry, $arguments, [ 'files' => (object) $files ] ) );
+			$context = [ 'files' => (object) $files ] + self::context( $caller, $tool, $entry );
+			$outcome = Answer::from( self::ask( $tool, static fn ( Client $client ): array => $client->invoke( $tool, $arguments, $context ) ), $entry );
 		} catch ( Failure $failure ) {
 			$outcome = $failure;
 		}
@@ -72,28 +75,39 @@ final class Dispatch {
 	}
 
 	/**
-	 * Has the sidecar check the call, so that nobody is asked to approve one that cannot run.
+	 * Has the sidecar check the call, and the tool's `prepare` hook if it has one, so that nobody is asked to approve a
+	 * call that cannot succeed.
+	 *
+	 * @return array{string, string} The arguments that will run, and what they mean in words.
 	 */
-	public static function dry_run( Caller $caller, Tool $tool, Entry $entry ): void {
+	public static function prepare( Caller $caller, Tool $tool, Entry $entry, string $arguments ): array {
 		try {
-			self::invoke( $caller, $tool, $entry, $entry->arguments, [ 'dry_run' => true ] );
+			$context = self::context( $caller, $tool, $entry );
+			if ( ! $tool->details()->is_prepared ) {
+				self::ask( $tool, static fn ( Client $client ): array => $client->invoke( $tool, $arguments, [ 'dry_run' => true ] + $context ) );
+				return [ $arguments, '' ];
+			}
+			// The call's id is kept for the call itself. Staff read the summary in the site's language.
+			$context  = [ 'call_id' => null ] + ( Confirm::Staff->value === $entry->confirm ? [ 'locale' => get_locale() ] : [] ) + $context;
+			$prepared = self::ask( $tool, static fn ( Client $client ): array => $client->prepare( $tool, $arguments, $context ) );
+			return [ Json::encode( $prepared['arguments'] ), (string) $prepared['summary'] ];
 		} catch ( Failure $failure ) {
 			throw new Failure( $failure->reason, $failure->getMessage(), $failure->status );
 		}
 	}
 
 	/**
-	 * @param array<string, mixed> $more
+	 * @param callable(Client): array<array-key, mixed> $request
 	 * @return array<array-key, mixed>
 	 */
-	private static function invoke( Caller $caller, Tool $tool, Entry $entry, string $arguments, array $more ): array {
+	private static function ask( Tool $tool, callable $request ): array {
 		try {
-			return ( new Client( Connection::current() ) )->invoke( $tool, $arguments, $more + self::context( $caller, $tool, $entry ) );
+			return $request( new Client( Connection::current() ) );
 		} catch ( Failure $failure ) {
 			if ( 'stale_pin' !== $failure->reason ) {
 				throw $failure;
 			}
-			Sync::after_stale_pin( $tool );
+			Sync::after_stale_pin( $tool->capability );
 			throw $failure->with_note( __( 'List the tools again. If it is missing, an administrator has yet to accept the change.', 'selu-bridge' ) );
 		}
 	}
@@ -104,11 +118,11 @@ final class Dispatch {
 	private static function context( Caller $caller, Tool $tool, Entry $entry ): array {
 		$capability = $tool->capability;
 		$config     = Gate::credentials_for( $caller, $capability );
+		PersonalData::erase_if_listed( $capability, $caller->user->ID );
 		return [
 			'call_id'      => $entry->call_id,
 			'label'        => Cancellation::label( $entry, $capability, $config ),
-			'site'         => SiteIdentity::id(),
-			'site_url'     => home_url(),
+			'locale'       => get_user_locale( $caller->user ),
 			// The sidecar refuses the call if these are out of date, so credentials never reach code that nobody
 			// approved.
 			'installation' => $entry->installation,
@@ -116,13 +130,12 @@ final class Dispatch {
 			'user'         => DeletedUsers::name_for( $caller->user->ID ),
 			'session'      => $caller->session,
 			'thread'       => $caller->session,
-			'grants'       => $capability->grants(),
 			'config'       => (object) ( $config + ( $capability->chosen['settings'] ?? [] ) ),
 			'caller'       => [
 				'id'    => $caller->user->ID,
 				'roles' => $caller->roles,
 				'staff' => $caller->is_staff(),
 			],
-		];
+		] + Hooks::context( $capability );
 	}
 }

@@ -36,7 +36,8 @@ final class Pending {
 			/* translators: 1: A web address, 2: A time. */
 			: __( 'Nothing has happened yet. Ask the user to open %1$s in their browser and approve this call by %2$s.', 'selu-bridge' );
 		$message = sprintf( $message, $url, (string) wp_date( 'Y-m-d H:i T', intdiv( $entry->deadline, 1000 ) ) );
-		return [ 'pending' => [ 'id' => $entry->call_id, 'reason' => 'confirmation', 'message' => "{$message} " . self::polling_hint( $entry ), 'url' => $url ] ];
+		$summary = array_filter( [ 'summary' => $entry->summary() ] );
+		return [ 'pending' => $summary + [ 'id' => $entry->call_id, 'reason' => 'confirmation', 'message' => "{$message} " . self::polling_hint( $entry ), 'url' => $url ] ];
 	}
 
 	public static function polling_hint( Entry $entry ): string {
@@ -62,7 +63,7 @@ final class Pending {
 	private static function ask_sidecar( Entry $entry ): void {
 		try {
 			$answer  = ( new Client( Connection::current() ) )->call( $entry->call_id );
-			$outcome = Answer::from( $answer );
+			$outcome = Answer::from( $answer, $entry );
 		} catch ( Failure $failure ) {
 			// A failed call's error has `meta`. Other errors mean only that the sidecar could not be asked.
 			if ( [] === $failure->meta && ! in_array( $failure->reason, [ 'interrupted', 'unknown_call' ], true ) ) {

@@ -7,6 +7,7 @@ namespace SeluBridge\Calls;
 use SeluBridge\Auth\AgentConnections;
 use SeluBridge\Credentials\Credentials;
 use SeluBridge\Ledger\Ledger;
+use SeluBridge\Ledger\Recipients;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\DeletedUsers;
 use SeluBridge\Support\Failure;
@@ -46,6 +47,7 @@ final class Revocations {
 		Failure::caught( static fn (): int => AgentConnections::erase( $user ) );
 		if ( self::is_in_use() ) {
 			Credentials::erase( $user );
+			Recipients::forget( $user );
 			Failure::caught( static fn () => DeletedUsers::add( $user ) );
 			Failure::caught( static fn () => Ledger::anonymize( $user ) );
 			self::after_change();
@@ -76,7 +78,9 @@ final class Revocations {
 		}
 		try {
 			Cancellation::cancel_refused();
-			$must_retry = ! DeletedUsers::remove_listed();
+			// In this order, because a hook may need what the sidecar keeps for the user.
+			$must_retry = PersonalData::erase_listed();
+			$must_retry = ! DeletedUsers::remove_listed() || $must_retry;
 		} catch ( Failure $failure ) {
 			$must_retry = $failure->status >= 500 && Connection::current()->is_set();
 		}

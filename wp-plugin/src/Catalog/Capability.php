@@ -59,6 +59,14 @@ final class Capability {
 		return array_values( array_filter( $this->tools, static fn ( Tool $tool ): bool => $tool->is_held() ) );
 	}
 
+	public function is_held(): bool {
+		return [] !== $this->held_tools() || $this->asks_for_more();
+	}
+
+	public function may_notify(): bool {
+		return ( $this->definition->requests['notify'] ?? false ) && true === ( $this->chosen['grants']['notify'] ?? false );
+	}
+
 	public function follows(): bool {
 		return ( $this->chosen['follows'] ?? false ) && self::may_follow();
 	}

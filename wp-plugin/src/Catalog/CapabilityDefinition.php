@@ -5,18 +5,21 @@ declare( strict_types=1 );
 namespace SeluBridge\Catalog;
 
 use SeluBridge\Credentials\Credentials;
+use SeluBridge\Support\Locales;
 
 /**
  * A capability as the sidecar described it at the last sync, apart from its tools.
  *
  * @phpstan-import-type StoredTool from ToolDefinition
  * @phpstan-import-type Declaration from Credentials
- * @phpstan-type Requests array{storage: bool, caller: bool, site_access: bool, any_host: bool, hosts: list<string>}
+ * @phpstan-type Requests array{storage: bool, caller: bool, site_access: bool, any_host: bool, hosts: list<string>, notify?: bool}
  * @phpstan-type StoredCapability array{
  *     id: string, installation: string, category: string, label: string, description: string, requests: Requests,
  *     tools: list<StoredTool>, packs?: list<string>, pinned?: string, dynamic?: bool, credentials?: list<Declaration>,
  *     prompt?: string, prompts?: array<string, string>, image_id?: string|null, unmet?: list<string>,
- *     settings?: array{properties: array<string, array<string, mixed>>, required?: list<string>}
+ *     settings?: array{properties: array<string, array<string, mixed>>, required?: list<string>},
+ *     pin?: string, hooks?: list<string>, views?: list<array<string, mixed>>, quotes_settings?: bool,
+ *     texts?: array<string, array<array-key, string>>
  * }
  * @mago-ignore lint:too-many-properties
  */
@@ -44,6 +47,17 @@ final class CapabilityDefinition {
 	public readonly array $prompts;
 	/** @var list<string> Why the sidecar cannot run it. */
 	public readonly array $unmet;
+	/** A hash of what its tools and hooks have in common, such as the image. */
+	public readonly string $pin;
+	/** @var list<string> Those that the site runs, such as check_settings. */
+	public readonly array $hooks;
+	/** @var list<array<string, mixed>> Its screens for staff. */
+	public readonly array $views;
+	/** Whether its tools' descriptions change with its settings. */
+	public readonly bool $quotes_settings;
+
+	/** @var array<string, array<array-key, string>> By locale, translations of its titles and labels. */
+	private readonly array $texts;
 
 	/**
 	 * @param StoredCapability $stored
@@ -63,5 +77,17 @@ final class CapabilityDefinition {
 		$this->prompt            = $stored['prompt'] ?? '';
 		$this->prompts           = $stored['prompts'] ?? [];
 		$this->unmet             = $stored['unmet'] ?? [];
+		$this->pin               = $stored['pin'] ?? '';
+		$this->hooks             = $stored['hooks'] ?? [];
+		$this->views             = $stored['views'] ?? [];
+		$this->quotes_settings   = $stored['quotes_settings'] ?? false;
+		$this->texts             = $stored['texts'] ?? [];
+	}
+
+	/**
+	 * A title or label from its manifest, in the current user's language if it has a translation.
+	 */
+	public function text( string $original ): string {
+		return Locales::choose( $this->texts, get_user_locale() )[ $original ] ?? $original;
 	}
 }

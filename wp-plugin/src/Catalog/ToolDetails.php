@@ -9,7 +9,7 @@ namespace SeluBridge\Catalog;
  *
  * @phpstan-type StoredDetails array{
  *     input_schema: array<string, mixed>, output_schema: array<string, mixed>, permission?: string|null,
- *     deduplicate_seconds?: int, background?: bool, warnings?: list<string>, description_warnings?: list<string>, tokens?: int
+ *     deduplicate_seconds?: int, background?: bool, prepare?: bool, warnings?: list<string>, description_warnings?: list<string>, tokens?: int
  * }
  */
 final class ToolDetails {
@@ -21,6 +21,8 @@ final class ToolDetails {
 	public readonly ?string $permission;
 	public readonly int $deduplicate_seconds;
 	public readonly bool $allows_background;
+	/** Whether a hook checks a call before it is put up for approval. */
+	public readonly bool $is_prepared;
 	/** @var list<string> From the sidecar's linter. */
 	public readonly array $warnings;
 	/** @var list<string> Those of the warnings that are about the description. */
@@ -36,6 +38,7 @@ final class ToolDetails {
 		$this->permission           = $stored['permission'] ?? null;
 		$this->deduplicate_seconds  = $stored['deduplicate_seconds'] ?? 0;
 		$this->allows_background    = $stored['background'] ?? false;
+		$this->is_prepared          = $stored['prepare'] ?? false;
 		$this->warnings             = $stored['warnings'] ?? [];
 		$this->description_warnings = $stored['description_warnings'] ?? [];
 		$this->tokens               = $stored['tokens'] ?? 0;

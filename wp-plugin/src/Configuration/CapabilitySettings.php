@@ -9,30 +9,12 @@ use SeluBridge\Json;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\JsonSchema;
 use SeluBridge\Support\PastedText;
-use SeluBridge\Support\Validate;
 use stdClass;
 
 /**
  * A capability's settings for this site. They are stored as the strings that it receives.
  */
 final class CapabilitySettings {
-	/**
-	 * @param array<array-key, mixed> $values By name. Null brings a default back.
-	 * @throws Failure If one of them is invalid. Nothing has changed then.
-	 */
-	public static function change( Capability $capability, array $values ): void {
-		$rules = $capability->definition->settings;
-		$texts = [];
-		foreach ( $values as $name => $value ) {
-			$rule           = $rules[ $name ] ?? throw Validate::not_one_of( 'settings', $name, array_keys( $rules ) );
-			$texts[ $name ] = null === $value ? null : self::checked( (string) ( $rule['title'] ?? $name ), $rule, $value );
-		}
-		ToolRules::change(
-			$capability,
-			static fn ( array $chosen ): array => [ 'settings' => array_filter( $texts + (array) ( $chosen['settings'] ?? [] ), is_string( ... ) ) ] + $chosen
-		);
-	}
-
 	/**
 	 * @return array<string, string> The values in effect, including defaults.
 	 */
@@ -53,7 +35,7 @@ final class CapabilitySettings {
 	 *
 	 * @param array<string, mixed> $rule
 	 */
-	private static function checked( string $label, array $rule, mixed $given ): string {
+	public static function checked( string $label, array $rule, mixed $given ): string {
 		$types = JsonSchema::types( $rule );
 		// WordPress reads {} as [].
 		$text    = [] === $given && ! in_array( 'array', $types, true ) ? '{}' : PastedText::trim( self::as_text( $given ) );

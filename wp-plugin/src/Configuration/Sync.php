@@ -19,6 +19,8 @@ use SeluBridge\Support\Failure;
 use SeluBridge\Support\Lock;
 use SeluBridge\Support\Mail;
 use SeluBridge\Support\Options;
+use SeluBridge\Support\Record;
+use stdClass;
 
 /**
  * Refreshes the stored catalog.
@@ -45,7 +47,7 @@ final class Sync {
 			'site'          => SiteIdentity::id(),
 			'site_url'      => home_url(),
 			'locale'        => get_locale(),
-			'installations' => (object) self::discovery_settings(),
+			'installations' => (object) self::installations(),
 		];
 		return ( new Client( $connection ) )->catalog( $request );
 	}
@@ -55,18 +57,24 @@ final class Sync {
 	 */
 	public static function apply( array $catalog ): Catalog {
 		Table::install();
+		/** @var list<StoredCapability> $capabilities */
+		$capabilities = $catalog['capabilities'];
+		// That table counts each day's mail.
+		if ( [] !== array_filter( $capabilities, static fn ( array $capability ): bool => $capability['requests']['notify'] ?? false ) ) {
+			Record::install();
+		}
 		self::mail_administrator( Options::locked( static fn (): array => self::store( $catalog ) ) );
 		do_action( 'selu_bridge_synced', array_keys( Catalog::current()->tools ) );
 		return Catalog::current();
 	}
 
 	/**
-	 * Syncs after the sidecar has refused a tool's pin. If many calls are refused at once, only one of them syncs.
+	 * Syncs after the sidecar has refused a pin. If many calls are refused at once, only one of them syncs.
 	 */
-	public static function after_stale_pin( Tool $tool ): void {
-		$sync = static function () use ( $tool ): void {
+	public static function after_stale_pin( Capability $capability ): void {
+		$sync = static function () use ( $capability ): void {
 			Options::refresh();
-			if ( ( Catalog::current()->tools[ $tool->ability ] ?? null )?->capability->fingerprint() === $tool->capability->fingerprint() ) {
+			if ( ( Catalog::current()->capabilities[ $capability->definition->id ] ?? null )?->fingerprint() === $capability->fingerprint() ) {
 				self::from( Connection::current() );
 			}
 		};
@@ -117,22 +125,19 @@ final class Sync {
 	}
 
 	/**
-	 * The grants and settings that dynamic capabilities need to list their tools. A new one has none yet.
+	 * The settings, which descriptions may quote, and what else dynamic capabilities need to list their tools.
 	 *
 	 * @return array<string, array{grants: object, config: object}> By installation.
 	 */
-	private static function discovery_settings(): array {
+	private static function installations(): array {
 		$request = [];
 		foreach ( Catalog::current()->capabilities as $capability ) {
-			if ( $capability->definition->is_dynamic ) {
-				// If a credential is unreadable, none is sent. That capability's listing then fails, but the sync goes
-				// on.
-				$credentials = Failure::caught( $capability->site_credentials()->values( ... ) );
-				$request[ $capability->definition->installation ] = [
-					'grants' => $capability->grants(),
-					'config' => (object) ( ( is_array( $credentials ) ? $credentials : [] ) + ( $capability->chosen['settings'] ?? [] ) ),
-				];
-			}
+			// If a credential is unreadable, none is sent. That capability's listing then fails, but the sync goes on.
+			$credentials = $capability->definition->is_dynamic ? Failure::caught( $capability->site_credentials()->values( ... ) ) : [];
+			$request[ $capability->definition->installation ] = [
+				'grants' => $capability->definition->is_dynamic ? $capability->grants() : new stdClass(),
+				'config' => (object) ( ( is_array( $credentials ) ? $credentials : [] ) + ( $capability->chosen['settings'] ?? [] ) ),
+			];
 		}
 		return $request;
 	}

@@ -70,7 +70,7 @@ final class Entry {
 
 	/** The state of its row in the database, or null if it has no row yet. */
 	public ?string $stored_state = null;
-	/** @var array{arguments?: string, result?: mixed} For notifications, because the row may not keep them. */
+	/** @var array{arguments?: string, result?: mixed, mail?: array<array-key, mixed>} For notifications, because the row may not keep them. */
 	public array $in_memory = [];
 
 	/** @var array<string, string> What agent() has looked up, by credential. */
@@ -149,6 +149,20 @@ final class Entry {
 
 	public function is_open(): bool {
 		return in_array( $this->state, self::OPEN, true );
+	}
+
+	/**
+	 * Whether it is still being checked. Until then it has no arguments, and nobody can approve it.
+	 */
+	public function is_being_prepared(): bool {
+		return self::WAITING === $this->state && '' === $this->arguments;
+	}
+
+	/**
+	 * What a waiting call means in its capability's words, or nothing. It is kept where the answer will be.
+	 */
+	public function summary(): string {
+		return self::WAITING === $this->state ? (string) ( ( (array) json_decode( $this->answer, true ) )['summary'] ?? '' ) : '';
 	}
 
 	/**

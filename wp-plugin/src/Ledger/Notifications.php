@@ -9,11 +9,12 @@ use SeluBridge\Catalog\Catalog;
 use SeluBridge\Json;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\AfterResponse;
+use SeluBridge\Support\Failure;
 use SeluBridge\Support\Mail;
 use SeluBridge\Support\Readable;
 
 /**
- * Tells other plugins, and staff if they asked for it, that a call has ended.
+ * Tells other plugins, staff if they asked for it, and whomever the tool has named, that a call has ended.
  */
 final class Notifications {
 	private const MAX_MAILED_CHARACTERS = 2000;
@@ -24,6 +25,9 @@ final class Notifications {
 	public static function announce( Entry $entry ): void {
 		$tool        = Catalog::current()->tools[ $entry->ability ] ?? null;
 		$wants_email = Entry::DONE === $entry->state && true === $tool?->emails_staff();
+		if ( Entry::DONE === $entry->state && 1 === $entry->is_write && null !== $tool && $tool->capability->may_notify() ) {
+			AfterResponse::run( static fn (): mixed => Failure::caught( static fn () => RequestedMail::send( $tool->capability, $entry ) ) );
+		}
 		if ( ! $wants_email && ! has_action( 'selu_bridge_call_ended' ) ) {
 			return;
 		}

@@ -9,6 +9,7 @@ use SeluBridge\Calls\Gate;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Locales;
 
 /**
  * Offers capabilities' prompt.md as MCP server instructions and as prompts. An agent gets a capability's prompt only if
@@ -55,9 +56,8 @@ final class Prompts {
 	public static function prompt( string $name, array $arguments ): array {
 		/* translators: %s: A prompt's name. */
 		$capability = self::offered()[ $name ] ?? throw new Failure( 'unknown_prompt', sprintf( __( 'You have no prompt named %s.', 'selu-bridge' ), $name ), 404 );
-		$locale     = is_string( $arguments['locale'] ?? null ) ? strtolower( strtr( $arguments['locale'], '_', '-' ) ) : '';
-		$texts      = $capability->definition->prompts;
-		$text       = $texts[ $locale ] ?? $texts[ explode( '-', $locale )[0] ] ?? $capability->definition->prompt;
+		$locale     = is_string( $arguments['locale'] ?? null ) ? $arguments['locale'] : '';
+		$text       = Locales::choose( $capability->definition->prompts, $locale ) ?? $capability->definition->prompt;
 		return [ 'messages' => [ [ 'role' => 'user', 'content' => [ 'type' => 'text', 'text' => $text ] ] ] ];
 	}
 

@@ -9,6 +9,7 @@ use SeluBridge\Catalog\Catalog;
 use SeluBridge\Configuration\CapabilitySettings;
 use SeluBridge\Configuration\Hosts;
 use SeluBridge\Configuration\Pins;
+use SeluBridge\Configuration\SettingsChange;
 use SeluBridge\Configuration\ToolRules;
 use SeluBridge\Sidecar\Packages;
 use WP_REST_Request;
@@ -24,7 +25,7 @@ final class CapabilityRoutes {
 		self::add_change( 'follow', static fn ( Capability $capability, array $body ) => Pins::follow( $capability, $body['follow'] ?? null ), [ 'follow' => Pins::FOLLOW ] );
 		self::add_change( 'hosts', Hosts::change( ... ), Hosts::FIELDS );
 		// The keys of these two bodies come from the capability's manifest.
-		self::add_change( 'settings', CapabilitySettings::change( ... ), [] );
+		self::add_change( 'settings', self::change_settings( ... ), [] );
 		self::add_change( 'credentials', static fn ( Capability $capability, array $body ) => $capability->site_credentials()->change( $body ), [] );
 
 		$job = static fn ( WP_REST_Request $request ): array => Packages::job( Route::name( $request ) );
@@ -32,15 +33,25 @@ final class CapabilityRoutes {
 	}
 
 	/**
+	 * @param array<array-key, mixed> $values
+	 * @return array{warnings: list<string>}
+	 */
+	private static function change_settings( Capability $capability, array $values ): array {
+		$change = SettingsChange::checked( $capability, $values );
+		$change->store();
+		return [ 'warnings' => $change->finish() ];
+	}
+
+	/**
 	 * Adds a route that changes one capability and answers with its new state.
 	 *
-	 * @param callable(Capability, array<array-key, mixed>): void $change
-	 * @param array<string, array<string, mixed>>|null            $fields Null if the route takes no body.
+	 * @param callable(Capability, array<array-key, mixed>): mixed $change It may return more for the answer.
+	 * @param array<string, array<string, mixed>>|null             $fields Null if the route takes no body.
 	 */
 	private static function add_change( string $action, callable $change, ?array $fields = null ): void {
 		$handler = static function ( WP_REST_Request $request ) use ( $change, $fields ): array {
-			$change( Catalog::current()->capability( Route::name( $request ) ), null === $fields ? [] : Route::body( $request ) );
-			return self::describe( Catalog::current()->capability( Route::name( $request ) ) );
+			$more = $change( Catalog::current()->capability( Route::name( $request ) ), null === $fields ? [] : Route::body( $request ) );
+			return self::describe( Catalog::current()->capability( Route::name( $request ) ) ) + (array) $more;
 		};
 		Route::for_administrators( 'POST', "/capabilities/(?P<name>[^/]+)/{$action}", $handler, Route::text( 'name', 'The capability’s id.' ) + ( $fields ?? [] ) );
 	}

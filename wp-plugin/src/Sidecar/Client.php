@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Sidecar;
 
+use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Json;
 use SeluBridge\Support\Failure;
@@ -37,14 +38,23 @@ final class Client {
 	 * @throws Failure If the call failed.
 	 */
 	public function invoke( Tool $tool, string $arguments, array $context ): array {
-		$path = '/v1/invoke/' . rawurlencode( $tool->capability->definition->id ) . '/' . rawurlencode( $tool->definition->name );
-		return $this->limited(
-			static function ( Transport $transport, int $wait ) use ( $path, $arguments, $context ): Response {
-				$body = '{"arguments":' . $arguments . ',' . substr( Json::encode( $context + [ 'wait_seconds' => $wait ] ), 1 );
-				return $transport->send( $path, [ 'body' => $body ] );
-			},
-			self::SHORT_WAIT_SECONDS
-		)->json( 'result', 'pending' );
+		return $this->run( [ 'invoke', $tool->capability->definition->id, $tool->definition->name ], $arguments, $context );
+	}
+
+	/**
+	 * @param array<string, mixed> $context
+	 * @return array<array-key, mixed> Holds `arguments` and `summary`.
+	 */
+	public function prepare( Tool $tool, string $arguments, array $context ): array {
+		return self::finished( $this->run( [ 'prepare', $tool->capability->definition->id, $tool->definition->name ], $arguments, $context ) );
+	}
+
+	/**
+	 * @param array<string, mixed> $context
+	 * @return array<array-key, mixed>
+	 */
+	public function hook( Capability $capability, string $hook, array $context ): array {
+		return self::finished( $this->run( [ 'hooks', $capability->definition->id, $hook ], '{}', $context ) );
 	}
 
 	/**
@@ -86,6 +96,34 @@ final class Client {
 	 */
 	public static function longest_request(): int {
 		return self::wait() + self::MARGIN_SECONDS;
+	}
+
+	/**
+	 * @param list<string>         $route
+	 * @param array<string, mixed> $context
+	 * @return array<array-key, mixed>
+	 */
+	private function run( array $route, string $arguments, array $context ): array {
+		$path = '/v1/' . implode( '/', array_map( rawurlencode( ... ), $route ) );
+		return $this->limited(
+			static function ( Transport $transport, int $wait ) use ( $path, $arguments, $context ): Response {
+				$body = '{"arguments":' . $arguments . ',' . substr( Json::encode( $context + [ 'wait_seconds' => $wait ] ), 1 );
+				return $transport->send( $path, [ 'body' => $body ] );
+			},
+			self::SHORT_WAIT_SECONDS
+		)->json( 'result', 'pending' );
+	}
+
+	/**
+	 * Nobody asks for a hook's answer later, so one that is still running has failed.
+	 *
+	 * @param array<array-key, mixed> $answer
+	 * @return array<array-key, mixed>
+	 */
+	private static function finished( array $answer ): array {
+		return array_key_exists( 'result', $answer )
+			? (array) $answer['result']
+			: throw new Failure( 'timeout', __( 'The capability did not answer in time. Try again.', 'selu-bridge' ), 504 );
 	}
 
 	/**

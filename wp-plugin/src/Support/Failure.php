@@ -49,7 +49,7 @@ final class Failure extends RuntimeException {
 		try {
 			return $work();
 		} catch ( Failure $failure ) {
-			return new WP_Error( "selu_bridge_{$failure->reason}", $failure->getMessage(), [ 'status' => $failure->status ] );
+			return new WP_Error( "selu_bridge_{$failure->reason}", $failure->getMessage(), [ 'status' => $failure->status ] + array_intersect_key( $failure->extra, [ 'fields' => true ] ) );
 		}
 	}
 

@@ -13,10 +13,32 @@ final class Mail {
 	 * @return bool Whether the site's mailer took all of them.
 	 */
 	public static function send( array $addresses, string $subject, string ...$paragraphs ): bool {
+		return self::deliver( $addresses, $subject, implode( "\n\n", $paragraphs ), [] );
+	}
+
+	/**
+	 * The attachment is a real file for a moment, because plugins that replace WordPress's mailer take only those.
+	 *
+	 * @mago-ignore lint:use-wp-functions
+	 */
+	public static function send_with_file( string $address, string $subject, string $text, string $name, string $content ): bool {
+		$path = get_temp_dir() . Uuid::random() . "-{$name}";
+		try {
+			return self::deliver( [ $address ], $subject, $text, false === file_put_contents( $path, $content ) ? [] : [ $name => $path ] );
+		} finally {
+			wp_delete_file( $path );
+		}
+	}
+
+	/**
+	 * @param list<string>          $addresses
+	 * @param array<string, string> $files     Paths by the names that they are attached under.
+	 */
+	private static function deliver( array $addresses, string $subject, string $text, array $files ): bool {
 		$subject = sprintf( '[%s] %s', (string) wp_parse_url( home_url(), PHP_URL_HOST ), (string) preg_replace( '/\s+/', ' ', $subject ) );
 		$plain   = static fn (): string => 'text/plain';
 		add_filter( 'wp_mail_content_type', $plain, PHP_INT_MAX );
-		$taken = array_filter( $addresses, static fn ( string $address ): mixed => wp_mail( $address, $subject, implode( "\n\n", $paragraphs ), [ 'Content-Type: text/plain; charset=UTF-8' ] ) );
+		$taken = array_filter( $addresses, static fn ( string $address ): mixed => wp_mail( $address, $subject, $text, [ 'Content-Type: text/plain; charset=UTF-8' ], $files ) );
 		remove_filter( 'wp_mail_content_type', $plain, PHP_INT_MAX );
 		return $taken === $addresses;
 	}

@@ -62,6 +62,10 @@ final class Readable {
 		return self::text( ucfirst( str_replace( '_', ' ', (string) $words ) ) );
 	}
 
+	public static function time( int $timestamp ): string {
+		return (string) wp_date( (string) get_option( 'date_format' ) . ', ' . (string) get_option( 'time_format' ) . ' T', $timestamp );
+	}
+
 	public static function site_name(): string {
 		$name = trim( wp_specialchars_decode( get_bloginfo( 'name' ), ENT_QUOTES ) );
 		return '' === $name ? Urls::site_address() : $name;

@@ -15,7 +15,7 @@ use SeluBridge\Support\Urls;
 use stdClass;
 
 /**
- * Renders the approval page. Only the call's arguments come from a model; all other text is ours.
+ * Renders the approval page. The call's arguments come from a model, and its summary from the capability.
  */
 final class ApprovalView {
 	/**
@@ -34,7 +34,7 @@ final class ApprovalView {
 			printf( '<p>%s</p>', esc_html__( 'None right now.', 'selu-bridge' ) );
 		}
 		foreach ( $entries as $entry ) {
-			printf( '<p><a href="%s">%s</a><br>%s</p>', esc_url( Urls::approval( $entry->call_id ) ), esc_textarea( $entry->tool_label() ), esc_textarea( self::who( $entry ) ) );
+			printf( '<p><a href="%s">%s</a><br>%s</p>', esc_url( Urls::approval( $entry->call_id ) ), esc_textarea( $entry->tool_label() ), esc_textarea( trim( Readable::text( $entry->summary() ) . ' ' . self::who( $entry ) ) ) );
 		}
 		Frame::close();
 	}
@@ -43,12 +43,22 @@ final class ApprovalView {
 		Frame::open( $entry->tool_label() );
 		printf( '<p>%s<br><code>%s</code></p>', esc_textarea( self::who( $entry ) ), esc_html( $entry->ability ) );
 		if ( Entry::WAITING === $entry->state ) {
-			self::print_values( Json::decode( $entry->arguments ) );
+			self::print_request( $entry );
 			self::print_form( $entry );
 		} else {
 			self::print_outcome( $entry );
 		}
 		Frame::close();
+	}
+
+	/**
+	 * What a waiting call means, and under that the exact arguments that will run.
+	 */
+	public static function print_request( Entry $entry ): void {
+		if ( '' !== $entry->summary() ) {
+			printf( '<p class="selu-bridge-summary">%s</p>', esc_textarea( Readable::text( $entry->summary() ) ) );
+		}
+		self::print_values( Json::decode( $entry->arguments ) );
 	}
 
 	private static function print_form( Entry $entry ): void {

@@ -10,7 +10,6 @@ use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Screen;
 use SeluBridge\Approvals\Decision;
 use SeluBridge\Approvals\Queue;
-use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Support\AdminPage;
@@ -68,7 +67,7 @@ final class ApprovalsScreen extends Screen {
 		/* translators: %s: A span of time. */
 		$expiry = sprintf( __( 'It expires in %s.', 'selu-bridge' ), human_time_diff( time(), intdiv( $entry->deadline, 1000 ) ) );
 		printf( '<section class="card selu-bridge-waiting" aria-label="%1$s"><h2>%1$s</h2><p>%2$s</p>', esc_textarea( $entry->tool_label() ), esc_textarea( ApprovalView::who( $entry ) . " {$expiry}" ) );
-		ApprovalView::print_values( Json::decode( $entry->arguments ) );
+		ApprovalView::print_request( $entry );
 		Form::open( 'decide', [ 'call' => $entry->call_id ] );
 		printf(
 			'<p><button class="button button-primary" name="decision" value="approve">%s</button> <button class="button" name="decision" value="decline">%s</button></p></form></section>',

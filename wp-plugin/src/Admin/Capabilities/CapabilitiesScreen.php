@@ -119,7 +119,10 @@ final class CapabilitiesScreen extends Screen {
 
 	private static function perform_in_panel( Form $form ): void {
 		$form->commit( static fn (): Snapshot => self::panel()->snapshot( $form->task, $form ), static fn () => self::panel()->save( $form ) );
-		Notice::store( 'success', self::panel()->perform( $form ) );
+		$message = self::panel()->perform( $form );
+		if ( null !== $message ) {
+			Notice::store( 'success', $message );
+		}
 	}
 
 	private static function perform_on_each( string $action, Form $form ): void {

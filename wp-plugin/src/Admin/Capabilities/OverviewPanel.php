@@ -74,7 +74,7 @@ final class OverviewPanel extends Panel {
 	}
 
 	#[Override]
-	public function perform( Form $form ): string {
+	public function perform( Form $form ): ?string {
 		if ( 'withdraw' === $form->task ) {
 			// A failure to stop is ignored, because the gate already refuses every call.
 			Failure::caught( fn () => Management::stop( $this->capability ) );

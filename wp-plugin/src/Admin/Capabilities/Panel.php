@@ -43,9 +43,9 @@ abstract class Panel {
 	/**
 	 * Does the rest, after save().
 	 *
-	 * @return string The success message.
+	 * @return string|null The success message, unless it has stored a Notice itself.
 	 */
-	public function perform( Form $form ): string {
+	public function perform( Form $form ): ?string {
 		return __( 'Saved.', 'selu-bridge' );
 	}
 

@@ -6,12 +6,15 @@ namespace SeluBridge\Admin\Capabilities;
 
 use Override;
 use SeluBridge\Admin\Shared\CredentialFields;
-use SeluBridge\Admin\Ui\Fields;
+use SeluBridge\Admin\Ui\Assets;
 use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
+use SeluBridge\Catalog\Catalog;
+use SeluBridge\Catalog\View;
 use SeluBridge\Configuration\CapabilitySettings;
+use SeluBridge\Configuration\SettingsChange;
 
 /**
  * The tab for a capability's settings and credentials on this site.
@@ -51,9 +54,9 @@ final class SettingsPanel extends Panel {
 		if ( 'credentials' === $task ) {
 			return CredentialFields::snapshot( $this->capability->site_credentials(), $sent, $snapshot );
 		}
-		foreach ( CapabilitySettings::of( $this->capability ) as $name => $value ) {
-			$rule = $this->capability->definition->settings[ $name ];
-			$snapshot->field( self::field( $name ), $value, (string) ( $rule['title'] ?? $name ), self::options( $rule )[ $value ] ?? $value );
+		foreach ( CapabilitySettings::of( $this->capability ) as $name => $stored ) {
+			$field = new SettingField( $this->capability->definition, $name );
+			$snapshot->field( $field->key, $field->shown( $stored ), $field->input->label, $field->in_words( $stored ) );
 		}
 		return $snapshot;
 	}
@@ -61,27 +64,41 @@ final class SettingsPanel extends Panel {
 	#[Override]
 	public function save( Form $form ): void {
 		match ( $form->task ) {
-			'settings'    => CapabilitySettings::change( $this->capability, $this->changed( $form ) ),
+			'settings'    => null,
 			'credentials' => CredentialFields::save( $this->capability->site_credentials(), $form ),
 			default       => throw $form->incomplete(),
 		};
 	}
 
+	/**
+	 * Settings are saved only here, because checking them may wait for the sidecar.
+	 */
+	#[Override]
+	public function perform( Form $form ): ?string {
+		if ( 'settings' !== $form->task ) {
+			return parent::perform( $form );
+		}
+		$id     = $this->capability->definition->id;
+		$change = SettingsChange::checked( $this->capability, $this->changed( $form ) );
+		$form->commit( static fn (): Snapshot => ( new self( Catalog::current()->capability( $id ) ) )->snapshot( 'settings' ), $change->store( ... ) );
+		$warnings = $change->finish();
+		if ( [] === $warnings ) {
+			return parent::perform( $form );
+		}
+		$view = null === $change->view ? [] : [ View::url( $this->capability->definition, $change->view['id'], $change->view['filters'] ) => __( 'Show them', 'selu-bridge' ) ];
+		Notice::store( 'warning', implode( "\n", [ __( 'Saved.', 'selu-bridge' ), ...$warnings ] ), $view );
+		return null;
+	}
+
 	private function render_settings( ?Form $sent ): void {
-		$values = $this->snapshot( 'settings' )->form( $sent );
+		$values = $this->snapshot( 'settings' )->form( null === $sent ? null : Form::filled( $this->posted( $sent ) + [ Form::SHOWN => $sent->text( Form::SHOWN ) ] ) );
+		/** @var list<array{field: list<int|string>, message: string}> $errors */
+		$errors = $sent?->refusal?->extra['fields'] ?? [];
+		Assets::enqueue_script( 'rows' );
 		$this->open( 'settings' );
-		echo '<table class="form-table" role="presentation">';
-		foreach ( $this->capability->definition->settings as $name => $rule ) {
-			$label   = (string) ( $rule['title'] ?? $name );
-			$help    = (string) ( $rule['description'] ?? '' );
-			$field   = self::field( $name );
-			$value   = $values->text( $field );
-			$options = self::options( $rule );
-			match ( true ) {
-				[] !== $options                                       => Fields::select( $label, $help, $field, $options, $value ),
-				str_contains( $value, "\n" ) || strlen( $value ) > 45 => Fields::lines( $label, $help, $field, $value ),
-				default                                               => Fields::input( $label, $help, [ 'name' => $field, 'value' => $value ] ),
-			};
+		echo '<table class="form-table selu-bridge-settings" role="presentation">';
+		foreach ( $this->fields() as $field ) {
+			$field->render( $values->text( $field->key ), new SettingErrors( $errors ) );
 		}
 		echo '</table>';
 		Form::close( __( 'Save settings', 'selu-bridge' ) );
@@ -93,11 +110,12 @@ final class SettingsPanel extends Panel {
 	 * @return array<string, string|null>
 	 */
 	private function changed( Form $form ): array {
+		$stored  = CapabilitySettings::of( $this->capability );
 		$changed = [];
-		foreach ( CapabilitySettings::of( $this->capability ) as $name => $before ) {
-			$text = $form->text( self::field( $name ) );
-			if ( $form->has( self::field( $name ) ) && $text !== $before ) {
-				$may_be_blank     = is_string( $this->capability->definition->settings[ $name ]['default'] ?? null );
+		foreach ( $this->fields() as $name => $field ) {
+			$text = $field->posted( $form );
+			if ( $form->has( $field->key ) && $text !== $field->shown( $stored[ $name ] ) ) {
+				$may_be_blank     = is_string( $field->input->rule['default'] ?? null );
 				$changed[ $name ] = '' === trim( $text ) && ! $may_be_blank ? null : $text;
 			}
 		}
@@ -105,21 +123,22 @@ final class SettingsPanel extends Panel {
 	}
 
 	/**
-	 * @param array<string, mixed> $rule
-	 * @return array<array-key, string> Empty unless there is a fixed choice.
+	 * @return array<string, string> The text of each setting that the form has, by its key.
 	 */
-	private static function options( array $rule ): array {
-		if ( 'boolean' === ( $rule['type'] ?? null ) ) {
-			return [ 'true' => __( 'Yes', 'selu-bridge' ), 'false' => __( 'No', 'selu-bridge' ) ];
+	private function posted( Form $form ): array {
+		$posted = [];
+		foreach ( $this->fields() as $field ) {
+			$posted[ $field->key ] = $field->posted( $form );
 		}
-		$texts = array_map( CapabilitySettings::as_text( ... ), (array) ( $rule['enum'] ?? [] ) );
-		return array_combine( $texts, $texts );
+		return array_intersect_key( $posted, $form->fields );
 	}
 
 	/**
-	 * PHP would alter dots, spaces and brackets in a field's name.
+	 * @return array<string, SettingField> By name.
 	 */
-	private static function field( int|string $name ): string {
-		return 'setting_' . bin2hex( (string) $name );
+	private function fields(): array {
+		$definition = $this->capability->definition;
+		$names      = array_keys( $definition->settings );
+		return array_combine( $names, array_map( static fn ( int|string $name ): SettingField => new SettingField( $definition, $name ), $names ) );
 	}
 }

@@ -31,6 +31,7 @@ final class RequestedAccess {
 			'storage'     => __( 'keep data for this site', 'selu-bridge' ),
 			'caller'      => __( 'know each caller’s user ID and roles', 'selu-bridge' ),
 			'site_access' => __( 'reach this site', 'selu-bridge' ),
+			'notify'      => __( 'have this site email its callers and staff', 'selu-bridge' ),
 			'any_host'    => __( 'reach any public host', 'selu-bridge' ),
 			/* translators: %s: A list of hosts. */
 			'hosts'       => sprintf( __( 'reach %s', 'selu-bridge' ), implode( ', ', $requests['hosts'] ) ),

@@ -19,6 +19,9 @@ final class Form {
 	private const TASK        = 'selu_bridge_task';
 	private const MAX_CHANGES = 20;
 
+	/** Why it was refused, if it is shown again. */
+	public ?Failure $refusal = null;
+
 	/**
 	 * @param array<array-key, mixed> $fields
 	 */

@@ -41,6 +41,9 @@ abstract class Screen {
 			}
 		} catch ( Failure $failure ) {
 			$this->refusal = $failure->getMessage();
+			if ( null !== $this->sent ) {
+				$this->sent->refusal = $failure;
+			}
 		}
 		Assets::enqueue_style( 'admin' );
 		try {
