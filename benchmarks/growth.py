@@ -33,6 +33,8 @@ from selu_kit import Call, File
 FACTOR = 10
 ROUNDS = 2
 WORKSHOP = yaml.safe_load((EXAMPLES / "bike-workshop/manifest.yaml").read_text())
+# The copies have other tools than those that its views name.
+del WORKSHOP["bridge"]["views"]
 ROW = {"properties": {"id": {"type": "integer"}, "note": {"type": "string", "pattern": "^[^<]*$"}}}
 SERIALIZED = 'a:1:{i:0;s:20:"https://old.example/";}'
 

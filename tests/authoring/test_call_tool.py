@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from support import FIXTURES
 from support.capabilities import PROBE
 
 PROCESS = "--runtime=process"
@@ -58,3 +59,13 @@ def test_a_sidecar_that_dies_in_mid_call_is_named_as_the_cause(cli, notes):
 
     assert done.returncode == 1
     assert "The sidecar gave no answer" in done.stderr
+
+
+@pytest.mark.slow
+def test_hooks_can_be_called_and_mail_is_shown(cli):
+    call = lambda *arguments: cli("call", FIXTURES / "hooked", *arguments, PROCESS)
+    mail = {"notify": [{"user": "1", "subject": "Hello", "text": "A line."}]}
+
+    assert json.loads(call("order", "--prepare").stdout)["arguments"] == {"count": 1}
+    assert "no colour" in call("check_settings", "--config", "colour=plaid").stdout
+    assert "would send this mail" in call("order", "--arg", f"answer={json.dumps(mail)}").stderr

@@ -65,3 +65,16 @@ def test_each_breach_is_reported(cli, tmp_path, monkeypatch, old, new, fault):
     done = cli("check", "--run", tmp_path)
 
     assert (done.returncode, fault in done.stdout) == (1, True), done.stdout
+
+
+@pytest.mark.slow
+def test_hooks_are_tried(cli, tmp_path):
+    shutil.copytree(FIXTURES / "hooked", tmp_path, dirs_exist_ok=True)
+    code = (tmp_path / "main.py").read_text()
+    (tmp_path / "main.py").write_text(code.replace("Erasure(1)", "1").replace(" check_order,", ""))
+    done = cli("check", "--run", tmp_path)
+
+    assert done.returncode == 1
+    assert "✓ The hook check_values answers in the right form" in done.stdout
+    assert "✗ The hook erase_user failed: The answer of the hook erase_user is not" in done.stdout
+    assert "✗ It lacks the hook check_order" in done.stdout

@@ -23,4 +23,4 @@ def test_check_prints_a_catalog(cli_main):
 
     assert catalog["problems"] == []
     assert (tool["name"], tool["ability"]) == ("free_slots", "bike-workshop/free-slots")
-    assert tool["input_schema"]["properties"]["date"]["format"] == "date"
+    assert tool["input_schema"]["required"] == ["date"]

@@ -39,6 +39,7 @@ def site(deployment, tmp_path_factory):
         site.release(
             *(f"bike-workshop/{tool}" for tool in ("book-appointment", "cancel-appointment"))
         )
+        site.configure("bike-workshop", "settings", {"max_bookings": 0})
         site.release("bike-workshop/list-appointments", "bike-workshop/free-slots")
         site.result("customer", "bike-workshop__free_slots", {"date": future_date("Tue")})
         yield site

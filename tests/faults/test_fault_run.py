@@ -37,6 +37,7 @@ def copy_recording_workshop(folder):
     for name, old, new in [
         ("Dockerfile", "main.py", "recording_workshop.py"),
         ("manifest.yaml", "timeout_seconds: 20", "timeout_seconds: 3"),
+        ("manifest.yaml", "maximum: 1000\n", "maximum: 1000\n        default: 0\n"),
     ]:
         (folder / name).write_text((folder / name).read_text().replace(old, new))
     return folder

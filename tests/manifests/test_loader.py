@@ -169,11 +169,17 @@ def test_plain_words_dates_and_times_stay_text(load):
     assert schema["properties"]["when"]["enum"] == ["no", "on", "2026-01-01", "09:30", "007"]
 
 
+def untranslated_workshop():
+    catalog = load_catalog([WORKSHOP], Limits()).to_json()
+    catalog["capabilities"][0]["texts"] = {}
+    return catalog
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
 def test_files_saved_on_windows_give_the_same_catalog(load, encoding):
     text = (WORKSHOP / "manifest.yaml").read_text().replace("\n", "\r\n")
 
-    assert load(a=text.encode(encoding)).to_json() == load_catalog([WORKSHOP], Limits()).to_json()
+    assert load(a=text.encode(encoding)).to_json() == untranslated_workshop()
 
 
 def test_numbers_and_flags_in_quotes_give_the_same_catalog(load):
@@ -181,7 +187,7 @@ def test_numbers_and_flags_in_quotes_give_the_same_catalog(load):
     quoted, count = re.subn(r": (\d+|true|false)(?=[,}\n])", r': "\1"', text)
 
     assert count > 10
-    assert load(a=quoted).to_json() == load_catalog([WORKSHOP], Limits()).to_json()
+    assert load(a=quoted).to_json() == untranslated_workshop()
 
 
 def test_quotes_stay_where_text_is_allowed_and_in_the_pin(load):

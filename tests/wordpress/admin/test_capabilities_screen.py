@@ -43,7 +43,7 @@ def test_the_list_counts_filters_and_acts_in_bulk(site, page):
 
     views = page.locator(".subsubsub")
     page.goto(screen("capabilities", s="BIKE"))
-    expect(page.locator("#the-list tr")).to_contain_text(["2 of 5 released"])
+    expect(page.locator("#the-list tr")).to_contain_text(["2 of 10 released"])
     expect(views).to_contain_text("Running (1)")
     apply("Stop")
     expect(views).not_to_contain_text("Running")
@@ -71,7 +71,7 @@ def test_a_refused_setting_is_explained_and_nothing_typed_is_lost(page):
     page.get_by_label("Opens at").fill("08:00")
     page.get_by_label("Holidays").fill("Christmas")
     press(page, "Save settings")
-    expect_notice(page, "Holidays cannot be “Christmas”")
+    expect_notice(page, 'Holidays: "Christmas" is not a clear date')
     expect(page.get_by_label("Opens at")).to_have_value("08:00")
 
     page.get_by_label("Holidays").fill("")

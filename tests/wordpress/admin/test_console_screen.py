@@ -78,7 +78,7 @@ def test_the_owner_reads_the_bookings_as_a_table_and_sends_a_file(site, tab):
     page.goto(screen("console", tool="bike-workshop/list-appointments"))
     press(page, "Run")
 
-    headings = ["Booking number", "Date", "Weekday", "Time", "Name", "Service"]
+    headings = ["Date", "Weekday", "Time", "Until", "Booking number", "Name", "Service", "Summary"]
     expect(page.get_by_role("columnheader")).to_have_text(headings)
     expect(page.get_by_role("row").last).to_contain_text("Second")
 

@@ -56,7 +56,7 @@ def test_a_tools_whole_rule_is_saved_and_a_writing_one_asks_once_more(site, tab)
     press(page, "Save")
     saved = site.ability(BOOKING)
     assert saved["rate_limit"] is None
-    assert saved["description"].startswith("Books one one-hour appointment")
+    assert saved["description"].startswith("Books one new appointment")
 
 
 @pytest.mark.slow

@@ -19,8 +19,8 @@ GUIDE = (ROOT / "docs/writing-a-capability.md").read_text()
 @pytest.mark.docker
 @pytest.mark.slow
 def test_it_leads_from_new_to_a_released_ability(site, tmp_path):
-    first, second, serve, pair = re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)
-    [tool] = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+    first, second, third, serve, pair = re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)
+    tool, hooked = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "SELU_BRIDGE_STATE": str(tmp_path / "state"),
@@ -42,6 +42,11 @@ def test_it_leads_from_new_to_a_released_ability(site, tmp_path):
         edit("if __name__", f"{tool}\n\nif __name__")
         edit("serve(list_notes", "serve(find_notes, list_notes")
         assert re.search(r"Order tyres.*notes/find-notes \(reads\)", run(second), re.DOTALL)
+        edit("if __name__", f"{hooked}\n\nif __name__")
+        edit("serve(find_notes", "serve(check_reminder, remind_staff, find_notes")
+        manifest = main.with_name("manifest.yaml")
+        manifest.write_text(manifest.read_text().replace("bridge:", "bridge:\n  notify: true", 1))
+        assert re.search(r"A reminder of “Order tyres”.*reminded", run(third), re.DOTALL)
 
         with (
             log.open("w") as file,

@@ -102,7 +102,7 @@ def test_a_models_slips_go_back_to_it_until_the_steps_are_used_up(site, ask):
     assert (done.returncode, len(asked)) == (1, 4)
     assert "{date" not in str(asked)
     assert "no answer after 4 steps" in done.stderr
-    for text, cause in zip(told, ("no such tool", "one JSON object", "YYYY-MM-DD"), strict=True):
+    for text, cause in zip(told, ("no such tool", "one JSON object", "which day"), strict=True):
         assert cause in text
 
 

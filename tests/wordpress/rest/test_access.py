@@ -97,6 +97,8 @@ SIDECAR = [
     ("GET", "/v1/files/<file>?site=<site>&user=<user>", None, *USERS),
     ("POST", "/v1/invoke/notes/shout", WHO | {"arguments": ATTACHED}, *USERS),
     ("POST", "/v1/invoke/notes/echo", WHO | {"call_id": "<call>"}, 409, 401, 409, 409, 200),
+    ("POST", "/v1/prepare/notes/echo", WHO, 404, 401, 404, 404, 404),
+    ("POST", "/v1/hooks/notes/erase_user", WHO, 404, 401, 404, 404, 404),
     ("GET", "/v1/packages", None, *OPEN),
     ("GET", "/v1/packages/jobs/<package_job>", None, *TENANTS),
     ("POST", "/v1/packages/install", {"staged": "<package_job>"}, *TENANTS),

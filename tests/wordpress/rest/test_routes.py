@@ -77,8 +77,8 @@ def test_settings_reach_the_tool(site):
     site.admin("POST", route, {"opens_at": " 15:00 "})
     assert times() == ["15:00", "16:00"]
 
-    refusal = site.ours("admin", "POST", route, {"opens_at": "10:00", "closes_at": "5pm"})
-    assert "Closes at cannot be “5pm”" in refusal.json()["message"]
+    refusal = site.ours("admin", "POST", route, {"opens_at": "10:00", "closes_at": "late"})
+    assert refusal.json()["message"].startswith("Closes at: ")
     assert times() == ["15:00", "16:00"]
 
     assert site.admin("POST", route, {"opens_at": None})["settings"]["opens_at"] == "09:00"
