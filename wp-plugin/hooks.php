@@ -133,3 +133,5 @@ add_filter(
 	'user_has_cap',
 	static fn ( array $held ): array => ( $held['manage_options'] ?? false ) ? $held + [ 'selu_bridge_staff' => true ] : $held
 );
+// WooCommerce otherwise keeps those who can't edit posts out of wp-admin.
+add_filter( 'woocommerce_prevent_admin_access', static fn ( mixed $prevent ): bool => (bool) $prevent && ! current_user_can( 'selu_bridge_staff' ) );

@@ -4,7 +4,7 @@ import datetime as dt
 from contextlib import suppress
 
 from day_words import MONTH_WORDS, Words
-from language import MONTHS, WEEKDAYS, RefusalError, Text
+from language import MONTHS, RefusalError
 
 _DAY = r"(?P<day>\d\d?)"
 _MONTH = rf"(?P<month>{'|'.join(MONTH_WORDS)})"
@@ -50,11 +50,3 @@ def next_such_day(start: dt.date, day: int, month: int | None = None) -> dt.date
                 if (date := dt.date(year, candidate, day)) >= start:
                     return date
     raise ValueError(day)
-
-
-def describe(day: dt.date) -> Text:
-    weekday, month = WEEKDAYS[day.weekday()], MONTHS[day.month - 1]
-    return Text(
-        f"{weekday.en}, {day.day} {month.en} {day.year}",
-        f"{weekday.de}, {day.day}. {month.de} {day.year}",
-    )

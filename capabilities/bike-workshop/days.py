@@ -6,9 +6,10 @@ import re
 from dataclasses import dataclass
 
 from clock import Window, take_time
-from day_dates import describe, next_such_day, take_date
+from day_dates import next_such_day, take_date
 from day_words import MONTH_WORDS, WEEKDAY, WEEKDAY_WORDS, Words
 from language import WEEKDAYS, RefusalError, Text, fold
+from wording import long_day
 
 _NAMED = {"ereyesterday": -2, "yesterday": -1, "today": 0, "tomorrow": 1, "overmorrow": 2}
 _STEPS = {"last": -1, "this": 0, "next": 1, "afternext": 2}
@@ -34,9 +35,9 @@ class When:
 
     @property
     def understood(self) -> Text:
-        days = describe(self.first)
+        days = long_day(self.first)
         if self.first != self.last:
-            days += Text("to", "bis") + describe(self.last)
+            days += Text("to", "bis") + long_day(self.last)
         return Text(f"Understood so far: {days.en}.", f"Bisher verstanden: {days.de}.")
 
 
@@ -195,7 +196,7 @@ def _later(day: dt.date, count: int, unit: str) -> dt.date:
 
 
 def _either(one: dt.date, other: dt.date) -> RefusalError:
-    a, b = describe(one), describe(other)
+    a, b = long_day(one), long_day(other)
     return _refusal(Text(f"That can be {a.en} or {b.en}.", f"Das kann {a.de} oder {b.de} sein."))
 
 

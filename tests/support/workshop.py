@@ -49,7 +49,7 @@ class Workshop:
         tool = _tool(name)
         with (
             mock.patch.dict(os.environ, SELU_BRIDGE_DATA=str(self.folder)),
-            mock.patch.object(sys.modules["workshop"], "current_time", lambda: self.now),
+            mock.patch.object(sys.modules["workshop"], "current_time", return_value=self.now),
         ):
             return json.loads(tool.run(arguments, call))
 

@@ -72,7 +72,7 @@ def test_refusals_stand_alone(site, agent):
         with pytest.raises(MCPError, match="no_such_tool"):
             client.error("no_such_tool")
 
-    assert 'date: got 5; allowed is ' in invalid
+    assert "date: got 5; allowed is " in invalid
     assert "The next free slot is Tuesday" in closed
     assert "Your role is not allowed to use bike-workshop/cancel-appointment" in forbidden
 

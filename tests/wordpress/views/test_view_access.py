@@ -37,6 +37,12 @@ def test_an_owner_gets_staff_working_with_two_forms(site, new_rooms, tab):
     assert load["roles"] == ["administrator"]
 
 
+def test_woocommerce_is_told_to_let_staff_into_wp_admin(site, rooms):
+    is_kept_out = "return apply_filters( 'woocommerce_prevent_admin_access', true );"
+    assert site.php(is_kept_out, "clerk") is False
+    assert site.php(is_kept_out, "customer") is True
+
+
 def test_a_role_that_strangers_get_cannot_be_staff(site, new_rooms):
     def choose(*roles):
         send_form(site, "admin", screen("settings"), "staff", **{"staff_roles[]": list(roles)})

@@ -44,9 +44,7 @@ def new(
 
 def call(
     folder: Annotated[Path, typer.Argument(metavar="DIR", exists=True, help="A capability.")],
-    tool: Annotated[
-        str, typer.Argument(help="A tool, or a hook such as check_settings.")
-    ],
+    tool: Annotated[str, typer.Argument(help="A tool, or a hook such as check_settings.")],
     arg: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="An argument: text if it takes text, else JSON."),
