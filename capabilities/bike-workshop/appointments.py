@@ -1,47 +1,44 @@
 """The tools that book, move, cancel and list appointments, each with its `prepare` hook."""
 
 from dataclasses import replace
+from typing import Any
 
 from confirmations import BOOKED, CANCELLED, MOVED, mails
 from diary import Booking
 from language import Text
-from plans import Wish, plan_booking, plan_cancellation, plan_move
+from plans import Change, Wish, plan_booking, plan_cancellation, plan_move
 from selu_kit import Call, Prepared
 from wording import clock, moment
-from workshop import Result, Workshop, open_workshop
+from workshop import Result, Workshop, given, open_workshop
 
 
-def book_appointment(call: Call, **wish: str) -> Result:
+def book_appointment(call: Call, **wish: str | None) -> Result:
     with open_workshop(call) as workshop:
-        return _book(workshop, plan_booking(workshop, Wish(**wish), call.caller.id))
+        return _book(workshop, plan_booking(workshop, Wish(**given(wish)), call.caller.id))
 
 
-def prepare_booking(call: Call, **wish: str) -> Prepared:
+def prepare_booking(call: Call, **wish: str | None) -> Prepared:
     with open_workshop(call) as workshop:
-        return _prepared(workshop, wish, plan_booking(workshop, Wish(**wish), call.caller.id))
+        return _prepared(
+            workshop, wish, plan_booking(workshop, Wish(**given(wish)), call.caller.id)
+        )
 
 
-def book_walk_in(call: Call, **wish: str) -> Result:
-    with open_workshop(call) as workshop:
-        workshop.require_staff()
-        return _book(workshop, plan_booking(workshop, Wish(**wish), owner=""))
-
-
-def prepare_walk_in(call: Call, **wish: str) -> Prepared:
+def book_walk_in(call: Call, **wish: str | None) -> Result:
     with open_workshop(call) as workshop:
         workshop.require_staff()
-        return _prepared(workshop, wish, plan_booking(workshop, Wish(**wish), owner=""))
+        return _book(workshop, plan_booking(workshop, Wish(**given(wish)), owner=""))
 
 
-def move_appointment(
-    call: Call,
-    booking_number: int | None = None,
-    date: str = "",
-    time: str = "",
-    mechanic: str = "",
-) -> Result:
+def prepare_walk_in(call: Call, **wish: str | None) -> Prepared:
     with open_workshop(call) as workshop:
-        old, new = plan_move(workshop, booking_number, date, time, mechanic)
+        workshop.require_staff()
+        return _prepared(workshop, wish, plan_booking(workshop, Wish(**given(wish)), owner=""))
+
+
+def move_appointment(call: Call, **change: Any) -> Result:
+    with open_workshop(call) as workshop:
+        old, new = plan_move(workshop, Change(**given(change)))
         if (new.date, new.start) == (old.date, old.start):
             # The customer's calendar stays right, so they get no mail.
             workshop.schedule.diary.save(new)
@@ -52,32 +49,26 @@ def move_appointment(
         return _changed(workshop, MOVED, new, old) | {"moved": True}
 
 
-def prepare_move(
-    call: Call,
-    booking_number: int | None = None,
-    date: str = "",
-    time: str = "",
-    mechanic: str = "",
-) -> Prepared:
+def prepare_move(call: Call, **change: Any) -> Prepared:
     with open_workshop(call) as workshop:
-        old, new = plan_move(workshop, booking_number, date, time, mechanic)
+        old, new = plan_move(workshop, Change(**given(change)))
         what, to = workshop.with_name(old), moment(new.date, new.start, workshop.schedule.today)
         summary = Text(f"Move {what.en}, to {to.en}", f"{what.de}, verschieben auf {to.de}")
         arguments = {"booking_number": old.number, "date": new.date, "time": clock(new.start)}
-        chosen = {"mechanic": mechanic} if mechanic else {}
+        chosen = given({"mechanic": change.get("mechanic")})
         return Prepared(arguments | chosen, workshop.say(summary))
 
 
-def cancel_appointment(call: Call, booking_number: int | None = None, date: str = "") -> Result:
+def cancel_appointment(call: Call, **change: Any) -> Result:
     with open_workshop(call) as workshop:
-        booking = plan_cancellation(workshop, booking_number, date)
+        booking = plan_cancellation(workshop, Change(**given(change)))
         workshop.schedule.diary.remove(booking)
         return _changed(workshop, CANCELLED, booking) | {"cancelled": True}
 
 
-def prepare_cancellation(call: Call, booking_number: int | None = None, date: str = "") -> Prepared:
+def prepare_cancellation(call: Call, **change: Any) -> Prepared:
     with open_workshop(call) as workshop:
-        booking = plan_cancellation(workshop, booking_number, date)
+        booking = plan_cancellation(workshop, Change(**given(change)))
         summary = Text("Cancel", "Absagen:") + workshop.with_name(booking)
         # With its time, so that the approval does not cover a booking that was moved meanwhile.
         fixed = {"booking_number": booking.number, "date": f"{booking.date} {clock(booking.start)}"}
@@ -97,9 +88,9 @@ def _book(workshop: Workshop, planned: Booking) -> Result:
     return workshop.describe(booking) | {"notify": mails(workshop, BOOKED, booking)}
 
 
-def _prepared(workshop: Workshop, wish: dict[str, str], planned: Booking) -> Prepared:
+def _prepared(workshop: Workshop, wish: dict[str, str | None], planned: Booking) -> Prepared:
     fixed = {"date": planned.date, "time": clock(planned.start), "service": planned.service}
-    return Prepared(fixed | wish | fixed, workshop.say(workshop.with_name(planned)))
+    return Prepared(fixed | given(wish) | fixed, workshop.say(workshop.with_name(planned)))
 
 
 def _changed(

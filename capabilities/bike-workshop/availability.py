@@ -13,12 +13,12 @@ from workshop import Result, on_day, open_workshop
 DAYS_OFFERED = 3
 
 
-def free_slots(call: Call, date: str, service: str = "") -> Result:
+def free_slots(call: Call, date: str, service: str | None = None) -> Result:
     with open_workshop(call) as workshop:
         schedule = workshop.schedule
         day = read_when(date, schedule.now).day
         with about(day):
-            job = workshop.job(service)
+            job = workshop.job(service or "")
             if reason := schedule.why_no_bookings(day):
                 raise refusal(reason + next_free_slot(schedule, day, job))
         times = list(map(clock, schedule.free_starts(day, job)))
@@ -28,7 +28,8 @@ def free_slots(call: Call, date: str, service: str = "") -> Result:
         return on_day(day) | result
 
 
-def next_free(call: Call, service: str = "", date: str = "") -> Result:
+def next_free(call: Call, service: str | None = None, date: str | None = None) -> Result:
+    service, date = service or "", date or ""
     with open_workshop(call) as workshop:
         schedule = workshop.schedule
         when = read_when(date, schedule.now) if date.strip() else None
@@ -43,7 +44,9 @@ def next_free(call: Call, service: str = "", date: str = "") -> Result:
                 raise refusal(next_free_slot(schedule, first, job))
         shop = schedule.shop
         services = [shop.service_named(service)] if service.strip() else shop.services
+        closed = schedule.why_no_bookings(first) if when and when.first == when.last else None
         return on_day(first) | {
+            **({"closed": workshop.say(closed)} if closed else {}),
             "next_free": [on_day(day) | {"times": list(map(clock, free))} for day, free in found],
             "services": [workshop.say(one.offer) for one in services],
         }

@@ -46,6 +46,8 @@ class Window:
 
     first: int
     last: int
+    # The customer asked for the first of them that is free.
+    wants_earliest: bool = False
 
 
 def read_time(text: str) -> Window:
@@ -77,6 +79,7 @@ def read_clock(text: str) -> int:
 
 def take_time(words: Words) -> Window | None:
     """Takes the time of day out of the words, if they have one."""
+    wants_earliest = bool(words.take("earliest"))
     _write_in_digits(words)
     # A number with nothing to mark it as an hour may be a day of the month.
     words.replace(rf"(\d\d?) ((?:in )?(?:{_PERIOD}))", r"\1:00 \2")
@@ -107,13 +110,13 @@ def take_time(words: Words) -> Window | None:
     elif found := words.take(r"\d\d?(?::\d\d(?: [ap]m)?| [ap]m)"):
         first = last = minutes(found[0])
     else:
-        return Window(start, end - 1) if period else None
+        return Window(start, end - 1, wants_earliest) if period or wants_earliest else None
     if not 0 <= first <= last:
         raise RefusalError(
             "The times contradict each other. Ask the customer for the time.",
             "Die Zeitangaben widersprechen sich. Frage nach der Uhrzeit.",
         )
-    return Window(first, last)
+    return Window(first, last, wants_earliest)
 
 
 def _write_in_digits(words: Words) -> None:

@@ -13,7 +13,7 @@ _ENGLISH = """
     today; tomorrow tmrw; overmorrow overmorgen; yesterday; tonight; now
     this; next coming upcoming; last
     day days; week weeks; fortnight; weekend; month months; year; kw cw; minutes
-    morning forenoon; noon; midday lunchtime lunch; afternoon; evening; early; late; anytime
+    morning forenoon; noon; midday lunchtime lunch; afternoon; evening; early; late; anytime; earliest
     am; pm; oclock h; half; quarter; past; to; until till by; before; after; from between; and
     a an; in; at around about; _ on the of for please sharp sometime
 """
@@ -92,7 +92,10 @@ _BEFORE_SPLITTING = (
     (r"\b(ue?ber) (?=morgen|nae?chst)", r"\1"),
     (r"(?<=.) so (?=gegen|um|ab)", " "),
     (r", morgen\b", " tomorrow"),
+    (r"\bsome time", "sometime"),
     (r"\b(any time|egal wann)", "anytime"),
+    (r"\b(first|earliest)( free| available| possible)? (slot|time|appointment)", "earliest"),
+    (r"\b(erste|fruehe?ste)[nr]?( freie[nr]?)? termin|fruehestmoeglich\w*", "earliest"),
     # A dash stays where it may be a range or a minus sign.
     (r"(?<=[a-z])(?<![ap]m)( - |-)|(?<=\d{4}) - |- ?(?=[a-z])", " "),
 )

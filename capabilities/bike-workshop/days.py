@@ -62,6 +62,12 @@ def read_when(text: str, now: dt.datetime) -> When:
     return When(now.date() if when.first < now.date() <= when.last else when.first, when.last, time)
 
 
+def means_same_day(text: str) -> bool:
+    """Whether a move leaves the day as it is."""
+    same = r"((on )?the )?same day( as \w+)?|(am |der )?(selbe|gleiche)[nr]? tag|"
+    return bool(re.fullmatch(same, fold(text).rstrip(".")))
+
+
 def read_calendar_day(text: str) -> tuple[int | None, int, int]:
     """The year, if there is one, the month and the day of a date in the owner's settings."""
     words = Words(re.sub(r"^(\d\d)-(\d\d)$", r"\2.\1.", fold(text)))

@@ -26,12 +26,14 @@ x-shared:
     type: string
     maxLength: 100
     description: >-
-      The day in the customer's own words, such as "tomorrow", "Friday next week" or "5. März".
-      Copy them; do not work out the date. YYYY-MM-DD works too.
+      The customer's exact words for the day and the time. Copy them, in their language; do not work
+      out the date.
+  # Small models make up a value for an optional parameter unless they may pass null.
+  - &optional {type: [string, "null"]}
   - &time
-    type: string
+    <<: *optional
     maxLength: 100
-    description: The start time as the customer said it, such as "14:00", "2 pm" or "halb drei".
+    description: The time of day as the customer said it, or null.
   - &service
     type: string
     maxLength: 100
@@ -41,14 +43,14 @@ x-shared:
     minLength: 1
     maxLength: 100
     description: The customer's name, for the workshop's diary.
-  - &phone {type: string, maxLength: 40, description: "The customer's phone number, if they gave one."}
-  - &note {type: string, maxLength: 500, description: What the customer said about the bike.}
-  - &mechanic {type: string, maxLength: 80, description: "A mechanic's name, if one was asked for."}
+  - &phone {<<: *optional, maxLength: 40, description: "Null, unless the customer gave one."}
+  - &note {<<: *optional, maxLength: 500, description: "What is wrong with the bike, or null."}
+  - &mechanic {type: string, maxLength: 80, description: A mechanic's name.}
   - &number
-    type: integer
+    type: [integer, "null"]
     minimum: 1
     maximum: 999999999
-    description: The booking's number. Leave it out if you do not know it.
+    description: Null, unless the customer said their booking number.
   - &columns
     - {name: service_name, label: Service}
     - {name: phone, label: Phone, type: phone}
@@ -256,7 +258,7 @@ tools:
     recommended_policy: allow
     input_schema:
       type: object
-      properties: {date: *date, service: *service}
+      properties: {date: *date, service: {<<: [*optional, *service]}}
       required: [date]
       additionalProperties: false
     bridge:
@@ -277,12 +279,12 @@ tools:
   - name: next_free
     description: >-
       Finds the next three days on which the bike workshop has free times for a service, from today
-      or from a later date. Also gives durations and prices. Use it when the customer named no
-      single day.
+      or from a later date. Also gives durations and prices. It books nothing. Use it only when
+      the customer named no day.
     recommended_policy: allow
     input_schema:
       type: object
-      properties: {service: *service, date: *date}
+      properties: {service: {<<: [*optional, *service]}, date: {<<: [*optional, *date]}}
       additionalProperties: false
     bridge:
       label: Next free times
@@ -307,16 +309,17 @@ tools:
 
   - name: book_appointment
     description: >-
-      Books one new appointment at the bike workshop and returns its booking_number. Book only the
-      day and time that the customer asked for. If that is refused, ask them before you book
-      another. Services: {{settings.services}}. Open {{settings.opens_at}} to
+      Books one new appointment at the bike workshop and returns its booking_number. Call it whenever
+      the customer names a day for one, also after a refusal; it checks that the time is free. Never
+      choose a day or time for them. Services: {{settings.services}}. Open {{settings.opens_at}} to
       {{settings.closes_at}}, closed on {{settings.closed_on}} and on holidays. Other hours:
       {{settings.other_hours}}. Breaks: {{settings.breaks}}.
     recommended_policy: ask
     input_schema:
       type: object
+      # Some servers make a model write the required ones first. It then skips any listed before.
       properties:
-        {date: *date, time: *time, name: *name, service: *service, phone: *phone, note: *note}
+        {date: *date, name: *name, service: *service, time: *time, phone: *phone, note: *note}
       required: [date, name, service]
       additionalProperties: false
     bridge:
@@ -338,12 +341,19 @@ tools:
 
   - name: move_appointment
     description: >-
-      Moves an existing appointment to a new date or time, and keeps its number. Give only what
-      changes. Customers can move only their own; staff can move any.
+      Moves the customer's existing appointment to a new date or time, and keeps its number. It
+      finds their appointment by itself, so pass null for what they did not say. Staff move any by
+      number.
     recommended_policy: ask
     input_schema:
       type: object
-      properties: {booking_number: *number, date: *date, time: *time, mechanic: *mechanic}
+      properties:
+        date:
+          <<: [*optional, *date]
+          description: The customer's exact words for the new day, or null if the day stays.
+        time: *time
+        booking_number: *number
+        mechanic: {<<: [*optional, *mechanic], description: "Null, unless staff name a mechanic."}
       additionalProperties: false
     bridge:
       label: Move an appointment
@@ -354,12 +364,15 @@ tools:
 
   - name: cancel_appointment
     description: >-
-      Cancels one upcoming appointment at the bike workshop and frees its slot. Give its date or its
-      booking_number. Customers can cancel only their own; staff can cancel any.
+      Cancels the customer's upcoming appointment at the bike workshop and frees its slot. It finds
+      their appointment by itself; pass null for what they did not say. Staff cancel any by number.
     recommended_policy: ask
     input_schema:
       type: object
-      properties: {booking_number: *number, date: *date}
+      properties:
+        booking_number: *number
+        date: {<<: [*optional, *date], description: "The day that the customer named, or null."}
+        service: {<<: [*optional, *service], description: "The service to cancel, or null."}
       additionalProperties: false
     bridge:
       label: Cancel an appointment
@@ -390,7 +403,7 @@ tools:
       type: object
       properties:
         date: *date
-        time: *time
+        time: {<<: *short, description: When it starts.}
         name: *name
         service: *service
         mechanic: *mechanic

@@ -16,17 +16,23 @@ def wished_time(when: When | None, time: str) -> Window:
     """What the day's words and the time have in common."""
     with_day = (when and when.time) or ANY_TIME
     own = read_time(time) if time.strip() else ANY_TIME
-    both = Window(max(with_day.first, own.first), min(with_day.last, own.last))
-    if both.first > both.last:
+    first, last = max(with_day.first, own.first), min(with_day.last, own.last)
+    if first > last:
         raise RefusalError(
             f"The time “{time}” contradicts the one in the date. Ask the customer which is meant.",
             f"Die Uhrzeit „{time}“ widerspricht der im Datum. Frag nach, welche gemeint ist.",
         )
-    return both
+    return Window(first, last, with_day.wants_earliest or own.wants_earliest)
 
 
 def within(window: Window, starts: list[int]) -> list[int]:
     return [start for start in starts if window.first <= start <= window.last]
+
+
+def settled(schedule: Schedule, day: dt.date, time: Window, job: Job) -> Window:
+    """The first free start, if that is the wish and there is one. Otherwise the wish as it is."""
+    free = within(time, schedule.free_starts(day, job)) if time.wants_earliest else []
+    return Window(free[0], free[0]) if free else time
 
 
 def place(schedule: Schedule, day: dt.date, time: Window, job: Job) -> list[Mechanic]:

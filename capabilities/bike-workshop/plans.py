@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 
 from clock import Window
-from days import When, read_when
+from days import When, means_same_day, read_when
 from diary import Booking
 from language import RefusalError, Text
-from placing import ANY_TIME, place, place_for_staff, wished_time
+from placing import ANY_TIME, place, place_for_staff, settled, wished_time
 from schedule import Job
 from shop import Mechanic
 from wording import NOTHING, about, clock, listed, refusal, span_of
@@ -27,6 +27,17 @@ class Wish:
     mechanic: str = ""
 
 
+@dataclass(frozen=True)
+class Change:
+    """The arguments of a move or a cancellation."""
+
+    booking_number: int | None = None
+    date: str = ""
+    time: str = ""
+    service: str = ""
+    mechanic: str = ""
+
+
 def plan_booking(workshop: Workshop, wish: Wish, owner: str) -> Booking:
     """Without an owner, it is a walk-in customer's."""
     schedule, shop = workshop.schedule, workshop.schedule.shop
@@ -36,20 +47,19 @@ def plan_booking(workshop: Workshop, wish: Wish, owner: str) -> Booking:
         _check_customer(wish)
         service, time = shop.service_named(wish.service), wished_time(when, wish.time)
         job = replace(workshop.job(service.id), mechanic=_chosen(workshop, wish.mechanic))
+        time = settled(schedule, day, time, job)
         mechanic, *_ = (place if owner else place_for_staff)(schedule, day, time, job)
         _check_limit(workshop)
     details = (wish.name.strip(), service.id, owner, wish.phone.strip(), wish.note.strip())
     return Booking(day, time.first, service.minutes, mechanic.id, *details)
 
 
-def plan_move(
-    workshop: Workshop, number: int | None, date: str, time: str, mechanic: str
-) -> tuple[Booking, Booking]:
+def plan_move(workshop: Workshop, change: Change) -> tuple[Booking, Booking]:
     """The booking as it is, and as it would be. What is not given stays."""
     schedule, is_staff = workshop.schedule, workshop.call.caller.is_staff
-    when = read_when(date, schedule.now) if date.strip() else None
+    when = None if means_same_day(change.date) else read_when(change.date, schedule.now)
     with about(when.day if when else None):
-        old = _find(workshop, number)
+        old = _find(workshop, change.booking_number)
     day = when.day if when else old.date
     with about(day):
         _check_changeable(workshop, old)
@@ -58,23 +68,21 @@ def plan_move(
                 "A blocked time cannot be moved. Cancel it, and block another.",
                 "Eine Sperrzeit lässt sich nicht verschieben. Sage sie ab und lege eine neue an.",
             )
-        wished = wished_time(when, time)
+        wished = wished_time(when, change.time)
         wished = Window(old.start, old.start) if wished == ANY_TIME else wished
-        chosen = _chosen(workshop, mechanic)
+        chosen = _chosen(workshop, change.mechanic) if is_staff else None
         job = Job(old.minutes, workshop.job().notice, chosen, old.number)
+        wished = settled(schedule, day, wished, job)
         free = (place_for_staff if is_staff else place)(schedule, day, wished, job)
     ids = [one.id for one in free]
     new_mechanic = old.mechanic if old.mechanic in ids else ids[0]
     return old, replace(old, date=day, start=wished.first, mechanic=new_mechanic)
 
 
-def plan_cancellation(workshop: Workshop, number: int | None, date: str) -> Booking:
-    when = read_when(date, workshop.schedule.now) if date.strip() else None
+def plan_cancellation(workshop: Workshop, change: Change) -> Booking:
+    when = read_when(change.date, workshop.schedule.now) if change.date.strip() else None
     with about(when.first if when else None):
-        if number is None and when is None:
-            ask = Text("Say which booking is meant.", "Gib an, welcher Termin gemeint ist.")
-            raise refusal(ask + _own_in_words(workshop))
-        booking = _find(workshop, number, when)
+        booking = _find(workshop, change.booking_number, when, change.service)
     with about(booking.date):
         _check_changeable(workshop, booking)
     return booking
@@ -85,17 +93,20 @@ def own_upcoming(workshop: Workshop) -> list[Booking]:
     return list(filter(schedule.is_upcoming, schedule.diary.owned_by(workshop.call.caller.id)))
 
 
-def _find(workshop: Workshop, number: int | None, when: When | None = None) -> Booking:
+def _find(
+    workshop: Workshop, number: int | None, when: When | None = None, service: str = ""
+) -> Booking:
     """The one booking that fits. Staff name other people's by their numbers."""
     schedule, caller = workshop.schedule, workshop.call.caller
     candidates = own_upcoming(workshop) if number is None else [schedule.diary.find(number)]
     time = wished_time(when, "")
+    kind = schedule.shop.service_named(service) if service.strip() else None
     fitting = [
         one
         for one in candidates
         if one and one.date >= schedule.today and (caller.is_staff or one.owner == caller.id)
         if when is None or when.first <= one.date <= when.last
-        if time.first <= one.start <= time.last
+        if time.first <= one.start <= time.last and (kind is None or one.service == kind.id)
     ]
     if len(fitting) == 1:
         return fitting[0]
@@ -105,7 +116,8 @@ def _find(workshop: Workshop, number: int | None, when: When | None = None) -> B
         # One answer for "not there" and "not yours", so that numbers can't be probed.
         then = Text("then", "zu dieser Zeit") if when else NOTHING
         which = Text(f"with booking number {number}", f"mit der Nummer {number}")
-        that = (which if number else NOTHING) + then
+        for_it = Text(f"for {kind.name.en}", f"für {kind.name.de}") if kind else NOTHING
+        that = (which if number else NOTHING) + for_it + then
         text = Text(
             f"You have no upcoming appointment {that.en}".strip() + ".",
             f"Du hast keinen anstehenden Termin {that.de}".strip() + ".",

@@ -1,10 +1,11 @@
 """What every tool works with: the shop, its diary, the caller and their language."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from diary import Booking, open_diary
@@ -82,6 +83,11 @@ class Workshop:
             **{key: value for key, value in details.items() if value},
             "summary": self.say(self.with_name(booking)),
         }
+
+
+def given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Null means the same as leaving an argument out."""
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def on_day(day: dt.date) -> Result:

@@ -29,6 +29,7 @@ def test_a_day_and_time_may_be_given_in_words(workshop):
     ("wish", "cause"),
     [
         ({"time": ""}, "An exact time is missing. Free are 09:00, 10:00"),
+        ({"time": "any time"}, "An exact time is missing."),
         ({"time": "afternoon"}, "16:00. Ask the customer which."),
         ({"date": "Friday at 9", "time": "10:00"}, "contradicts"),
         ({"time": "10:30"}, "No appointment starts at 10:30; they start at 09:00"),
@@ -101,6 +102,8 @@ def test_one_call_finds_the_next_free_times(workshop):
     assert soonest["next_free"][0]["times"] == ["09:00", "10:00", "11:00"]
     assert (later["date"], later["next_free"][0]["times"]) == (SATURDAY, ["12:00"])
     assert later["services"] == ["Puncture (30 min, 15 €)"]
+    assert "closed" not in later
+    assert "closed on Sunday and Monday" in workshop.next_free(date=MONDAY)["closed"]
 
 
 def test_each_mechanic_takes_one_booking_on_their_days(workshop):
@@ -169,14 +172,63 @@ def test_a_booking_is_found_by_its_day_and_never_guessed(workshop):
     workshop.book(user=2, time="09:00")
     workshop.book()
     assert "no upcoming appointment then" in refusal(workshop.cancel_appointment, date=SATURDAY)
-    assert "You have booking_number 2: Repair on Friday" in refusal(workshop.cancel_appointment)
+    assert "You have booking_number 2: Repair on Friday" in refusal(
+        workshop.cancel_appointment, service="Inspektion"
+    )
 
     workshop.book(date=SATURDAY)
     assert "Ask which booking is meant" in refusal(workshop.move_appointment, time="15:00")
+    assert "Ask which booking is meant" in refusal(workshop.cancel_appointment)
     for tool in (workshop.move_appointment, workshop.cancel_appointment):
         others, unknown = (refusal(tool, booking_number=number) for number in (1, 7))
         assert others.replace("number 1", "number 7") == unknown
     assert workshop.cancel_appointment(date="Saturday")["booking_number"] == 3
+
+
+def test_a_cancellation_finds_a_booking_by_its_service_or_as_the_only_one(workshop):
+    workshop.book(user=2, time="09:00")
+    workshop.book()
+    workshop.book(date=SATURDAY, service="tyre_change")
+
+    assert workshop.cancel_appointment(service="Reifenwechsel")["booking_number"] == 3
+    assert workshop.cancel_appointment()["booking_number"] == 2
+    assert "no upcoming appointment" in refusal(workshop.cancel_appointment)
+
+
+def test_null_is_the_same_as_leaving_an_argument_out(workshop):
+    wish = {"date": "Friday at 10", "name": "Ada", "service": "repair"}
+    nulls = {"time": None, "phone": None, "note": None}
+    assert workshop.prepare_booking(**wish, **nulls) == workshop.prepare_booking(**wish)
+    assert workshop.next_free(service=None, date=None) == workshop.next_free()
+    assert workshop.times(service=None) == workshop.times()
+
+    workshop.book_appointment(**wish, **nulls)
+    moved = workshop.move_appointment(booking_number=None, date=None, time="11", mechanic=None)
+    assert (moved["date"], moved["time"]) == (FRIDAY, "11:00")
+    assert workshop.cancel_appointment(booking_number=None, date=None, service=None)["cancelled"]
+
+
+@pytest.mark.parametrize("date", ["same day", "Same day as booked.", "am selben Tag"])
+def test_a_move_can_keep_the_day_and_only_staff_choose_the_mechanic(workshop, date):
+    workshop.save(mechanics=TWO)
+    workshop.book()
+    moved = workshop.move_appointment(date=date, time="15:00", mechanic="Ben")
+
+    assert (moved["date"], moved["time"], moved["mechanic"]) == (FRIDAY, "15:00", "Anna")
+
+
+@pytest.mark.parametrize(
+    ("date", "time", "start"),
+    [
+        ("first slot on Friday", "", "10:00"),
+        ("Friday afternoon", "earliest", "12:00"),
+        ("Freitag, frühestmöglich", "ab 14 Uhr", "14:00"),
+    ],
+)
+def test_the_earliest_time_is_the_first_free_one(workshop, date, time, start):
+    workshop.book(user=2, time="09:00")
+
+    assert workshop.book(date=date, time=time)["time"] == start
 
 
 def test_an_approval_to_cancel_does_not_cover_a_booking_that_was_moved(workshop):

@@ -69,7 +69,7 @@ ON_SUNDAY = {
     "2027-02-07": "next Sunday | Sonntag nächste Woche",
     "2027-02-28": "in a month",
     "2027-03-30": "the 30th",
-    "2027-02-01..2027-02-07": "next week",
+    "2027-02-01..2027-02-07": "next week | some time next week",
     "2027-02-06..2027-02-07": "next weekend",
     "2028-01-17..2028-01-23": "KW 3",
 }
