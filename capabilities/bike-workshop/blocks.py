@@ -72,12 +72,11 @@ def _in_words(workshop: Workshop, blocks: list[Booking]) -> Text:
     if last.date != first.date:
         days += Text("to", "bis") + long_day(last.date, schedule.today)
     hours = f"{clock(first.start)}–{workshop.until(first)}"  # noqa: RUF001
-    mechanic = schedule.shop.mechanic(first.mechanic)
-    who = Text(mechanic.name, mechanic.name) if mechanic else Text("everyone", "alle")
+    who = workshop.for_whom(first)
     hit = sum(not other.is_block for block in blocks for other in schedule.clashes(block))
     warning = Text(
         f"Bookings in that time, to be moved or cancelled: {hit}.",
         f"Termine in dieser Zeit, die zu verschieben oder abzusagen sind: {hit}.",
     )
-    text = Text(f"{days.en}, {hours}, for {who.en}.", f"{days.de}, {hours} Uhr, für {who.de}.")
+    text = Text(f"{days.en}, {hours}, {who.en}.", f"{days.de}, {hours} Uhr, {who.de}.")
     return text + (warning if hit else NOTHING)

@@ -13,7 +13,8 @@ _ENGLISH = """
     today; tomorrow tmrw; overmorrow overmorgen; yesterday; tonight; now
     this; next coming upcoming; last
     day days; week weeks; fortnight; weekend; month months; year; kw cw; minutes
-    morning forenoon; noon; midday lunchtime lunch; afternoon; evening; early; late; anytime; earliest
+    morning forenoon; noon; midday lunchtime lunch; afternoon; evening; early; late; anytime
+    earliest
     am; pm; oclock h; half; quarter; past; to; until till by; before; after; from between; and
     a an; in; at around about; _ on the of for please sharp sometime
 """

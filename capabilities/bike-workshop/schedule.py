@@ -134,10 +134,11 @@ class Schedule:
         ]
 
     def _share_a_mechanic(self, one: Booking, other: Booking) -> bool:
-        """A booking whose mechanic has left holds up everyone, until staff have moved it."""
-        return one.mechanic == other.mechanic or not (
-            self.shop.mechanic(one.mechanic) and self.shop.mechanic(other.mechanic)
-        )
+        return one.mechanic == other.mechanic or any(map(self._takes_everyone, (one, other)))
+
+    def _takes_everyone(self, entry: Booking) -> bool:
+        """So does an appointment whose mechanic has left, until staff have moved it."""
+        return not (entry.mechanic if entry.is_block else self.shop.mechanic(entry.mechanic))
 
     def conflict(self, booking: Booking) -> Text | None:
         """Why an upcoming appointment can no longer take place as it was booked."""

@@ -107,7 +107,7 @@ class Shop:
 
     def mechanic_named(self, given: str) -> Mechanic:
         by_name = (one for one in self.mechanics if name_key(one.name) == name_key(given))
-        if found := self.mechanic(given) or next(by_name, None):
+        if found := next(by_name, None) or self.mechanic(given):
             return found
         names = ", ".join(one.name for one in self.mechanics)
         raise RefusalError(

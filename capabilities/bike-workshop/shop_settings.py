@@ -4,7 +4,7 @@ import datetime as dt
 import itertools
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from hours_settings import read_closures, read_holidays, read_week
 from language import RefusalError, Text, fold
@@ -61,21 +61,22 @@ def _notice(settings: Fields, name: str) -> int:
 
 def _mechanics(settings: Fields) -> Iterator[Mechanic]:
     names: set[str] = set()
-    for row in (rows := _required_rows(settings, "mechanics")):
+    rows = _required_rows(settings, "mechanics")
+    is_first_list = not any(row.text("id") for row in rows)
+    for row in rows:
         if name := row.read("name", str):
             _claim(row, "name", {name_key(name)}, names)
-        id_ = _id_of(row, rows, map(str, itertools.count(1)))
-        yield Mechanic(id_, name or "", row.some_weekdays())
+        # A number could be that of a mechanic who has left, and whose bookings are still there.
+        ids = map(str, itertools.count(1)) if is_first_list else _ids_from(name or "")
+        yield Mechanic(_id_of(row, rows, ids), name or "", row.some_weekdays())
 
 
 def _services(settings: Fields) -> Iterator[Service]:
     names: set[str] = set()
     for row in (rows := _required_rows(settings, "services")):
         english = row.text("name") or row.text("name_de") or row.read("name", str) or ""
-        slug = re.sub(r"\W+", "_", fold(english)).strip("_")[:60] or "service"
-        numbered = map(partial("{}_{}".format, slug), itertools.count(2))
         service = Service(
-            _id_of(row, rows, itertools.chain([slug], numbered)),
+            _id_of(row, rows, _ids_from(english)),
             Text(english, row.text("name_de") or english),
             _minutes(row, "duration", 1, 5, DAY),
             row.text("price"),
@@ -94,6 +95,12 @@ def _claim(row: Fields, column: str, keys: set[str], taken: set[str]) -> None:
     if keys & taken:
         row.refuse(column, "An earlier row has this name.", "Diesen Namen hat schon eine Zeile.")
     taken |= keys
+
+
+def _ids_from(name: str) -> Iterator[str]:
+    slug = re.sub(r"\W+", "_", fold(name)).strip("_")[:60] or "row"
+    yield slug
+    yield from (f"{slug}_{n}" for n in itertools.count(2))
 
 
 def _id_of(row: Fields, rows: list[Fields], candidates: Iterator[str]) -> str:

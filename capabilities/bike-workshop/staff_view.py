@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from itertools import islice
 
 from diary import Booking
 from language import Text, fold
@@ -22,15 +23,17 @@ def show_diary(
     with open_workshop(call) as workshop:
         workshop.require_staff()
         schedule, shop = workshop.schedule, workshop.schedule.shop
-        chosen = shop.mechanic_named(mechanic).id if mechanic else None
-        found = [
-            booking
+        chosen = shop.mechanic_named(mechanic).name if mechanic else None
+        found = (
+            row
             for booking in _candidates(workshop, first_day, last_day, search)
-            if chosen is None or booking.mechanic in (chosen, "")
             if not needs_attention or schedule.conflict(booking)
-        ]
+            for row in _rows(workshop, booking)
+            if chosen is None or row["lane"] == chosen
+        )
+        rows = list(islice(found, MAX_ROWS + 1))
         result: Result = {
-            "rows": [row for booking in found[:MAX_ROWS] for row in _rows(workshop, booking)],
+            "rows": rows[:MAX_ROWS],
             "lanes": [one.name for one in shop.mechanics],
             "choices": {
                 "mechanic": [{"value": one.name, "label": one.name} for one in shop.mechanics],
@@ -39,7 +42,7 @@ def show_diary(
         }
         if first_day and last_day:
             result["days"] = _closed_days(workshop, first_day, last_day)
-        if len(found) > MAX_ROWS:
+        if len(rows) > MAX_ROWS:
             cut = Text(f"Only {MAX_ROWS} are shown.", f"Es werden nur {MAX_ROWS} angezeigt.")
             result["notice"] = workshop.say(cut)
         return result
@@ -67,14 +70,17 @@ def _matches(workshop: Workshop, booking: Booking, words: list[str]) -> bool:
 
 
 def _rows(workshop: Workshop, booking: Booking) -> list[Result]:
-    """A block for everyone has a row for each mechanic."""
+    """A block for everyone has a row for each mechanic, and that of one who has left has none."""
     schedule = workshop.schedule
     mechanic, conflict = schedule.shop.mechanic(booking.mechanic), schedule.conflict(booking)
     row = workshop.describe(booking)
     # Left out, so that a move is free to choose another mechanic.
     row.pop("mechanic", None)
     row["service_name"] = workshop.say(schedule.shop.service(booking.service).name)
-    row["title"] = booking.name or workshop.say(Text("Blocked", "Gesperrt"))
+    blocked = Text("Blocked", "Gesperrt") + workshop.for_whom(booking)
+    row["title"] = booking.name or workshop.say(blocked)
+    if (row["time"], row["until"]) == ("00:00", "24:00"):
+        del row["time"], row["until"]
     row["actions"] = ["cancel_appointment"] + ([] if booking.is_block else ["move_appointment"])
     if booking.date < schedule.today:
         row["actions"] = []
@@ -82,6 +88,8 @@ def _rows(workshop: Workshop, booking: Booking) -> list[Result]:
         row["warning"] = workshop.say(conflict)
     if not booking.mechanic:
         return [row | {"lane": one.name} for one in schedule.shop.mechanics]
+    if booking.is_block and not mechanic:
+        return []
     nobody = workshop.say(Text("No mechanic", "Nicht zugeteilt"))
     return [row | {"lane": mechanic.name if mechanic else nobody}]
 

@@ -52,10 +52,15 @@ class Workshop:
 
     def in_words(self, booking: Booking) -> Text:
         """Such as "Brake service on Saturday, 9 January, 16:00"."""
-        blocked = Text("Blocked time", "Sperrzeit")
+        blocked = Text("Blocked time", "Sperrzeit") + self.for_whom(booking)
         what = blocked if booking.is_block else self.schedule.shop.service(booking.service).name
         when = moment(booking.date, booking.start, self.schedule.today)
         return Text(f"{what.en} on {when.en}", f"{what.de} am {when.de}")
+
+    def for_whom(self, block: Booking) -> Text:
+        mechanic = self.schedule.shop.mechanic(block.mechanic)
+        who = Text(mechanic.name, mechanic.name) if mechanic else Text("everyone", "alle")
+        return Text("for", "für") + who
 
     def with_name(self, booking: Booking) -> Text:
         text, name = self.in_words(booking), one_line(booking.name)

@@ -291,6 +291,27 @@ def test_staff_block_time_for_one_mechanic_or_all(workshop):
     assert len(workshop.times()) == 8
 
 
+def test_a_block_says_whom_it_is_for_and_a_whole_day_has_no_times(workshop):
+    workshop.save(mechanics=TWO)
+    workshop.block_time(user=STAFF, date=FRIDAY)
+    rows = workshop.show_diary(user=STAFF)["rows"]
+    asked = workshop.prepare_cancellation(user=STAFF, booking_number=1)["summary"]
+
+    assert [(row["title"], "time" in row) for row in rows] == [("Blocked for everyone", False)] * 2
+    assert asked.startswith("Cancel Blocked time for everyone on Friday")
+    assert [row["lane"] for row in workshop.show_diary(user=STAFF, mechanic="Ben")["rows"]] == [
+        "Ben"
+    ]
+
+
+def test_the_limit_on_rows_counts_a_block_once_for_each_mechanic(workshop):
+    workshop.save(mechanics=[{"name": f"Mechanic {n}"} for n in range(20)])
+    workshop.block_time(user=STAFF, date=FRIDAY, last_day="2027-04-01")
+    shown = workshop.show_diary(user=STAFF)
+
+    assert (len(shown["rows"]), shown["notice"]) == (500, "Only 500 are shown.")
+
+
 @pytest.mark.parametrize("tool", ["book_walk_in", "prepare_walk_in", "block_time", "prepare_block"])
 def test_the_staffs_tools_refuse_customers(workshop, tool):
     assert refusal(getattr(workshop, tool), date=FRIDAY) == "Only staff can do that."

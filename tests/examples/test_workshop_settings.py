@@ -129,6 +129,18 @@ def test_a_day_on_which_nobody_works_is_closed(workshop):
     assert "closed on Sunday, Monday and Saturday" in refusal(workshop.book, date=SATURDAY)
 
 
+def test_a_new_mechanic_inherits_nothing_and_a_removed_ones_blocks_lapse(workshop):
+    anna, _ = workshop.save(mechanics=[{"name": "Anna"}, {"name": "Ben"}])["settings"]["mechanics"]
+    workshop.book_walk_in(
+        user=STAFF, date="Saturday", time="9:00", name="Ada", service="repair", mechanic="Ben"
+    )
+    workshop.block_time(user=STAFF, date=FRIDAY, mechanic="Ben")
+
+    assert len(workshop.save(mechanics=[anna, {"name": "Cara"}])["warnings"]) == 2
+    assert len(workshop.times()) == 8
+    assert [row["lane"] for row in workshop.show_diary(user=STAFF)["rows"]] == ["No mechanic"]
+
+
 def test_renaming_keeps_bookings_and_a_removed_mechanics_hold_up_everyone(workshop):
     anna, ben = workshop.save(mechanics=[{"name": "Anna"}, {"name": "Ben"}])["settings"][
         "mechanics"

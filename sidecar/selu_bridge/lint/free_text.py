@@ -45,7 +45,7 @@ def missing_constraint(parameter: Parameter) -> str | None:
     text = " ".join(parameter.description[:_MAX_CHARACTERS].split())
     name = words.of_name(parameter.name) or [""]
     # The tool reads this text itself, as one does that takes "next Friday" for a date.
-    if re.search(r"\b(in|own) words\b|\bWorten\b", text):
+    if re.search(r"\b(in|own|exact) words\b|\bWorten\b", text):
         return None
     for pattern, keyword in _BY_DESCRIPTION.items():
         if re.search(pattern, text, re.IGNORECASE):

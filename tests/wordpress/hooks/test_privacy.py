@@ -1,11 +1,17 @@
 """WordPress's privacy tools, and a user's deletion, reach a capability's own data."""
 
+import re
+
 import pytest
 
 RUN = """
 $entry  = apply_filters( "wp_privacy_personal_data_{$values['kind']}", [] )['selu-bridge-of-hooked'] ?? null;
 $answer = $entry ? $entry['callback']( $values['email'], 1 ) : null;
 return is_wp_error( $answer ) ? $answer->get_error_message() : $answer;
+"""
+REQUEST_EXPORT = """
+$exporters = array_keys( apply_filters( 'wp_privacy_personal_data_exporters', [] ) );
+return [ wp_create_user_request( 'customer@shop.example', 'export_personal_data' ), array_search( 'selu-bridge-of-hooked', $exporters ) ];
 """
 DELETE = "require_once ABSPATH . 'wp-admin/includes/user.php'; wp_delete_user( $values['id'] );"
 
@@ -49,6 +55,47 @@ def test_erasing_follows_a_deletion(site, hooked):
     site.php(DELETE, id=user)
 
     assert hooked.log() == [f"erase {user}"]
+
+
+@pytest.mark.slow
+def test_a_user_whose_erasure_fails_holds_up_no_other(site, hooked):
+    first, second = (site.php(f"return wp_create_user( 'leaver{n}', 'secret' );") for n in (1, 2))
+    site.configure("hooked", "settings", {"colour": f"stuck {first}"})
+    site.php(DELETE, id=first)
+    site.php(DELETE, id=second)
+
+    assert hooked.log() == [f"erase {second}"]
+
+
+@pytest.mark.slow
+def test_a_capability_that_was_missing_erases_when_it_returns(site, hooked, customer):
+    user = site.php("return wp_create_user( 'absent', wp_generate_password() );")
+    hooked.change("id: hooked", "id: [hooked")
+    site.php(DELETE, id=user)
+    site.php(
+        RUN.replace("selu-bridge-of-hooked", "selu-bridge"),
+        kind="erasers",
+        email="customer@shop.example",
+    )
+    hooked.change("id: [hooked", "id: hooked")
+
+    assert hooked.log() == [f"erase {user}", f"erase {customer}"]
+
+
+@pytest.mark.slow
+def test_the_export_screen_gets_the_cause_of_a_failure_as_text(site, hooked):
+    hooked.change()
+    request, position = site.php(REQUEST_EXPORT)
+    browser = site.logged_in("admin")
+    screen = browser.get("/wp-admin/export-personal-data.php").text
+    nonce = re.search(rf'data-request-id="{request}" data-nonce="(\w+)"', screen)[1]
+    step = {"id": request, "exporter": position + 1, "page": 1, "security": nonce}
+    answer = browser.post(
+        "/wp-admin/admin-ajax.php", data={"action": "wp-privacy-export-personal-data"} | step
+    )
+    site.php("wp_delete_post( $values['id'], true );", id=request)
+
+    assert answer.json()["data"].startswith("Changed desk: ")
 
 
 def test_nobody_with_that_id_calls_it_until_a_failed_erasure_has_succeeded(site, hooked, customer):

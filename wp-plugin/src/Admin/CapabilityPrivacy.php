@@ -52,7 +52,12 @@ final class CapabilityPrivacy {
 		try {
 			$records = 0 === $user ? [] : PersonalData::export( $capability, $user );
 		} catch ( Failure $failure ) {
-			return new WP_Error( "selu_bridge_{$failure->reason}", self::message( $capability, $failure->getMessage() ) );
+			$message = self::message( $capability, $failure->getMessage() );
+			if ( wp_doing_ajax() ) {
+				// WordPress's screen would show a WP_Error as "[object Object]".
+				wp_send_json_error( $message );
+			}
+			return new WP_Error( "selu_bridge_{$failure->reason}", $message );
 		}
 		$group = "selu-bridge-of-{$capability->definition->category}";
 		$items = [];

@@ -94,6 +94,7 @@ final class Privacy {
 				+ Table::change( 'UPDATE {calls} SET decided_by = 0 WHERE decided_by = %d', $user )
 				+ Credentials::erase( $user );
 			Revocations::after_user_removal( $user );
+			PersonalData::list_for_missing( $user );
 		}
 		return [ 'items_removed' => $removed > 0, 'items_retained' => false, 'messages' => $removed > 0 ? self::beyond_reach() : [], 'done' => true ];
 	}

@@ -41,11 +41,20 @@ final class PersonalData {
 	}
 
 	public static function list_for_erasure( int $user ): void {
+		self::list_for_missing( $user );
+		Failure::caught( static fn () => self::add( $user, self::installations( self::capabilities( self::ERASE ) ) ) );
+	}
+
+	/**
+	 * For capabilities with storage that the sidecar does not serve now, perhaps because a manifest is broken for a moment.
+	 */
+	public static function list_for_missing( int $user ): void {
 		Failure::caught(
 			static function () use ( $user ): void {
-				foreach ( self::capabilities( self::ERASE ) as $capability ) {
-					self::change( $capability, static fn ( array $users ): array => array_unique( [ ...$users, $user ] ) );
-				}
+				/** @var array<string, array{grants?: array{storage?: bool}}> $choices */
+				$choices = Options::get( Options::CHOICES );
+				$storing = array_keys( array_filter( $choices, static fn ( array $chosen ): bool => $chosen['grants']['storage'] ?? false ) );
+				self::add( $user, array_diff( $storing, self::installations( Catalog::current()->capabilities ) ) );
 			}
 		);
 	}
@@ -70,7 +79,7 @@ final class PersonalData {
 	public static function erase( Capability $capability, int $user ): array {
 		/** @var array{removed: int, retained: string|null} $answer */
 		$answer = self::run( $capability, self::ERASE, $user );
-		self::change( $capability, static fn ( array $users ): array => array_diff( $users, [ $user ] ) );
+		self::change( $capability->definition->installation, static fn ( array $users ): array => array_diff( $users, [ $user ] ) );
 		return $answer;
 	}
 
@@ -85,13 +94,40 @@ final class PersonalData {
 			$users = self::listed( $capability, Options::get( Options::SITE ) );
 			$now   = wp_doing_cron() ? $users : array_slice( $users, 0, self::PER_REQUEST );
 			try {
-				array_map( static fn ( int $user ): array => self::erase( $capability, $user ), $now );
+				array_map( static fn ( int $user ) => self::erase_unless_refused( $capability, $user ), $now );
 				$must_retry = $must_retry || count( $now ) < count( $users );
 			} catch ( Failure $failure ) {
 				$must_retry = $must_retry || $failure->status >= 500;
 			}
 		}
 		return $must_retry;
+	}
+
+	/**
+	 * A user for whom the hook fails stays listed, and does not hold up the others.
+	 */
+	private static function erase_unless_refused( Capability $capability, int $user ): void {
+		$failure = Failure::caught( static fn (): array => self::erase( $capability, $user ) );
+		if ( $failure instanceof Failure && 'tool_error' !== $failure->reason ) {
+			throw $failure;
+		}
+	}
+
+	/**
+	 * @param array<string, Capability> $capabilities
+	 * @return array<string, string>
+	 */
+	private static function installations( array $capabilities ): array {
+		return array_map( static fn ( Capability $capability ): string => $capability->definition->installation, $capabilities );
+	}
+
+	/**
+	 * @param array<array-key, string> $installations
+	 */
+	private static function add( int $user, array $installations ): void {
+		foreach ( $installations as $installation ) {
+			self::change( $installation, static fn ( array $users ): array => array_unique( [ ...$users, $user ] ) );
+		}
 	}
 
 	/**
@@ -107,12 +143,13 @@ final class PersonalData {
 	/**
 	 * @param callable(list<int>): array<int, int> $change
 	 */
-	private static function change( Capability $capability, callable $change ): void {
+	private static function change( string $installation, callable $change ): void {
 		Options::change(
 			Options::SITE,
-			static function ( array $site ) use ( $capability, $change ): array {
-				$own = [ $capability->definition->installation => array_values( $change( self::listed( $capability, $site ) ) ) ];
-				return array_replace( $site, [ 'erasures' => array_filter( $own + (array) ( $site['erasures'] ?? [] ) ) ] );
+			static function ( array $site ) use ( $installation, $change ): array {
+				/** @var array<string, list<int>> $listed */
+				$listed = $site['erasures'] ?? [];
+				return array_replace( $site, [ 'erasures' => array_filter( [ $installation => array_values( $change( $listed[ $installation ] ?? [] ) ) ] + $listed ) ] );
 			}
 		);
 	}

@@ -68,9 +68,10 @@ final class ActionForm {
 		}
 		$this->open( $result );
 		Form::open( 'run', [ self::ASKED => '1' ] + self::hidden( $sent?->texts( 'row' ) ?? $row?->texts( $action->row ) ?? [] ), [ 'action' => $this->url() ], CapabilitySnapshot::with_pin( $action->tool ) );
-		$texts = $sent?->texts( 'field' ) ?? $row?->texts( $action->fields ) ?? [];
-		foreach ( $action->fields as $field ) {
-			$initial = $this->place->view->is_calendar && 'date' === $field->type ? $this->place->day->format( Format::DAY ) : '';
+		$texts      = $sent?->texts( 'field' ) ?? $row?->texts( $action->fields ) ?? [];
+		$first_date = array_search( 'date', array_column( $action->fields, 'type' ), true );
+		foreach ( $action->fields as $index => $field ) {
+			$initial = $this->place->view->is_calendar && $index === $first_date ? $this->place->day->format( Format::DAY ) : '';
 			Input::field( $field, $texts[ $field->name ] ?? $initial, $result );
 		}
 		if ( [] === $action->fields && $action->tool->definition->annotations['destructive'] ) {
