@@ -108,7 +108,7 @@ async def warm(testbed: Testbed) -> list[Row]:
         "Warm reading call, core's route": admin.run("echo/read"),
         "Warm reading call, our route": admin.tool("echo__read"),
         "Warm writing call": admin.tool("echo__write"),
-        "`free_slots`": admin.tool("bike-workshop__free_slots"),
+        "`free_slots`, on a full day": admin.tool("bike-workshop__free_slots"),
         "`book_appointment`": admin.tool("bike-workshop__book_appointment", _bookings()),
     }
     p50 = await medians(samples | {NATIVE: admin.run("bench/native")}, ROUNDS)

@@ -134,4 +134,4 @@ add_filter(
 	static fn ( array $held ): array => ( $held['manage_options'] ?? false ) ? $held + [ 'selu_bridge_staff' => true ] : $held
 );
 // WooCommerce otherwise keeps those who can't edit posts out of wp-admin.
-add_filter( 'woocommerce_prevent_admin_access', static fn ( mixed $prevent ): bool => (bool) $prevent && ! current_user_can( 'selu_bridge_staff' ) );
+add_filter( 'woocommerce_prevent_admin_access', static fn ( mixed $prevent ): mixed => current_user_can( 'selu_bridge_staff' ) ? false : $prevent );

@@ -31,7 +31,9 @@ class Schedule:
     shop: Shop
     diary: Diary
     now: dt.datetime
-    _days: dict[dt.date, list[Booking]] = field(default_factory=dict)
+    _days: dict[dt.date, list[tuple[Booking, dt.datetime, dt.datetime]]] = field(
+        default_factory=dict
+    )
 
     @property
     def today(self) -> dt.date:
@@ -63,8 +65,12 @@ class Schedule:
         return self.start_of(booking) > self.now
 
     def on(self, day: dt.date) -> list[Booking]:
+        return [entry for entry, _, _ in self._with_start_and_end(day)]
+
+    def _with_start_and_end(self, day: dt.date) -> list[tuple[Booking, dt.datetime, dt.datetime]]:
         if day not in self._days:
-            self._days[day] = self.diary.between(day, day)
+            entries = self.diary.between(day, day)
+            self._days[day] = [(one, self.start_of(one), self.end_of(one)) for one in entries]
         return self._days[day]
 
     def why_no_bookings(self, day: dt.date) -> Text | None:
@@ -124,13 +130,12 @@ class Schedule:
 
     def clashes(self, booking: Booking) -> list[Booking]:
         """The other entries that take the same mechanic at the same time."""
+        start, end = self.start_of(booking), self.end_of(booking)
         return [
             other
-            for other in self.on(booking.date)
-            if other.number != booking.number
-            and self._share_a_mechanic(booking, other)
-            and self.start_of(other) < self.end_of(booking)
-            and self.start_of(booking) < self.end_of(other)
+            for other, its_start, its_end in self._with_start_and_end(booking.date)
+            if its_start < end and start < its_end
+            if other.number != booking.number and self._share_a_mechanic(booking, other)
         ]
 
     def _share_a_mechanic(self, one: Booking, other: Booking) -> bool:

@@ -150,8 +150,8 @@ def check_kept_site(site, bookings):
     assert set(site["users"]) == {"admin", "customer", "other_customer", "subscriber"}
     assert httpx.get(f"{site['sidecar_url']}/healthz", trust_env=False).is_success
     assert [len(ask(user, "GET", "/tools")["tools"]) for user in ("subscriber", "customer")] == [
-        4,
-        6,
+        5,
+        8,
     ]
     assert (probe["exposure"], probe["granted"]) == ("internal", True)
     assert "wp-block-selu-bridge-connect" in httpx.get(site["url"], trust_env=False).text

@@ -132,6 +132,7 @@ def test_descriptions(warnings, description, cause):
         ("query", "Words from the title, body or excerpt.", None),
         ("suche", "Wörter aus Titel, Text oder Auszug.", None),
         ("cc", "Recipients (comma-separated, optional, unchecked).", None),
+        ("date", "The customer's exact words for the day.", None),
         ("email_id", "From the list of emails.", None),
         ("url", "A relative path on the site.", None),
     ],

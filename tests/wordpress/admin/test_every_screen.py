@@ -20,7 +20,7 @@ TASKS = {
     screen("settings"): ("pair", "connect", "site"),
 }
 UNNAMED = """
-() => [ ...document.querySelectorAll( '.selu-bridge :is(input:not([type=hidden], [type=submit]), select, textarea)' ) ]
+() => [ ...document.querySelectorAll( '.selu-bridge :is(input:not([type=hidden], [hidden], [type=submit]), select, textarea)' ) ]
     .filter( ( field ) => ! field.labels.length && ! field.ariaLabel ).map( ( field ) => field.outerHTML )
 """
 

@@ -67,7 +67,7 @@ def test_from_first_run_to_the_first_booking(site, sidecar, tab, cli_main):
     assert sidecar.token not in page.content()
     page.goto(screen("console", tool="bike-workshop/list-appointments"))
     press(page, "Run")
-    expect(page.get_by_role("cell", name="Zoë <b>")).to_be_visible()
+    expect(page.get_by_role("cell", name="Zoë <b>", exact=True)).to_be_visible()
 
 
 def test_a_wrong_token_changes_nothing_and_the_stored_one_goes_to_no_new_address(

@@ -63,10 +63,7 @@ def test_settings_hosts_and_preferences_keep_both_sides(site, tab):
 
     page.goto(workshop("settings"))
     page.get_by_label("Opens at").fill("08:00")
-    [closes] = [
-        name for name in capability(site, "bike-workshop")["settings"] if "CLOS" in name.upper()
-    ]
-    site.configure("bike-workshop", "settings", {closes: "15:00"})
+    site.configure("bike-workshop", "settings", {"closes_at": "15:00"})
     save_twice("Save settings", "“Closes at” is now: 15:00")
     assert {"08:00", "15:00"} <= set(capability(site, "bike-workshop")["settings"].values())
 

@@ -64,9 +64,9 @@ def test_it_shows_released_internal_and_foreign_tools_with_parameters(site, surf
     internal, _, others = rest.partition("Exposed by other plugins")
 
     assert done.returncode == 0, done.stderr
-    assert f"{SLOTS}(date: string, service?: string)" in released
+    assert f"{SLOTS}(date: string, service?: string|null)" in released
     assert "roles: administrator, customer; confirm: none" in released
-    assert "bike-workshop/cancel-appointment(booking_number: integer)" in internal
+    assert "bike-workshop/cancel-appointment(booking_number?: integer|null, " in internal
     assert "shop/open(größe?: integer)" in others
     assert "selu-bridge/get-call(" in internal.partition("Built in")[2]
     assert "selu-bridge/" not in others

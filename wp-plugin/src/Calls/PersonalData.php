@@ -107,9 +107,12 @@ final class PersonalData {
 	 * A user for whom the hook fails stays listed, and does not hold up the others.
 	 */
 	private static function erase_unless_refused( Capability $capability, int $user ): void {
-		$failure = Failure::caught( static fn (): array => self::erase( $capability, $user ) );
-		if ( $failure instanceof Failure && 'tool_error' !== $failure->reason ) {
-			throw $failure;
+		try {
+			self::erase( $capability, $user );
+		} catch ( Failure $failure ) {
+			if ( 'tool_error' !== $failure->reason ) {
+				throw $failure;
+			}
 		}
 	}
 
