@@ -142,7 +142,7 @@ class Schedule:
         return one.mechanic == other.mechanic or any(map(self._takes_everyone, (one, other)))
 
     def _takes_everyone(self, entry: Booking) -> bool:
-        """So does an appointment whose mechanic has left, until staff have moved it."""
+        """A block for all, or an appointment whose mechanic has left and that is not moved yet."""
         return not (entry.mechanic if entry.is_block else self.shop.mechanic(entry.mechanic))
 
     def conflict(self, booking: Booking) -> Text | None:

@@ -104,11 +104,7 @@ final class Dispatch {
 		try {
 			return $request( new Client( Connection::current() ) );
 		} catch ( Failure $failure ) {
-			if ( 'stale_pin' !== $failure->reason ) {
-				throw $failure;
-			}
-			Sync::after_stale_pin( $tool->capability );
-			throw $failure->with_note( __( 'List the tools again. If it is missing, an administrator has yet to accept the change.', 'selu-bridge' ) );
+			throw Sync::if_pin_is_stale( $failure, $tool->capability, __( 'List the tools again. If it is missing, an administrator has yet to accept the change.', 'selu-bridge' ) );
 		}
 	}
 

@@ -63,7 +63,7 @@ final class PersonalData {
 	 * Runs before each call, because a new user can get a deleted one's id.
 	 */
 	public static function erase_if_listed( Capability $capability, int $user ): void {
-		if ( in_array( $user, self::listed( $capability, Options::get( Options::SITE ) ), true ) ) {
+		if ( in_array( $user, self::listed( $capability ), true ) ) {
 			try {
 				self::erase( $capability, $user );
 			} catch ( Failure $failure ) {
@@ -91,7 +91,7 @@ final class PersonalData {
 	public static function erase_listed(): bool {
 		$must_retry = false;
 		foreach ( Catalog::current()->capabilities as $capability ) {
-			$users = self::listed( $capability, Options::get( Options::SITE ) );
+			$users = self::listed( $capability );
 			$now   = wp_doing_cron() ? $users : array_slice( $users, 0, self::PER_REQUEST );
 			try {
 				array_map( static fn ( int $user ) => self::erase_unless_refused( $capability, $user ), $now );
@@ -158,11 +158,11 @@ final class PersonalData {
 	}
 
 	/**
-	 * @param array<array-key, mixed> $site
 	 * @return list<int>
 	 */
-	private static function listed( Capability $capability, array $site ): array {
+	private static function listed( Capability $capability ): array {
 		/** @var array{erasures?: array<string, list<int>>} $site */
+		$site = Options::get( Options::SITE );
 		return in_array( self::ERASE, $capability->definition->hooks, true ) ? $site['erasures'][ $capability->definition->installation ] ?? [] : [];
 	}
 }

@@ -46,11 +46,7 @@ final class Hooks {
 		try {
 			return (array) Json::as_arrays( ( new Client( Connection::current() ) )->hook( $capability, $hook, $context ) );
 		} catch ( Failure $failure ) {
-			if ( 'stale_pin' !== $failure->reason ) {
-				throw $failure;
-			}
-			Sync::after_stale_pin( $capability );
-			throw $failure->with_note( __( 'Try again.', 'selu-bridge' ) );
+			throw Sync::if_pin_is_stale( $failure, $capability, __( 'Try again.', 'selu-bridge' ) );
 		}
 	}
 }

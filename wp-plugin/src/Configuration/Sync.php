@@ -69,9 +69,14 @@ final class Sync {
 	}
 
 	/**
-	 * Syncs after the sidecar has refused a pin. If many calls are refused at once, only one of them syncs.
+	 * Syncs if the sidecar has refused a pin. If many calls are refused at once, only one of them syncs.
+	 *
+	 * @return Failure The same one, with the advice added if it is such a refusal.
 	 */
-	public static function after_stale_pin( Capability $capability ): void {
+	public static function if_pin_is_stale( Failure $failure, Capability $capability, string $advice ): Failure {
+		if ( 'stale_pin' !== $failure->reason ) {
+			return $failure;
+		}
 		$sync = static function () use ( $capability ): void {
 			Options::refresh();
 			if ( ( Catalog::current()->capabilities[ $capability->definition->id ] ?? null )?->fingerprint() === $capability->fingerprint() ) {
@@ -79,6 +84,7 @@ final class Sync {
 			}
 		};
 		Failure::caught( static fn (): mixed => Lock::hold( 'sync', $sync, 0 ) );
+		return $failure->with_note( $advice );
 	}
 
 	/**

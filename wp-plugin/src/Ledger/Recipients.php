@@ -35,7 +35,7 @@ final class Recipients {
 	public function named( string $name ): array {
 		$users = [];
 		foreach ( 'staff' === $name ? Staff::users() : [ new WP_User( (int) $name ) ] as $user ) {
-			if ( $user->exists() && '' !== $user->user_email && ( $user->has_cap( 'selu_bridge_staff' ) || $this->has_called( $user->ID ) ) ) {
+			if ( $user->exists() && '' !== $user->user_email && ( $user->has_cap( Staff::PERMISSION ) || $this->has_called( $user->ID ) ) ) {
 				$users[ $user->ID ] = $user;
 			}
 		}

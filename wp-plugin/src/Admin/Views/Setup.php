@@ -52,12 +52,12 @@ final class Setup {
 	 * Whether the explanation goes above the view. An owner may keep single actions from staff on purpose.
 	 */
 	public function is_urgent( View $view ): bool {
-		return $this->blocks( $view ) || $this->is_held() || array_key_exists( $view->tool->ability, $this->lacking() );
+		return $this->blocks( $view ) || $this->capability->is_held() || array_key_exists( $view->tool->ability, $this->lacking() );
 	}
 
 	public function render_above(): void {
 		$definition = $this->capability->definition;
-		if ( $this->is_held() ) {
+		if ( $this->capability->is_held() ) {
 			/* translators: %s: A capability's label. */
 			$message = sprintf( __( '“%s” has changed. This screen works in full again when you have accepted the difference.', 'selu-bridge' ), $definition->label );
 			Notice::next_step( $message, AdminPage::Capabilities->url( [ 'capability' => $definition->id ] ), __( 'Review the difference', 'selu-bridge' ) );
@@ -97,7 +97,7 @@ final class Setup {
 	}
 
 	private function switch_on(): void {
-		if ( $this->is_held() ) {
+		if ( $this->capability->is_held() ) {
 			throw new Failure( 'stale_pin', __( 'The capability has changed. Review the difference first.', 'selu-bridge' ), 409 );
 		}
 		$changes = [];
@@ -107,10 +107,6 @@ final class Setup {
 		}
 		ToolRules::change_tools( $this->capability, $changes );
 		ToolRules::grant( $this->capability );
-	}
-
-	private function is_held(): bool {
-		return $this->capability->asks_for_more() || [] !== $this->capability->held_tools();
 	}
 
 	/**
