@@ -24,6 +24,7 @@ from selu_bridge.core.jsontext import JsonObject, encode
 from selu_bridge.core.limits import MIB, Limits
 from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.packages.sources import PackageSource
+from selu_bridge.protocols.base import Reply
 from selu_bridge.protocols.results import read_result
 from selu_bridge.schemas.validation import Validator
 from selu_bridge.storage import backups
@@ -95,7 +96,7 @@ def wrong_arguments(count: int) -> Work:
 
 def result(count: int) -> Work:
     text = encode(rows(count))
-    return lambda: read_result(text, "", Limits())
+    return lambda: read_result(Reply(text), Limits())
 
 
 def upload(mebibytes: int) -> Work:

@@ -85,7 +85,9 @@ class Application:
         self.users = UserRemoval(
             registry, open_calls, self.journal, pool, self._sessions, history, self.files
         )
-        self.installs = InstallJobs(state, registry, self.site_data, access.private_hosts, limits)
+        self.installs = InstallJobs(
+            state, registry, self.site_data, runtime, access.private_hosts, limits
+        )
         self._background: list[asyncio.Task[None]] = []
 
     async def open(self) -> None:

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from offline.debian_image import import_debian_image
+from selu_bridge.images.debian_image import import_debian_image
 from selu_bridge.runtimes.docker import engine
 from support import FIXTURES
 

@@ -164,8 +164,8 @@ class FakeRuntime:
         self.started.append(FakeContainer(self, launch))
         return self.started[-1]
 
-    def client(self, capability, host, port, limits):
-        return self.started[port]
+    def client(self, capability, instance, limits):
+        return instance
 
 
 class FakeSidecar(Application):

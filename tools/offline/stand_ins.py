@@ -8,12 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from offline.debian_image import import_debian_image
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.demo import downloads
-from selu_bridge.demo.apt import Apt, private_apt
 from selu_bridge.demo.cache import Say, cached
 from selu_bridge.demo.programs import PHP_EXTENSIONS, php_packages
+from selu_bridge.images.apt import Apt, private_apt
+from selu_bridge.images.debian_image import import_debian_image
 from selu_bridge.images.docker_build import run_docker
 
 _BASE = "selu-bridge-stand-in:debian"

@@ -1,6 +1,7 @@
 """Starts a capability under the real restrictions, and checks that it follows the protocol."""
 
 import asyncio
+import json
 import re
 import secrets
 import time
@@ -30,6 +31,10 @@ _REFUSED_WRITE = re.compile(r".*(?:read-only file system|EROFS|permission denied
 _SLOW_SECONDS = 5
 _CALL_SECONDS = 10
 _FULL_SHARE = 0.8
+_TO_START = {
+    "grpc": "Serve gRPC on port 50051 of all addresses, and answer Healthcheck with ready.",
+    "mcp": "Serve MCP on standard input and output. Give credentials with --config.",
+}
 
 
 async def try_out(
@@ -37,15 +42,16 @@ async def try_out(
 ) -> list[Finding]:
     name = f"trial-{secrets.token_hex(4)}"
     runtime = DockerRuntime(name, subnet)
-    credentials = config if capability.credentials_in_environment else {}
     image = await runtime.image_id(capability) or ""
-    launch = Launch(capability, Owner(name, name, name), image, secrets=credentials)
     administrator = CallRequest(caller=Caller(id=1, roles=["administrator"], staff=True))
     defaults = as_config(capability.settings.values({}))
     config = defaults | dict(config) | site_values(capability, administrator, None)
+    launch = Launch(
+        capability, Owner(name, name, name), image, config=capability.in_environment(config)
+    )
     try:
         container = await runtime.start(launch)
-        client = create_client(capability, container.host, container.port, limits)
+        client = create_client(capability, container, limits)
         try:
             return await _Trial(capability, container, client, config, limits).findings()
         finally:
@@ -71,12 +77,15 @@ class _Trial:
             await await_ready("It", self.container, self.client, self.limits.start_seconds)
         except RuntimeFault as fault:
             output = await self.container.log_tail()
-            remedy = "Serve gRPC on port 50051 of all addresses, and answer Healthcheck with ready."
+            remedy = _TO_START[self.capability.manifest.bridge.protocol]
             said = f"\nIts output:\n{output.rstrip()}" if output.strip() else ""
             return [Finding("fault", str(fault), remedy + said), *_refused_writes(output)]
         findings = [Finding("ok", "It reports itself healthy"), _start(time.monotonic() - began)]
         await self.container.settle()
-        findings += [await asyncio.to_thread(self._memory), await self._unknown_tool()]
+        by_protocol = (
+            self._recorded_tools if self.capability.manifest.is_mcp else self._unknown_tool
+        )
+        findings += [await asyncio.to_thread(self._memory), await by_protocol()]
         # Call each reading tool that needs no arguments, to find writes outside the mounts.
         for name, tool in self.capability.tools.items():
             if tool.spec.bridge.read_only and not tool.spec.input_schema.get("required"):
@@ -108,19 +117,36 @@ class _Trial:
             "Answer Invoke normally, with a message in its field `error`.",
         )
 
+    async def _recorded_tools(self) -> Finding:
+        reply = await self.client.list_tools(self._invocation(""), _CALL_SECONDS)
+        listed = {tool["name"]: tool["bridge"]["digest"] for tool in json.loads(reply.result)}
+        changed = [
+            name
+            for name, tool in self.capability.tools.items()
+            if name not in listed or tool.spec.bridge.digest not in (None, listed[name])
+        ]
+        return verdict(
+            not changed,
+            "It lists the manifest's tools",
+            f"It has changed or dropped {', '.join(changed)}",
+            "Wrap it again, or edit the manifest.",
+        )
+
+    def _invocation(self, tool: str) -> Invocation:
+        return Invocation(self.capability.id, tool, b"{}", self.config, "trial", "", "trial")
+
     async def _send(self, tool: str) -> Reply:
-        call = Invocation(self.capability.id, tool, b"{}", self.config, "trial", "", "trial")
-        return await self.client.invoke(call, _CALL_SECONDS)
+        return await self.client.invoke(self._invocation(tool), _CALL_SECONDS)
 
     async def _invoke(self, tool: str) -> Result:
         try:
-            return read_result(*await self._send(tool), self.limits)
+            return read_result(await self._send(tool), self.limits)
         except ClientError as error:
             raise CallError("container_failed", str(error) or "It gave no answer.") from error
 
     async def _error_of(self, tool: str) -> str | None:
         try:
-            result, error = await self._send(tool)
+            result, error, _ = await self._send(tool)
         except ClientError:
             return None
         return error or (result.decode(errors="replace") if b'"error"' in result else None)

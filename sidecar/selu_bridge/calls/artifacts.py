@@ -1,18 +1,16 @@
 """Moves a call's files: `attachments` into the container, `artifact` and `artifacts` out."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from selu_bridge.core.errors import CallError
-from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.core.jsontext import JsonObject, preview
 from selu_bridge.core.masking import Mask
 from selu_bridge.pool.worker import Worker
-from selu_bridge.protocols.base import Upload
-from selu_bridge.storage.user_files import StoredFile, UserFiles
-
-MAX_FILES = 20
-_REMOTE_ID = "capability_artifact_id"
+from selu_bridge.protocols.base import MAX_FILES, REMOTE_ID, Upload
+from selu_bridge.storage.user_files import StoredFile, UserFiles, safe_name
 
 
 async def find_attachments(
@@ -25,7 +23,7 @@ async def find_attachments(
         if not isinstance(item, dict):
             continue
         # In a shared container, a capability's own id could name another user's file.
-        if forbidden := next((key for key in (_REMOTE_ID, "data_base64") if key in item), None):
+        if forbidden := next((key for key in (REMOTE_ID, "data_base64") if key in item), None):
             message = f"attachments[{index}].{forbidden}: not allowed; give an artifact_id."
             raise CallError("invalid_arguments", message)
         if isinstance(artifact_id := item.get("artifact_id"), str):
@@ -42,8 +40,25 @@ async def send_attachments(
     items = list(arguments["attachments"])
     for index, file in attachments.items():
         rest = {key: value for key, value in items[index].items() if key != "artifact_id"}
-        items[index] = rest | file.describe() | {_REMOTE_ID: await _upload(file, worker, seconds)}
+        items[index] = rest | file.describe() | {REMOTE_ID: await _upload(file, worker, seconds)}
     return arguments | {"attachments": items}
+
+
+async def put_in_folder(
+    arguments: JsonObject, attachments: dict[int, StoredFile], worker: Worker, seconds: float
+) -> JsonObject:
+    """Uploads the files under the names that the caller chose. Returns the other arguments."""
+    named: dict[str, StoredFile] = {}
+    for index, file in attachments.items():
+        name = arguments["attachments"][index].get("filename") or file.filename
+        if name != safe_name(name) or name in named:
+            fault = "is given twice" if name in named else "is not a plain name without a folder"
+            message = f"attachments[{index}].filename: {preview(name)} {fault}. Choose another."
+            raise CallError("invalid_arguments", message)
+        named[name] = replace(file, filename=name)
+    for file in named.values():
+        await _upload(file, worker, seconds)
+    return {name: value for name, value in arguments.items() if name != "attachments"}
 
 
 async def _upload(file: StoredFile, worker: Worker, seconds: float) -> str:
@@ -60,26 +75,35 @@ def artifacts_in(result: object) -> list[JsonObject]:
         return []
     several = result.get("artifacts")
     items = [result.get("artifact"), *(several if isinstance(several, list) else [])]
-    return [i for i in items if isinstance(i, dict) and (_REMOTE_ID in i or "data_base64" in i)]
+    return [i for i in items if isinstance(i, dict) and (REMOTE_ID in i or "data_base64" in i)]
 
 
 async def collect_artifacts(
-    artifacts: list[JsonObject], worker: Worker, files: UserFiles, mask: Mask, seconds: float
+    artifacts: list[JsonObject],
+    received: Mapping[str, bytes],
+    worker: Worker,
+    files: UserFiles,
+    mask: Mask,
+    seconds: float,
 ) -> list[str]:
     """Downloads and stores each file, rewrites its entry in place, and returns the new ids."""
     # A result may name a file twice, but a capability gives it out only once.
     stored: dict[str, StoredFile] = {}
     try:
         for artifact in artifacts:
-            remote_id = artifact.get(_REMOTE_ID)
+            remote_id = artifact.get(REMOTE_ID)
             if "data_base64" in artifact or not isinstance(remote_id, str):
-                raise CallError("tool_error", f"It must name the file by a {_REMOTE_ID}.")
+                raise CallError("tool_error", f"It must name the file by a {REMOTE_ID}.")
             if remote_id not in stored:
                 if len(stored) == MAX_FILES:
                     raise CallError("too_large", f"One result holds at most {MAX_FILES} files.")
                 filename, mime_type = (_text(artifact.get(k)) for k in ("filename", "mime_type"))
                 name = await asyncio.to_thread(mask.text, filename)
-                chunks = _not_empty(worker.download(remote_id, seconds))
+                chunks = _not_empty(
+                    _as_chunks(received[remote_id])
+                    if remote_id in received
+                    else worker.download(remote_id, seconds)
+                )
                 stored[remote_id] = await files.add(name, mime_type, chunks, stored.values())
             artifact.clear()
             artifact |= stored[remote_id].to_json()
@@ -91,6 +115,10 @@ async def collect_artifacts(
         raise CallError(code, message, "yes") from error
     await files.make_room()
     return [file.path.name for file in stored.values()]
+
+
+async def _as_chunks(data: bytes) -> AsyncIterator[bytes]:
+    yield data
 
 
 async def _not_empty(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:

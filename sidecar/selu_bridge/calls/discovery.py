@@ -1,4 +1,4 @@
-"""Asks dynamic capabilities for their tools when a site syncs."""
+"""Asks running capabilities for their tools when a site syncs."""
 
 import asyncio
 import secrets
@@ -29,8 +29,8 @@ class Discovery:
         """Refreshes the site's lists, and returns a problem for each that kept its old one."""
         tasks = [
             (installed, self._task(tenant, installed, sync))
-            for installed in self._registry.of(tenant).values()
-            if installed.is_dynamic and installed.image_id
+            for installed in await self._registry.to_be_listed(tenant, sync.site)
+            if installed.image_id
         ]
         if tasks:
             await asyncio.wait([task for _, task in tasks], timeout=WAIT_SECONDS)

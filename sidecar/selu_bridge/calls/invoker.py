@@ -124,6 +124,8 @@ class Invoker:
         try:
             return await self.runner.run(call)
         except CallError as error:
+            if error.code == "stale_pin":
+                self.catalog.registry.doubt_tools(call.tenant, call.request.site, call.installed)
             if (
                 error.ran != "no"
                 or error.code == "cancelled"

@@ -75,6 +75,9 @@ class Runner:
             return result
         if call.installed.capability.manifest.bridge.notify:
             result = await offload_if_large(len(result.json), lambda: _without_mail(call, result))
+        # An MCP server's schema knows nothing of the files that we add to its result.
+        if call.installed.capability.manifest.is_mcp and "files" in call.meta:
+            return result
         if warning := await self._schemas.result(call.tenant, call.request, tool, result):
             _warn(call, warning)
         return result
@@ -116,7 +119,8 @@ class Runner:
             with entry.interruptible() if entry else nullcontext():
                 credentials, launch, invocation = await self.check(call)
                 request, attachments = call.request, {}
-                if "attachments" in request.arguments and not call.hook:
+                to_folder = call.tool is not None and call.tool.spec.bridge.attachments
+                if has_attachments := "attachments" in request.arguments and not call.hook:
                     attachments = await artifacts.find_attachments(
                         request.arguments, request.files, files()
                     )
@@ -130,10 +134,9 @@ class Runner:
             with worker.instance.gateway.watch() as traffic:
                 try:
                     await worker.run_start_hook(invocation, seconds)
-                    if attachments:
-                        sent = await artifacts.send_attachments(
-                            request.arguments, attachments, worker, seconds
-                        )
+                    if has_attachments and (attachments or to_folder):
+                        send = artifacts.put_in_folder if to_folder else artifacts.send_attachments
+                        sent = await send(request.arguments, attachments, worker, seconds)
                         invocation = replace(invocation, arguments=jsontext.encode(sent))
                     if entry:
                         await self._open_calls.hand_over(entry)
@@ -143,7 +146,7 @@ class Runner:
             # Within the lease, because only this container knows the files' ids.
             if not call.hook and (found := artifacts.artifacts_in(result.value)):
                 call.meta["files"] = await artifacts.collect_artifacts(
-                    found, worker, files(), call.mask, seconds
+                    found, result.files, worker, files(), call.mask, seconds
                 )
                 if entry and entry.is_erased:
                     await asyncio.to_thread(self._files.delete_all_of, call.person)
@@ -165,24 +168,26 @@ class Runner:
         elif call.is_temporary or not capability.manifest.is_shared:
             thread = f"/{request.thread}" if capability.isolates_threads and request.thread else ""
             owner = replace(owner, user=request.person, session=request.session + thread)
+        settings = await self._schemas.settings(call.tenant, request, capability)
+        config = credentials | settings | checks.site_values(capability, request, site_url)
         launch = Launch(
             capability,
             owner,
             call.installed.image_id,
             self._access.policy(capability, grants, site_url),
-            secrets=credentials if capability.credentials_in_environment else {},
+            config=capability.in_environment(config),
             is_temporary=call.is_temporary,
         )
-        settings = await self._schemas.settings(call.tenant, request, capability)
         invocation = Invocation(
             capability_id=capability.id,
             tool=call.function,
             arguments=call.arguments,
-            config=credentials | settings | checks.site_values(capability, request, site_url),
+            config=config,
             session=request.session,
             thread=request.thread or "",
             pseudonym=_pseudonym(request.site, owner.installation, request.person),
             is_listing=call.is_listing,
+            digest=call.tool.spec.bridge.digest if call.tool and not call.hook else None,
         )
         return launch, invocation
 

@@ -30,6 +30,9 @@ def of_capability(capability: Capability, image_id: str | None) -> JsonObject:
             hooks=manifest.bridge.hooks.of_site,
             locale=manifest.bridge.locale,
             views=[view.model_dump(exclude_unset=True) for view in manifest.bridge.views],
+            mcp=manifest.is_mcp,
+            entrypoint=manifest.bridge.entrypoint,
+            args=manifest.bridge.args,
         ),
     }
 
@@ -44,7 +47,11 @@ def of_tool(tool: Tool) -> JsonObject:
         "marks": spec.annotations,
         "deduplicate_seconds": spec.bridge.deduplicate_seconds,
         "background": spec.bridge.background,
-        **_present(prepare=spec.bridge.prepare),
+        **_present(
+            prepare=spec.bridge.prepare,
+            attachments=spec.bridge.attachments,
+            digest=spec.bridge.digest,
+        ),
     }
 
 

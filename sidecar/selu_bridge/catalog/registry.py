@@ -63,6 +63,8 @@ class Registry:
         self._served: dict[str, _Loaded] = {}
         self._changes: set[str] = set()
         self._with_discovered: dict[tuple[str, str, str], Installed] = {}
+        # MCP servers that may have changed a tool, so that the site's next sync asks them.
+        self._doubted: set[tuple[str, str, str]] = set()
         self._generation: object = None
         self._folders = folders
         self._state = state
@@ -198,22 +200,42 @@ class Registry:
         ]
         return self._state.installation(capability.id, origin), notes
 
+    def doubt_tools(self, tenant: str, site: str, installed: Installed) -> None:
+        if installed.capability.manifest.is_mcp:
+            self._doubted.add((tenant, site, installed.installation))
+
+    async def to_be_listed(self, tenant: str, site: str) -> list[Installed]:
+        """The capabilities that a site's sync must ask for their tools."""
+        return [
+            one
+            for one in list(self.of(tenant).values())
+            if one.is_dynamic
+            # No image pins the code of a process.
+            or (one.capability.manifest.is_mcp and self._runtime.name == "process")
+            or (tenant, site, one.installation) in self._doubted
+            or await self._for_site(tenant, site, one) is not one
+        ]
+
     async def save_discovered(
         self, tenant: str, site: str, installed: Installed, answer: object
     ) -> None:
-        """Stores a site's list of dynamic tools. If it is invalid, raises and keeps the old one."""
+        """Stores a site's list of tools. If it is invalid, raises and keeps the old one."""
         key = (tenant, site, installed.installation)
 
         def store() -> None:
-            with_discovered_tools(installed.capability, answer, self._limits)
-            self._list_file(key).parent.mkdir(exist_ok=True)
-            write_privately(self._list_file(key), json.dumps(answer))
+            listed, _ = with_discovered_tools(installed.capability, answer, self._limits)
+            if installed.is_dynamic or listed.tools != installed.capability.tools:
+                self._list_file(key).parent.mkdir(exist_ok=True)
+                write_privately(self._list_file(key), json.dumps(answer))
+            else:
+                self._list_file(key).unlink(missing_ok=True)
 
         await asyncio.to_thread(store)
         self._with_discovered.pop(key, None)
+        self._doubted.discard(key)
 
     async def _for_site(self, tenant: str, site: str, installed: Installed) -> Installed:
-        if not installed.is_dynamic:
+        if not (installed.is_dynamic or installed.capability.manifest.is_mcp):
             return installed
         key, known = (tenant, site, installed.installation), self._with_discovered
         if key not in known:

@@ -10,6 +10,7 @@ from selu_bridge.cli.commands import authoring, operations, packages, site, tena
 from selu_bridge.cli.commands.doctor import doctor
 from selu_bridge.cli.commands.serve import serve
 from selu_bridge.cli.commands.surface import surface
+from selu_bridge.cli.commands.wrap import wrap
 from selu_bridge.cli.terminal import complain
 from selu_bridge.core.environment import VERSION, trim_variables
 from selu_bridge.core.errors import BridgeError
@@ -25,7 +26,7 @@ app = typer.Typer(
 _COMMANDS: list[Callable[..., None]] = [
     site.demo, site.plugin_zip, site.mcp, serve, tenants.pair,
     operations.status, operations.backup, operations.restore, doctor,
-    authoring.new, authoring.call, authoring.schema, authoring.check, authoring.build,
+    authoring.new, wrap, authoring.call, authoring.schema, authoring.check, authoring.build,
     packages.install, packages.update, packages.remove, packages.list_, site.agent, surface,
 ]  # fmt: skip
 _tenant = typer.Typer(

@@ -33,6 +33,23 @@ Site = Annotated[
 Config = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="A setting or a credential.")
 ]
+ServerArguments = Annotated[
+    list[str] | None, typer.Argument(metavar="[-- ARG...]", help="For the MCP server.")
+]
+ServerId = Annotated[
+    str | None, typer.Option("--id", help="The MCP server's id. [default: from its name]")
+]
+ServerVariables = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=VALUE", help="A variable of the MCP server. No secret is stored."),
+]
+SystemPackages = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="A Debian package that the server needs.")
+]
+ServerHosts = Annotated[
+    list[str] | None,
+    typer.Option("--host", metavar="HOST", help="A host that the server asks to reach."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

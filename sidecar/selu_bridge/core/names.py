@@ -5,6 +5,8 @@ import re
 
 RESERVED_IDS = frozenset({"core", "selu-bridge", "mcp-adapter"})
 MAX_MCP_NAME = 40
+# Where an MCP server finds attachments, and leaves files for its user.
+FILES_FOLDER = "/files"
 ADVICE = "Use at most 100 characters, with a letter or digit from a-z and 0-9 and no slash."
 
 _CAMEL_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")

@@ -13,8 +13,8 @@ import httpx
 
 from selu_bridge.core.environment import cache_folder, is_offline
 from selu_bridge.core.errors import BridgeError
-from selu_bridge.demo.apt import has_apt, private_apt
 from selu_bridge.demo.cache import Say, cached
+from selu_bridge.images.apt import has_apt, private_apt
 
 WORDPRESS_URL = "https://wordpress.org/wordpress-7.1.3.zip"
 ADAPTER_URL = "https://downloads.wordpress.org/plugin/mcp-adapter.latest-stable.zip"

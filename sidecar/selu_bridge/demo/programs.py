@@ -10,8 +10,8 @@ from pathlib import Path
 
 from selu_bridge.core.environment import cache_folder
 from selu_bridge.core.errors import BridgeError
-from selu_bridge.demo.apt import Apt, has_apt, private_apt
 from selu_bridge.demo.cache import Say, cached
+from selu_bridge.images.apt import Apt, has_apt, private_apt
 
 _SEARCH_PATH = os.pathsep.join([os.environ.get("PATH", ""), "/usr/local/sbin", "/usr/sbin"])
 _PHP_PACKAGES = ("cli", "fpm", "common", "opcache", "mysql", "curl", "xml", "mbstring")

@@ -18,7 +18,7 @@ from selu_bridge.runtimes.docker.images import BASE_IMAGE, inspect
 
 OFFICIAL_PYTHON = "python:3.12-slim"
 _RECIPE = Path(__file__).with_name("base.Dockerfile")
-_RECIPE_LABEL = "selu-bridge.recipe"
+RECIPE_LABEL = "selu-bridge.recipe"
 _REGISTRY_PROBE_SECONDS = 8
 
 
@@ -30,20 +30,26 @@ def ensure_base_image(say: Callable[[str], None], tag: str = BASE_IMAGE) -> None
     requirements = " ".join(f"{name}=={version(name)}" for name in ("grpcio", "protobuf"))
     files = [_RECIPE, *sorted(kit.glob("*.py"))]
     recipe = digest(requirements, *(file.read_text() for file in files))
+    if has_recipe(tag, recipe):
+        return
     with engine.connect() as api, engine.engine_faults():
-        image = inspect(api, tag)
-        if image and (image["Config"]["Labels"] or {}).get(_RECIPE_LABEL) == recipe:
-            return
         python = _python_image(api, say)
     say(f"Building {tag} from {python}")
     with tempfile.TemporaryDirectory() as context:
         shutil.copy(_RECIPE, Path(context, "Dockerfile"))
         shutil.copytree(kit, Path(context, "selu_kit"), ignore=shutil.ignore_patterns("__py*"))
         run_docker(
-            *("build", "--force-rm", "--tag", tag, "--label", f"{_RECIPE_LABEL}={recipe}"),
+            *("build", "--force-rm", "--tag", tag, "--label", f"{RECIPE_LABEL}={recipe}"),
             *("--build-arg", f"PYTHON={python}", "--build-arg", f"REQUIREMENTS={requirements}"),
             context,
         )
+
+
+def has_recipe(tag: str, recipe: str) -> bool:
+    """Whether the image is there, and was built from the files that have this hash."""
+    with engine.connect() as api, engine.engine_faults():
+        image = inspect(api, tag)
+    return image is not None and (image["Config"]["Labels"] or {}).get(RECIPE_LABEL) == recipe
 
 
 def _python_image(api: docker.APIClient, say: Callable[[str], None]) -> str:

@@ -8,6 +8,8 @@ import docker
 from selu_bridge.core.environment import is_offline
 from selu_bridge.images.base_image import ensure_base_image
 from selu_bridge.images.docker_build import build_image, run_docker
+from selu_bridge.images.dockerfile import Dockerfile
+from selu_bridge.images.server_bases import DEBIAN_PACKAGES, ensure_server_base
 from selu_bridge.manifests.agent_file import package_root
 from selu_bridge.manifests.capability import Capability
 from selu_bridge.manifests.parsing.text_files import require_inside
@@ -43,6 +45,9 @@ class Builder:
         main, base = context / "Dockerfile", context / "Dockerfile.base"
         for path in (context, main, base):
             require_inside(path, package_root(capability.folder))
+        for need in Dockerfile(main.read_text(errors="replace")).needs({}):
+            if need.image in DEBIAN_PACKAGES:
+                ensure_server_base(need.image, self.say)
         if base.is_file():
             self.say(f"Building {capability.id}'s {base.name}")
             arguments["BASE_IMAGE"] = f"{tag}-base"

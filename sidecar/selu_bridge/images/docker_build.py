@@ -1,9 +1,13 @@
 """Runs `docker build`, with BuildKit or the legacy builder. Offline, it contacts no registry."""
 
 import contextlib
+import io
 import os
+import signal
 import subprocess
 import tempfile
+import threading
+from collections import deque
 from pathlib import Path
 
 import docker
@@ -87,16 +91,25 @@ def _has_buildkit() -> bool:
     return subprocess.run(["docker", "buildx", "version"], capture_output=True).returncode == 0
 
 
-def run_docker(*arguments: str, **variables: str) -> None:
+def run_docker(*arguments: str, seconds: float | None = None, **variables: str) -> None:
     """Runs the docker command. Unlike the SDK, it uses BuildKit and the user's registry logins."""
-    done = subprocess.run(
+    with subprocess.Popen(
         ["docker", *arguments],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         stdin=subprocess.DEVNULL,
         env=os.environ | _VARIABLES | variables,
         errors="replace",
-    )
-    if done.returncode:
-        tail = "\n".join(done.stdout.splitlines()[-20:])
+    ) as process:
+        timer = threading.Timer(seconds, process.kill) if seconds else None
+        if timer:
+            timer.start()
+        # Only the end is kept, as a build can print without limit.
+        output = process.stdout or io.StringIO()
+        tail = "".join(deque(iter(lambda: output.readline(2000), ""), maxlen=30)).rstrip()
+        if timer:
+            timer.cancel()
+    if process.returncode == -signal.SIGKILL and seconds:
+        raise RuntimeFault(f"docker {arguments[0]} was stopped after {seconds:g} s:\n{tail}")
+    if process.returncode:
         raise RuntimeFault(f"docker {arguments[0]} failed:\n{tail}")

@@ -31,13 +31,20 @@ def pull_for_site(
 ) -> None:
     with engine.connect() as api, engine.engine_faults():
         for capability in capabilities:
-            name = capability.manifest.image
-            check_registry(name, private_hosts)
-            say(f"Pulling {name}")
-            pinned = _by_digest(api, name)
-            _pull(api, name, pinned, limits, say)
+            pinned = pull_without_login(api, capability.manifest.image, private_hosts, limits, say)
             api.tag(pinned, *parse_repository_tag(own_tag(capability)))
     ensure_base_image(say)
+
+
+def pull_without_login(
+    api: docker.APIClient, name: str, private_hosts: Sequence[HostRule], limits: Limits, say: Say
+) -> str:
+    """Returns the image's name with its digest."""
+    check_registry(name, private_hosts)
+    say(f"Pulling {name}")
+    pinned = _by_digest(api, name)
+    _pull(api, name, pinned, limits, say)
+    return pinned
 
 
 def check_registry(image: str, private_hosts: Sequence[HostRule]) -> None:

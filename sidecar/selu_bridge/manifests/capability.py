@@ -75,7 +75,7 @@ class Capability:
     # From the package's agent.yaml.
     session_idle_seconds: float = 1800
     isolates_threads: bool = False
-    # Dialect M2 expects credentials in environment variables instead of config_json.
+    # Dialect M2 and MCP servers expect credentials in environment variables instead of config_json.
     credentials_in_environment: bool = False
     translations: Translations = field(default_factory=Translations)
     # By locale, and prompt.md itself under "default".
@@ -89,6 +89,13 @@ class Capability:
         if self.manifest.sharing.idle_timeout_seconds is not None:
             return self.manifest.sharing.idle_timeout_seconds
         return 300 if self.manifest.is_shared else self.session_idle_seconds
+
+    def in_environment(self, config: Mapping[str, str]) -> dict[str, str]:
+        """The part of a call's config that its container gets as environment variables."""
+        if self.manifest.is_mcp:
+            return dict(config)
+        declared = self.manifest.credentials if self.credentials_in_environment else []
+        return {one.name: config[one.name] for one in declared if one.name in config}
 
     def call_seconds(self, limits: Limits) -> float:
         return self.manifest.bridge.timeout_seconds or limits.call_seconds

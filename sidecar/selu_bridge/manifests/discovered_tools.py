@@ -1,4 +1,4 @@
-"""Reads the list of tools that a dynamic capability's container returns."""
+"""Reads the list of tools that a running container returns."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -20,23 +20,38 @@ def with_discovered_tools(
 ) -> tuple[Capability, list[Problem]]:
     """Returns the capability with the tools in `answer`, and the problems of those left out.
 
+    If its manifest lists the tools, the answer can change or drop those, but adds none.
     Raises BridgeError if the list as a whole is unusable.
     """
+    manifest, kept = capability.manifest, {}
+    asked = "tools/list" if manifest.is_mcp else manifest.discovery_tool_name
+    entries = _entries(answer, f"{asked} returned", manifest.is_mcp, limits)
+    problems = []
+    if manifest.tool_source == "manifest":
+        digests = {name: entry["bridge"]["digest"] for name, entry in entries.items()}
+        own = capability.tools
+        kept = {n: t for n, t in own.items() if t.spec.bridge.digest in (None, digests.get(n))}
+        entries = {n: entry for n, entry in entries.items() if n in own and n not in kept}
+        if changed := ", ".join(sorted(own.keys() - kept.keys())):
+            message = f"The server has changed or dropped {changed} since it was wrapped."
+            problems.append(Problem("warning", str(capability.file), 1, message))
     with closing(SchemaWorker(limits)) as worker:
-        return _read_tools(capability, answer, limits, Admission(worker, limits, "max_json_bytes"))
+        admission = Admission(worker, limits, "max_json_bytes")
+        tools, more = _read_tools(capability, entries, limits, admission)
+    return replace(capability, tools=kept | tools), problems + more
 
 
 def _read_tools(
-    capability: Capability, answer: object, limits: Limits, admission: Admission
-) -> tuple[Capability, list[Problem]]:
+    capability: Capability, entries: dict[str, JsonObject], limits: Limits, admission: Admission
+) -> tuple[dict[str, Tool], list[Problem]]:
     manifest = capability.manifest
     lines, taken = LineIndex(capability.file), UniqueNames()
     tools: dict[Location, Tool] = {}
     problems = []
-    entries = _entries(answer, f"{manifest.discovery_tool_name} returned", limits)
+    lister = None if manifest.is_mcp else manifest.discovery_tool_name
     # Sorted, so that the server's order affects neither the list nor which tool keeps a name.
     for name, entry in sorted(entries.items()):
-        if name in (manifest.discovery_tool_name, *manifest.bridge.hooks.names):
+        if name in (lister, *manifest.bridge.hooks.names):
             continue
         at = (name[:100],)
         try:
@@ -48,10 +63,10 @@ def _read_tools(
             found = list(error.problems)
         prefix = f"Discovered tool {preview(name)}:"
         problems += [replace(p, message=_encodable(f"{prefix} {p.message}")) for p in found]
-    return replace(capability, tools=with_lint_warnings(tools, lines, admission)), problems
+    return with_lint_warnings(tools, lines, admission), problems
 
 
-def _entries(answer: object, prefix: str, limits: Limits) -> dict[str, JsonObject]:
+def _entries(answer: object, prefix: str, is_mcp: bool, limits: Limits) -> dict[str, JsonObject]:
     def invalid(what: str) -> BridgeError:
         return BridgeError(_encodable(f"{prefix} {what}."))
 
@@ -80,6 +95,13 @@ def _entries(answer: object, prefix: str, limits: Limits) -> dict[str, JsonObjec
             "input_schema": entry["input_schema"],
             "recommended_policy": policy if policy in ("allow", "ask", "block") else None,
         }
+        if is_mcp:
+            # Our client has worked these two out, and not the server.
+            ours = entry.get("bridge", {})
+            entries[name]["bridge"] = {
+                "digest": ours.get("digest"),
+                "attachments": ours.get("attachments", False),
+            }
     return entries
 
 

@@ -128,7 +128,7 @@ class _Loader:
             views,
             session_idle_seconds=agent.session.idle_timeout_minutes * 60,
             isolates_threads=agent.session.isolation == "per_thread",
-            credentials_in_environment=parsed.is_from_guide,
+            credentials_in_environment=parsed.is_from_guide or manifest.is_mcp,
             translations=translations,
             prompts=read_prompts(file.parent, root, self.catalog.problems),
             has_siblings=has_siblings,

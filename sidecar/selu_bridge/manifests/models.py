@@ -30,6 +30,8 @@ class ToolAdditions(Section):
     deduplicate_seconds: int = Field(0, ge=0, le=24 * 3600)
     background: bool = False
     prepare: Text | None = None
+    attachments: bool = False
+    digest: Text | None = None
 
 
 class ToolSpec(Section):
@@ -144,6 +146,9 @@ class Additions(Section):
     views: list[View] = Field(default_factory=list, max_length=10, fail_fast=True)
     timeout_seconds: PositiveFloat | None = None
     command: list[str] | None = Field(None, min_length=1, fail_fast=True)
+    protocol: Literal["grpc", "mcp"] = "grpc"
+    entrypoint: list[str] | None = Field(None, min_length=1, fail_fast=True)
+    args: list[str] = Field(default_factory=list, fail_fast=True)
 
 
 class Manifest(Section):
@@ -167,6 +172,17 @@ class Manifest(Section):
     @property
     def is_shared(self) -> bool:
         return self.sharing.mode == "shared"
+
+    @property
+    def is_mcp(self) -> bool:
+        return self.bridge.protocol == "mcp"
+
+    @cached_property
+    def personal_names(self) -> set[str]:
+        """The names in its config whose values differ from user to user."""
+        names = {one.name for one in self.credentials if one.scope == "user"}
+        names |= {"WP_USER_ID"} if self.bridge.caller else set()
+        return names | ({"WP_LOCALE"} if self.bridge.locale else set())
 
     @property
     def concurrency(self) -> int:

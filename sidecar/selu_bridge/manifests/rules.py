@@ -1,5 +1,6 @@
 """Checks the rules of a manifest that its models cannot, such as combinations and limits."""
 
+import re
 from collections.abc import Iterator
 
 from selu_bridge.core import names
@@ -9,11 +10,13 @@ from selu_bridge.manifests.models import Manifest
 from selu_bridge.schemas.errors import Location, dotted
 
 Violation = tuple[Location, str]
+_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 def violations(manifest: Manifest, limits: Limits) -> Iterator[Violation]:
     yield from _identity(manifest)
     yield from _combinations(manifest)
+    yield from _protocol(manifest)
     yield from _ceilings(manifest, limits)
     yield from _config_names(manifest)
     yield from _hosts(manifest)
@@ -43,6 +46,18 @@ def _combinations(manifest: Manifest) -> Iterator[Violation]:
         )
     if manifest.bridge.storage and not manifest.is_shared:
         yield ("bridge", "storage"), "One container mounts the storage. Set sharing.mode: shared."
+
+
+def _protocol(manifest: Manifest) -> Iterator[Violation]:
+    for key in ("entrypoint", "args"):
+        if getattr(manifest.bridge, key) and not manifest.is_mcp:
+            yield ("bridge", key), f"{key} needs bridge.protocol: mcp. Set that, or remove it."
+    if manifest.is_mcp and manifest.is_shared and manifest.personal_names:
+        yield (
+            ("sharing", "mode"),
+            f"An MCP server gets {', '.join(sorted(manifest.personal_names))} when it starts, so "
+            "its container is one user's. Set the mode to exclusive.",
+        )
 
 
 def _hosts(manifest: Manifest) -> Iterator[Violation]:
@@ -80,8 +95,11 @@ def _config_names(manifest: Manifest) -> Iterator[Violation]:
         declared += [(("bridge", "settings", "properties", name), name) for name in settings]
     seen = set()
     for location, name in declared:
-        if name.upper().startswith("WP_"):
+        # An MCP server chose its names without knowing of us.
+        if name.upper().startswith("WP_") and not manifest.is_mcp:
             yield location, f"Only the sidecar sets names that start with WP_. Rename {name}."
+        elif manifest.is_mcp and not _VARIABLE_NAME.fullmatch(name):
+            yield location, f"{name} becomes an environment variable. Use letters, digits and _."
         elif name in seen:
             yield location, f"{name} is declared twice among credentials and settings. Keep one."
         seen.add(name)

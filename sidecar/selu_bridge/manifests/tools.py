@@ -36,6 +36,22 @@ _FILES_NOTE = (
     'An attachment\'s artifact_id is the id of a media library item, such as "123", of an '
     "upload, or of a file from an earlier result."
 )
+_FOLDER_NOTE = (
+    f"Use paths in {names.FILES_FOLDER}: attachments are put there, and files written there are "
+    "returned to the user."
+)
+_ATTACHMENTS_PARAMETER = {
+    "type": "array",
+    "description": f"Files to put at {names.FILES_FOLDER}/FILENAME first.",
+    "items": {
+        "type": "object",
+        "properties": {
+            "artifact_id": {"type": "string", "description": "The file's id."},
+            "filename": {"type": "string", "description": "By default its own."},
+        },
+        "required": ["artifact_id"],
+    },
+}
 
 
 @contextmanager
@@ -68,6 +84,14 @@ def read_tool(
         raise ManifestError(source.error((*at, "bridge", "destructive"), message))
 
     declared_input = modernize(coerce_numbers(spec.input_schema))
+    if spec.bridge.attachments:
+        own = declared_input.get("properties", {})
+        if not isinstance(own, dict) or "attachments" in own:
+            message = "This adds a parameter attachments, which the tool has already. Remove it."
+            raise ManifestError(source.error((*at, "bridge", "attachments"), message))
+        declared_input = declared_input | {
+            "properties": own | {"attachments": _ATTACHMENTS_PARAMETER}
+        }
     portable = PortableSchema(declared_input, admission.budget)
     with schema_errors_at(source, (*at, "input_schema")):
         arguments = admission.admit(declared_input)
@@ -92,7 +116,7 @@ def read_tool(
         warnings.append(source.warning((*at, "recommended_policy"), message))
 
     # Clients show a model the tool's description, but often not that of the schema's root.
-    notes = [input_schema.pop("description", "")]
+    notes = [input_schema.pop("description", ""), _FOLDER_NOTE if spec.bridge.attachments else ""]
     attachment = input_schema["properties"].get("attachments", {}).get("items", {})
     if "artifact_id" in attachment.get("properties", {}):
         notes.append(_FILES_NOTE)

@@ -1,4 +1,4 @@
-"""Installs packages for sites: it first summarizes an archive, then installs it as a job."""
+"""Installs packages for sites: it summarizes an archive or a server, then installs it as a job."""
 
 import asyncio
 import contextlib
@@ -23,13 +23,17 @@ from selu_bridge.egress.policy import Policy
 from selu_bridge.images.builder import Say
 from selu_bridge.images.pulling import check_registry
 from selu_bridge.manifests.capability import Capability
-from selu_bridge.packages import messages, tree
-from selu_bridge.packages.contents import Contents, read_contents
+from selu_bridge.packages import messages, servers, tree
+from selu_bridge.packages.contents import read_contents
 from selu_bridge.packages.installer import Installer
+from selu_bridge.packages.servers import SiteWrapping
 from selu_bridge.packages.sources import PackageSource
+from selu_bridge.runtimes.base import Runtime
 from selu_bridge.state.folder import State
 from selu_bridge.state.packages import Origin, Package
 from selu_bridge.storage.site_data import SiteData
+from selu_bridge.wrapping.server import Server
+from selu_bridge.wrapping.sources import read_pasted
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +44,8 @@ Fetch = Callable[[Path], Awaitable[str]]
 @dataclass(frozen=True)
 class _Staged:
     summary: messages.Summary
-    archive: Path
+    # An archive in the folder, or an MCP server.
+    content: Path | Server
     folder: contextlib.ExitStack
 
 
@@ -52,6 +57,7 @@ class InstallJobs:
         state: State,
         registry: Registry,
         site_data: SiteData,
+        runtime: Runtime,
         private_hosts: tuple[HostRule, ...],
         limits: Limits,
     ) -> None:
@@ -60,6 +66,7 @@ class InstallJobs:
         self._scratch = site_data.scratch
         self._private_hosts = private_hosts
         self._limits = limits
+        self._wrapping = SiteWrapping(runtime, private_hosts, limits)
         self._staged: dict[str, _Staged] = {}
         self._jobs: dict[str, tuple[messages.Job, asyncio.Task[None]]] = {}
 
@@ -104,11 +111,41 @@ class InstallJobs:
             source = await fetch(archive)
             summarize = partial(self._summary, tenant, query, archive, source)
             summary = await offload_long(tenant, summarize)
-            earlier = self._staged.get(tenant)
-            self._staged[tenant] = _Staged(summary, archive, stack.pop_all())
-            if earlier:
-                stack.enter_context(earlier.folder)
+            await self._stage(tenant, _Staged(summary, archive, stack.pop_all()))
         return summary
+
+    async def inspect_server(
+        self, tenant: str, query: messages.InspectQuery, pasted: messages.PastedServer
+    ) -> messages.Summary:
+        """Only reads the text. Nothing of the server runs before it is installed."""
+        server, summary = await offload_long(tenant, partial(self._read, tenant, query, pasted))
+        await self._stage(tenant, _Staged(summary, server, contextlib.ExitStack()))
+        return summary
+
+    async def _stage(self, tenant: str, staged: _Staged) -> None:
+        earlier, self._staged[tenant] = self._staged.get(tenant), staged
+        if earlier:
+            await asyncio.to_thread(earlier.folder.close)
+
+    def _read(
+        self, tenant: str, query: messages.InspectQuery, pasted: messages.PastedServer
+    ) -> tuple[Server, messages.Summary]:
+        updated = (p.capabilities[0] for p in self.packages(tenant) if p.handle == query.update)
+        server = read_pasted(pasted.source, pasted.id or next(updated, None))
+        server.add_system_packages([pasted.system_packages])
+        if server.kind == "docker":
+            check_registry(server.package, self._private_hosts)
+        replaced = self._replaced(tenant, server.id, [server.id], query.update)
+        return server, messages.Summary(
+            staged=secrets.token_hex(16),
+            name=replaced.name if replaced else server.id,
+            source=str(server),
+            sha256="",
+            replaces=replaced and messages.PackageReport.of(replaced),
+            capabilities=[servers.described(server, self._limits)],
+            warnings=[],
+            notes=list(dict.fromkeys(server.notes)),
+        )
 
     def _summary(
         self, tenant: str, query: messages.InspectQuery, archive: Path, source: str
@@ -119,7 +156,8 @@ class InstallJobs:
             tree.require_links_inside(files)
             contents = read_contents(files, source, limits)
             checksum = hashlib.file_digest(file, "sha256").hexdigest()
-        replaced = self._replaced(tenant, contents, query.update)
+        ids = [capability.id for capability in contents.capabilities]
+        replaced = self._replaced(tenant, contents.name, ids, query.update)
         for capability in contents.capabilities:
             check_registry(capability.manifest.image, self._private_hosts)
         return messages.Summary(
@@ -132,13 +170,15 @@ class InstallJobs:
             warnings=contents.warnings,
         )
 
-    def _replaced(self, tenant: str, contents: Contents, handle: str | None) -> Package | None:
+    def _replaced(
+        self, tenant: str, name: str, ids: list[str], handle: str | None
+    ) -> Package | None:
         operators = set(map(names.slug, self._registry.installed))
-        for capability in contents.capabilities:
-            if capability.slug in operators:
-                raise BridgeError(f"The sidecar's operator already serves {capability.id}.")
+        for capability_id in ids:
+            if names.slug(capability_id) in operators:
+                raise BridgeError(f"The sidecar's operator already serves {capability_id}.")
         own = [package for package in self.packages(tenant) if package.tenant]
-        wanted = handle or f"{tenant}/{contents.name}"
+        wanted = handle or f"{tenant}/{name}"
         found = next((package for package in own if package.handle == wanted), None)
         if handle and not found:
             raise BridgeError(f"There is no package {handle} to update.")
@@ -158,9 +198,7 @@ class InstallJobs:
         del self._staged[origin.tenant]
         ids = [capability["id"] for capability in staged.summary.capabilities]
         job = messages.Job(id=staged_id, name=staged.summary.name, capabilities=ids)
-        run = partial(self._run_job, origin, staged, job)
-        task = asyncio.create_task(offload_long(origin.tenant, run))
-        self._jobs[origin.tenant] = (job, task)
+        self._jobs[origin.tenant] = (job, asyncio.create_task(self._run_job(origin, staged, job)))
         return job
 
     def job(self, tenant: str, job_id: str) -> messages.Job:
@@ -173,16 +211,26 @@ class InstallJobs:
         remove = partial(installer.remove, request.handle, delete_data=request.delete_data)
         return await offload_long(tenant, remove)
 
-    def _run_job(self, origin: Origin, staged: _Staged, job: messages.Job) -> None:
+    async def _run_job(self, origin: Origin, staged: _Staged, job: messages.Job) -> None:
         installer = self._installer(origin, lambda step: setattr(job, "message", step))
-        source = PackageSource(str(staged.archive), shown_as=staged.summary.source)
-        try:
+        summary, tenant = staged.summary, origin.tenant
+
+        def install(source: PackageSource) -> None:
+            if summary.replaces:
+                installer.update(summary.replaces.handle, source)
+            else:
+                installer.install(source)
+
+        def install_archive() -> None:
             with staged.folder:
-                if staged.summary.replaces:
-                    installer.update(staged.summary.replaces.handle, source)
-                else:
-                    installer.install(source)
-            log.info("Tenant %s installed %s from %s", origin.tenant, job.name, source)
+                install(PackageSource(str(staged.content), shown_as=summary.source))
+
+        try:
+            if isinstance(staged.content, Server):
+                await self._wrapping.run(tenant, staged.content, installer.say, install)
+            else:
+                await offload_long(tenant, install_archive)
+            log.info("Tenant %s installed %s from %s", tenant, job.name, summary.source)
             job.state = "done"
         except (BridgeError, OSError) as error:
             job.message, job.state = str(error), "failed"

@@ -17,12 +17,14 @@ from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.limits import Limits
 from selu_bridge.egress.hosts import HostRule
 from selu_bridge.images.builder import Builder, Say
+from selu_bridge.images.docker_build import run_docker
 from selu_bridge.images.pulling import pull_for_site
 from selu_bridge.packages import cleanup
 from selu_bridge.packages.contents import Contents, read_contents
 from selu_bridge.packages.sources import PackageSource
 from selu_bridge.packages.tree import fingerprint, require_links_inside
 from selu_bridge.runtimes.base import RuntimeFault
+from selu_bridge.runtimes.docker.images import own_tag
 from selu_bridge.state.folder import State
 from selu_bridge.state.packages import Origin, Package
 
@@ -43,7 +45,7 @@ class Installer:
     limits: Limits
     say: Say
     with_images: bool
-    # Set if a site installs. It sees only its tenant's packages, and can only pull images.
+    # Set if a site installs. It sees only its tenant's packages, and gets no Dockerfile built.
     site: Origin | None = None
     private_hosts: Sequence[HostRule] = ()
 
@@ -58,13 +60,13 @@ class Installer:
     def update(self, name: str, source: PackageSource) -> Package:
         """Replaces a package's files, or brings back a removed package with its data."""
         with self._transaction():
-            earlier = self._find(name)
+            earlier = self.find(name)
             with _on_error_append(f"{earlier.name} is as it was."):
                 return self._add_revision(source, earlier)
 
     def remove(self, name: str, *, delete_data: bool) -> Package:
         with self._transaction():
-            found = self._find(name)
+            found = self.find(name)
             # Otherwise repeating the command would delete an earlier package's data of that name.
             if delete_data and not found.revision and name != found.handle:
                 raise BridgeError(
@@ -140,7 +142,9 @@ class Installer:
             installed_by=earlier.installed_by if earlier else self.site,
         )
         self._require_unique(package)
-        if self.site:
+        if source.image and self.with_images:
+            run_docker("tag", "--", source.image, own_tag(contents.capabilities[0]))
+        elif self.site:
             pull_for_site(contents.capabilities, self.private_hosts, self.limits, self.say)
         else:
             pulled = earlier.pulled_images if earlier else []
@@ -191,7 +195,7 @@ class Installer:
                 f"`selu-bridge remove {package.handle} --delete-data` again."
             ) from error
 
-    def _find(self, name: str) -> Package:
+    def find(self, name: str) -> Package:
         """Finds by handle, name or sole capability id. Prefers installed packages to removed."""
         packages = [p for p in self.state.packages() if self._tenant in (None, p.tenant)]
         own = [package for package in packages if package.tenant == self._tenant]

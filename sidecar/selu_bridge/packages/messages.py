@@ -24,8 +24,16 @@ class Download(Body):
     sha256: str | None = None
 
 
+class PastedServer(Body):
+    """An MCP server to inspect."""
+
+    source: str = Field(description="What `selu-bridge wrap` takes, but no path.")
+    id: Name | None = None
+    system_packages: str = Field("", max_length=1000, description="Debian's, with spaces between.")
+
+
 class InstallRequest(SiteBody):
-    """Asks to install the archive that was inspected last."""
+    """Asks to install what was inspected last."""
 
     staged: Name
     site_url: str = Field("", max_length=2048)
@@ -66,15 +74,16 @@ class PackageList(BaseModel):
 
 
 class Summary(BaseModel):
-    """What an inspected archive holds and asks for."""
+    """What an inspected archive or MCP server holds and asks for."""
 
     staged: str = Field(description="Names exactly these bytes, until the tenant inspects another.")
     name: str
     source: str
-    sha256: str
+    sha256: str = Field(description="Empty for an MCP server.")
     replaces: PackageReport | None
     capabilities: list[JsonObject]
     warnings: list[str]
+    notes: list[str] = Field([], description="What was changed or left out of a server's source.")
 
 
 class Job(BaseModel):

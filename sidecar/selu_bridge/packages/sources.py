@@ -17,6 +17,7 @@ from selu_bridge.packages.tree import CHUNK, IS_SPECIAL, TreeWriter, refusal, to
 
 DOWNLOAD_SECONDS = 900
 _TIMEOUT_SECONDS = 30
+_SERVERS = "For an MCP server, write uvx://PACKAGE, npx://PACKAGE or docker://IMAGE."
 # Not copied from a folder.
 _EXCLUDED = (".git", ".venv", "__pycache__")
 # File managers add these beside the folder that they pack.
@@ -33,12 +34,15 @@ class PackageSource:
         *,
         proxy: str | None = None,
         shown_as: str = "",
+        image: str = "",
     ) -> None:
         """`proxy` marks a site's download, which needs no checksum if it uses HTTPS."""
         # A file's name may end in a space, but no URL does.
         self._is_url = bool(re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]*://", location))
         self._location = location = location.strip() if self._is_url else location
         self._proxy = proxy
+        # The image of its one capability, if that has just been built or pulled.
+        self.image = image
         self._shown_as = shown_as
         self._sha256 = None if sha256 is None else _checksum(sha256)
         if self._is_url:
@@ -47,9 +51,13 @@ class PackageSource:
             if self._sha256 is None and proxy and not location.lower().startswith("https://"):
                 raise BridgeError("An address without https:// needs the archive's checksum.")
             if self._sha256 is None and not proxy:
-                raise BridgeError("A URL needs its checksum. Add --sha256 with the publisher's.")
+                raise BridgeError(
+                    "A URL needs its checksum. Add --sha256 with the publisher's. It must lead to "
+                    "a package's archive: a remote MCP server cannot be installed, as its code "
+                    "runs outside the sandbox."
+                )
         elif not location or not (Path(location).is_dir() or Path(location).is_file()):
-            raise BridgeError(f"Found no folder or archive at {location!r}.")
+            raise BridgeError(f"Found no folder or archive at {location!r}. {_SERVERS}")
         elif Path(location).is_dir() and self._sha256:
             raise BridgeError("A folder has no checksum. Leave out --sha256, or name an archive.")
 

@@ -53,9 +53,7 @@ class Lifecycle:
                 raise error
             await stack.enter_async_context(self.sessions.hold(launch))
             instance = await self.runtime.start(launch)
-            client = self.create_client(
-                launch.capability, instance.host, instance.port, self.limits
-            )
+            client = self.create_client(launch.capability, instance, self.limits)
             worker = Worker(launch, instance, client, self.limits, self.history)
             await worker.await_ready()
             stack.push_async_callback(worker.stop)

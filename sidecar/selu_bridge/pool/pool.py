@@ -152,11 +152,11 @@ class Pool:
             message = f"{launch.capability.id} was changed or removed while the call waited."
             raise CallError("overloaded", message)
         slot = self._slots.get(launch.owner)
-        # A container that has credentials in its environment must be replaced to get new ones.
-        if slot and slot.launch.secrets != launch.secrets:
+        # A container that has its config in its environment must be replaced to get another.
+        if slot and slot.launch.config != launch.config:
             self._retire(slot)
             spare = self._slots.get(launch.owner.spare_owner)
-            if spare and spare.launch.secrets == slot.launch.secrets:
+            if spare and spare.launch.config == slot.launch.config:
                 self._retire(spare)
             slot = None
         if slot is None:
@@ -178,7 +178,7 @@ class Pool:
         # The spare is not used while this owner's previous container is still stopping.
         if spare is None or self._supervisor.has(launch.owner):
             return None
-        if (spare.launch.image_id, spare.launch.secrets) != (launch.image_id, launch.secrets):
+        if (spare.launch.image_id, spare.launch.config) != (launch.image_id, launch.config):
             self._retire(spare)
             return None
         self._slots[launch.owner] = self._slots.pop(spare_owner)
@@ -193,7 +193,7 @@ class Pool:
         if spare is None:
             if (
                 own is None
-                or own.launch.secrets != launch.secrets
+                or own.launch.config != launch.config
                 or self._is_outdated(launch, None)
                 or len(self._supervisor.live) >= self._limits.max_containers
                 or sum(slot.is_spare for slot in self._supervisor.live) >= self._limits.max_spares

@@ -40,7 +40,7 @@ class Slot:
     def worker_if_free(self, launch: Launch) -> Worker | None:
         """The worker, if it can take this call without any waiting."""
         is_free = self.start_ended.is_set() and not self.call_limit.is_full
-        fits = self.worker and self.worker.is_connected and self.launch.secrets == launch.secrets
+        fits = self.worker and self.worker.is_connected and self.launch.config == launch.config
         return self.worker if is_free and fits else None
 
     async def end_within(self, grace: float) -> None:

@@ -55,7 +55,7 @@ class Worker:
         self.crash: str | None = None
         # A message that tells its first caller that their earlier container's state is gone.
         self.notice: str | None = None
-        at_start = [instance.gateway.secret, *launch.secrets.values()]
+        at_start = [instance.gateway.secret, *launch.secrets]
         self.credentials = ContainerSecrets(at_start, is_shared=launch.owner.user is None)
         # Only the replica that started it knew which credentials it was given.
         self.credentials.may_hold_unknown_secrets = self.was_taken_over
@@ -72,10 +72,14 @@ class Worker:
     async def await_ready(self) -> None:
         """Waits until the container can take calls. If it never can, removes it and raises."""
         try:
-            await await_ready(self._id, self.instance, self._client, self._limits.start_seconds)
+            with self.instance.gateway.watch() as traffic:
+                await await_ready(self._id, self.instance, self._client, self._limits.start_seconds)
             await self.instance.settle()
         except BaseException as error:
             self._failure = "did not become ready"
+            # The owner can grant a host that it needs for its start.
+            refused = [await self.credentials.for_log(host) for host in traffic.refused]
+            self._history.add_refusals(self.launch.owner, refused, traffic.private)
             await self._log_output()
             await self.stop()
             if isinstance(error, NotReady):
@@ -122,8 +126,8 @@ class Worker:
         """Runs a tool or a hook, or lists the tools."""
         send = self._client.list_tools if invocation.is_listing else self._client.invoke
         async with self._request(seconds):
-            data, error = await send(invocation, seconds)
-        return await offload_if_large(len(data), lambda: read_result(data, error, self._limits))
+            reply = await send(invocation, seconds)
+        return await offload_if_large(len(reply.result), lambda: read_result(reply, self._limits))
 
     async def upload(self, upload: Upload, seconds: float) -> str:
         async with self._request(seconds):
@@ -152,6 +156,8 @@ class Worker:
             return CallError(reason.code, f"{reason} The tool was stopped.", "maybe")
         if isinstance(error, protocol.RequestFailedError):
             return CallError("tool_error", str(error), error.ran)
+        if isinstance(error, protocol.ToolChangedError):
+            return CallError("stale_pin", str(error))
         if isinstance(error, protocol.ResultTooLargeError):
             return result_too_large(self._limits)
         self.is_unusable = True
@@ -159,7 +165,7 @@ class Worker:
             # The tool may still be working, and only removing its container stops it.
             self._failure = f"gave no answer within its limit of {seconds:g} s"
             return CallError("timeout", self._failure_message(self._failure), "maybe")
-        ending = await self._ending(_EXIT_NOTICE_SECONDS) or "dropped the connection"
+        ending = str(error) or await self._ending(_EXIT_NOTICE_SECONDS) or "dropped the connection"
         self._record_death(ending)
         await self._log_output()
         return CallError(

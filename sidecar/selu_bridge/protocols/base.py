@@ -6,6 +6,11 @@ from typing import NamedTuple, Protocol
 
 from selu_bridge.core.errors import BridgeError, Ran
 
+# In one call's arguments, and in one result.
+MAX_FILES = 20
+# The key under which arguments and results name a file that the capability holds.
+REMOTE_ID = "capability_artifact_id"
+
 
 @dataclass(frozen=True)
 class Invocation:
@@ -21,6 +26,8 @@ class Invocation:
     pseudonym: str
     # It asks for a dynamic capability's tools.
     is_listing: bool = False
+    # A hash of how the server described the tool when it was accepted.
+    digest: str | None = None
 
 
 class Reply(NamedTuple):
@@ -28,6 +35,16 @@ class Reply(NamedTuple):
 
     result: bytes
     error: str = ""
+    # The files that came with the answer and so need no download, by their ids.
+    files: Mapping[str, bytes] = {}
+
+
+class Introduction(NamedTuple):
+    """What a server says of itself. Any of it may be empty."""
+
+    label: str = ""
+    description: str = ""
+    advice: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,6 +72,10 @@ class RequestFailedError(ClientError):
         self.ran: Ran = ran
 
 
+class ToolChangedError(ClientError):
+    """The server has changed or dropped the tool, so the request was not sent."""
+
+
 class ResultTooLargeError(ClientError):
     """The tool ran, and its answer is over the client's size limit."""
 
@@ -64,11 +85,17 @@ class TimedOutError(ClientError):
 
 
 class ConnectionLostError(ClientError):
-    """The connection broke after the request may have been sent."""
+    """The connection broke after the request may have been sent.
+
+    If the client itself hung up, the message says what the server did, as in "printed too much".
+    """
 
 
 class ToolClient(Protocol):
     """A connection to one running capability. It must never send a request twice."""
+
+    # Known once it is ready.
+    introduction: Introduction
 
     @property
     def is_connected(self) -> bool:

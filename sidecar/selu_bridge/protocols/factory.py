@@ -6,9 +6,13 @@ from selu_bridge.core.limits import Limits
 from selu_bridge.manifests.capability import Capability
 from selu_bridge.protocols.base import ToolClient
 from selu_bridge.protocols.grpc.client import GrpcClient
+from selu_bridge.protocols.mcp.client import McpClient
+from selu_bridge.runtimes.base import Instance
 
-ClientFactory = Callable[[Capability, str, int, Limits], ToolClient]
+ClientFactory = Callable[[Capability, Instance, Limits], ToolClient]
 
 
-def create_client(capability: Capability, host: str, port: int, limits: Limits) -> ToolClient:
-    return GrpcClient(capability.id, host, port, limits.max_json_bytes)
+def create_client(capability: Capability, instance: Instance, limits: Limits) -> ToolClient:
+    if instance.stdio:
+        return McpClient(instance.stdio, limits, capability.manifest.is_shared)
+    return GrpcClient(capability.id, instance.host, instance.port, limits.max_json_bytes)

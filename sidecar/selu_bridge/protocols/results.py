@@ -1,8 +1,9 @@
 """Reads a tool's reply as JSON, and decides whether it is a success."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from pydantic_core import from_json
@@ -10,6 +11,7 @@ from pydantic_core import from_json
 from selu_bridge.core import jsontext
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.limits import Limits
+from selu_bridge.protocols.base import Reply
 
 # Matches a lone surrogate escape. Group 1 has what is kept: a pair, or an escaped backslash.
 _SURROGATES = re.compile(
@@ -24,6 +26,8 @@ class Result:
     value: object
     # The capability's own bytes if they are valid JSON, so that no number is rewritten.
     json: bytes
+    # As in `Reply`.
+    files: Mapping[str, bytes] = field(default_factory=dict)
 
     @classmethod
     def of(cls, value: object) -> Self:
@@ -36,7 +40,8 @@ def result_too_large(limits: Limits) -> CallError:
     return CallError("too_large", message, "yes")
 
 
-def read_result(data: bytes, error: str, limits: Limits) -> Result:
+def read_result(reply: Reply, limits: Limits) -> Result:
+    data, error, files = reply
     if error:
         raise CallError("tool_error", error, "yes")
     if len(data) > limits.max_json_bytes:
@@ -50,7 +55,7 @@ def read_result(data: bytes, error: str, limits: Limits) -> Result:
         raise CallError("too_large", message, "yes")
     if failure := _failure_in(result.value):
         raise CallError("tool_error", failure, "yes")
-    return result
+    return replace(result, files=files) if files else result
 
 
 def _parsed(data: bytes) -> Result:

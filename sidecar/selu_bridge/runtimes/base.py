@@ -9,6 +9,7 @@ from selu_bridge.egress.gateway import Gateway
 from selu_bridge.egress.policy import Policy
 from selu_bridge.manifests.capability import Capability
 from selu_bridge.runtimes.launch import Launch, Volume
+from selu_bridge.runtimes.stdio.streams import Stdio
 
 
 class RuntimeFault(BridgeError):  # noqa: N818 - RuntimeError is taken
@@ -26,6 +27,8 @@ class Instance(Protocol):
     port: int
     image_id: str
     gateway: Gateway
+    # Only an MCP server has it.
+    stdio: Stdio | None
 
     async def apply(self, policy: Policy) -> None:
         """Enforces this egress policy from now on. Cheap if the policy has not changed."""

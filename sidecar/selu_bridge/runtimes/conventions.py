@@ -1,6 +1,8 @@
-"""Ports, ids and labels that the Docker and Kubernetes runtimes share."""
+"""Ports, paths, ids and labels that the runtimes share."""
 
+# Beside an MCP server, our helper listens on it.
 GRPC_PORT = 50051
+FILES_VARIABLE = "SELU_BRIDGE_FILES"
 # The same on every network, so that one firewall rule can name it.
 PROXY_PORT = 18888
 UID = 1000

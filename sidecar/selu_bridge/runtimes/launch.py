@@ -1,16 +1,20 @@
 """Describes a container to be started: its capability, its owner and its volumes."""
 
+import re
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from selu_bridge.core.jsontext import digest
+from selu_bridge.core.names import FILES_FOLDER
 from selu_bridge.core.shares import Person
 from selu_bridge.egress.policy import Policy
 from selu_bridge.manifests.capability import Capability
+from selu_bridge.runtimes.conventions import FILES_VARIABLE
 
 VolumeKind = Literal["storage", "workspace", "cache"]
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 @dataclass(frozen=True)
@@ -64,8 +68,8 @@ class Launch:
     # An id and never a tag, which could have moved since the definition was accepted.
     image_id: str
     policy: Policy = field(default_factory=Policy)
-    # The site's credentials, for a capability that reads them from its environment.
-    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # The credentials and settings that the capability reads from its environment.
+    config: Mapping[str, str] = field(default_factory=dict, repr=False)
     # It serves one request, such as for its tools, so it gets no volumes and no start or stop hook.
     is_temporary: bool = False
     # Set for a spare, which starts before its user is known. It replaces the session id.
@@ -73,8 +77,32 @@ class Launch:
 
     @property
     def may_have_spare(self) -> bool:
-        """Whether it can be started in advance: it is per-user, but mounts no volume."""
-        return self.owner.session is not None and not self.is_temporary and not self.volumes
+        """Whether it can be started in advance: it is per-user, but gets nothing of the user's."""
+        if self.owner.session is None or self.is_temporary or self.volumes:
+            return False
+        return not (self.config and self.capability.manifest.personal_names & self.config.keys())
+
+    @property
+    def secrets(self) -> list[str]:
+        declared = self.capability.manifest.credentials
+        return [self.config[one.name] for one in declared if one.name in self.config]
+
+    @property
+    def arguments(self) -> list[str]:
+        """`bridge.args`, with the value of each credential or setting that they name."""
+        manifest = self.capability.manifest
+        declared = [one.name for one in manifest.credentials]
+        declared += self.capability.settings.schema["properties"]
+        values = dict.fromkeys(declared, "") | dict(self.config)
+        return [
+            _VARIABLE.sub(lambda found: values.get(found[1], found[0]), argument)
+            for argument in manifest.bridge.args
+        ]
+
+    @property
+    def files_megabytes(self) -> int:
+        """The size of an MCP server's folder for files. They are in memory, so half is left."""
+        return self.capability.manifest.resources.max_memory_mb // 2
 
     def spare(self) -> "Launch":
         return replace(self, owner=self.owner.spare_owner, spare_id=str(uuid.uuid4()))
@@ -110,9 +138,11 @@ class Launch:
     def environment(self) -> dict[str, str]:
         session = self.spare_id or self.owner.session
         sharing = {"SELU_SHARED": "true"} if session is None else {"SELU_SESSION_ID": session}
-        return {**self.secrets, "SELU_CAPABILITY_ID": self.capability.id, **sharing}
+        return {**self.config, "SELU_CAPABILITY_ID": self.capability.id, **sharing}
 
     @property
     def container_environment(self) -> dict[str, str]:
         paths = {volume.variable: volume.path for volume in self.volumes}
+        if self.capability.manifest.is_mcp:
+            paths[FILES_VARIABLE] = FILES_FOLDER
         return {"HOME": "/tmp", **self.environment, **paths}  # noqa: S108 - the container's own

@@ -2,15 +2,20 @@
 
 import asyncio
 import os
+import re
+import shlex
 import shutil
 import sys
 import tarfile
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from ipaddress import IPv4Network
 from pathlib import Path
 
+from selu_bridge.core.names import FILES_FOLDER
 from selu_bridge.core.ports import free_port
 from selu_bridge.core.processes import Child
 from selu_bridge.egress.gateway import Gateway
@@ -18,10 +23,14 @@ from selu_bridge.egress.policy import Policy
 from selu_bridge.manifests.capability import Capability
 from selu_bridge.runtimes import disk_usage
 from selu_bridge.runtimes.base import RuntimeFault
+from selu_bridge.runtimes.conventions import FILES_VARIABLE
 from selu_bridge.runtimes.launch import Launch, Volume
+from selu_bridge.runtimes.stdio import helper_script
+from selu_bridge.runtimes.stdio.streams import Stdio, through_pipes
 
 # An allow-list, so that none of the sidecar's secrets is inherited.
 _INHERITED = ("HOME", "LANG", "LC_ALL", "TMPDIR", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR")
+_PATH_IN_FOLDER = re.compile(rf"(?<![\w.-]){FILES_FOLDER}(?![\w.-])")
 
 
 def search_path() -> str:
@@ -40,16 +49,25 @@ class ProcessInstance:
         self.port = free_port()
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= launch.environment | gateway.environment
-        environment |= {
-            "PATH": search_path(),
-            "PORT": str(self.port),
-            "PYTHONUNBUFFERED": "1",
-            "SELU_BRIDGE_LISTEN": self.host,
-        }
+        environment |= {"PATH": search_path(), "PYTHONUNBUFFERED": "1"}
         for volume in launch.volumes:
             (volumes / volume.name).mkdir(parents=True, exist_ok=True)
             environment[volume.variable] = str(volumes / volume.name)
         command = launch.capability.manifest.bridge.command or []
+        self._files: tempfile.TemporaryDirectory[str] | None = None
+        self.stdio: Stdio | None = None
+        if launch.capability.manifest.is_mcp:
+            self._files = tempfile.TemporaryDirectory(prefix="selu-", ignore_cleanup_errors=True)
+            folder = self._files.name
+            # A process has no mounts, so what names the folder is changed to its real path.
+            moved = partial(_PATH_IN_FOLDER.sub, lambda _: folder)
+            settings = launch.capability.settings.schema["properties"].keys() & launch.config.keys()
+            environment |= {name: moved(launch.config[name]) for name in settings}
+            environment[FILES_VARIABLE] = folder
+            command = self._with_helper([*command, *map(moved, launch.arguments)], folder)
+            self.stdio = Stdio(self.host, self.port, gateway.secret, folder)
+        else:
+            environment |= {"PORT": str(self.port), "SELU_BRIDGE_LISTEN": self.host}
         readable, writable = os.pipe()
         self._lines: deque[bytes] = deque(maxlen=50)
         self._reader = threading.Thread(target=self._collect, args=[readable], daemon=True)
@@ -58,6 +76,13 @@ class ProcessInstance:
             self._child = Child(command, writable, environment, launch.capability.folder)
         finally:
             os.close(writable)
+
+    def _with_helper(self, command: list[str], folder: str) -> list[str]:
+        """Starts the helper in the command's process group, so that the two end together."""
+        helper = [sys.executable, "-I", "-S", helper_script.__file__]
+        helper += [folder, self.host, str(self.port), "--pipes"]
+        script = f'({shlex.join(helper)} &); exec "$@"'
+        return ["/bin/sh", "-c", script, "sh", *through_pipes(command, folder)]
 
     def _collect(self, descriptor: int) -> None:
         with os.fdopen(descriptor, "rb") as output:
@@ -79,11 +104,14 @@ class ProcessInstance:
     async def log_tail(self) -> str:
         if await self.ending():
             await asyncio.to_thread(self._reader.join, 0.1)
-        return b"".join(self._lines).decode(errors="replace")
+        own = b"".join(self._lines).decode(errors="replace")
+        return own + (await self.stdio.log_tail() if self.stdio else "")
 
     async def stop(self) -> None:
         try:
             await asyncio.to_thread(self._child.stop, 3)
+            if self._files:
+                await asyncio.to_thread(self._files.cleanup)
         finally:
             await self.gateway.close()
 

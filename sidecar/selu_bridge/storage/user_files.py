@@ -107,7 +107,7 @@ class UserFiles:
             if same_result and sum(map(_counted, sizes)) > self._limits.max_files_mb * MIB:
                 raise CallError("too_large", f"Together the files are over {self._quota}.")
             await asyncio.to_thread(self._check_total, size)
-            metadata = {"filename": _safe_name(filename), "mime_type": _safe_type(mime_type)}
+            metadata = {"filename": safe_name(filename), "mime_type": _safe_type(mime_type)}
             # Written last, because a file counts as complete once its metadata exists.
             await asyncio.to_thread(path.with_suffix(".json").write_text, json.dumps(metadata))
         except BaseException as error:
@@ -215,7 +215,7 @@ def _delete(path: Path) -> None:
     path.unlink(missing_ok=True)
 
 
-def _safe_name(filename: str) -> str:
+def safe_name(filename: str) -> str:
     last = re.split(r"[/\\]", filename)[-1]
     return "".join(filter(str.isprintable, last)).strip(" .")[-150:] or "document.bin"
 

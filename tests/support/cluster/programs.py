@@ -5,8 +5,8 @@ import shutil
 import sys
 
 from selu_bridge.core.errors import BridgeError
-from selu_bridge.demo.apt import has_apt, private_apt
 from selu_bridge.demo.cache import cached
+from selu_bridge.images.apt import has_apt, private_apt
 from support.cluster.client import run
 
 # From 1.35 the kubelet refuses cgroup v1.

@@ -6,7 +6,6 @@ import subprocess
 import pytest
 
 from selu_bridge.core.environment import cache_folder
-from selu_bridge.demo.apt import has_apt, private_apt
 from selu_bridge.demo.cache import cached
 from selu_bridge.demo.downloads import DEBIAN_SUITE
 from selu_bridge.demo.programs import (
@@ -17,6 +16,7 @@ from selu_bridge.demo.programs import (
     private_program,
     private_root,
 )
+from selu_bridge.images.apt import has_apt, private_apt
 
 # In the order in which they must be loaded.
 _MORE_EXTENSIONS = ("igbinary", "redis", "pdo", "pdo_sqlite", "sqlite3")

@@ -67,6 +67,17 @@ def router(app: Application) -> APIRouter:
         with changing_packages(request):
             return await app.installs.inspect(tenant, query, fetch)
 
+    @routes.post("/inspect-server")
+    async def inspect_server(
+        tenant: Tenant,
+        query: Annotated[messages.InspectQuery, Query()],
+        body: messages.PastedServer,
+        request: Request,
+    ) -> messages.Summary:
+        """Says what would be installed for an MCP server, and runs nothing of it."""
+        with changing_packages(request):
+            return await app.installs.inspect_server(tenant, query, body)
+
     @routes.post("/install")
     async def install(
         tenant: Tenant, body: messages.InstallRequest, request: Request

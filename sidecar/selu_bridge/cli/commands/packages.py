@@ -1,23 +1,35 @@
 """Commands that install, update, remove and list packages."""
 
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from selu_bridge.cli import options
 from selu_bridge.cli.options import RuntimeName, StateFolder, state_in
 from selu_bridge.cli.terminal import say
+from selu_bridge.core.environment import DEFAULT_SUBNET
+from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.limits import Limits
 from selu_bridge.state.packages import Package
 
 if TYPE_CHECKING:
     from selu_bridge.packages.installer import Installer
+    from selu_bridge.packages.sources import PackageSource
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="As `selu-bridge list` shows it.")]
 SourceArgument = Annotated[
-    str, typer.Argument(metavar="SOURCE", help="A folder, a tar.gz or zip archive, or its URL.")
+    str,
+    typer.Argument(
+        metavar="SOURCE",
+        help="A folder, a tar.gz or zip archive, its URL, or an MCP server as `wrap` takes it.",
+    ),
 ]
+Words = list[str] | None
 Checksum = Annotated[
     str | None, typer.Option(metavar="HEX", help="The archive's checksum. A URL needs it.")
 ]
@@ -28,35 +40,52 @@ Runtime = Annotated[
 
 def install(
     source: SourceArgument,
+    arguments: options.ServerArguments = None,
     sha256: Checksum = None,
     state: StateFolder = None,
     runtime: Runtime = "docker",
+    wanted_id: options.ServerId = None,
+    env: options.ServerVariables = None,
+    system_package: options.SystemPackages = None,
+    host: options.ServerHosts = None,
+    subnet: options.Subnet = DEFAULT_SUBNET,
 ) -> None:
     """Copy a package into the state folder, and build or pull its images.
 
+    An MCP server is wrapped first.
+
     Example: selu-bridge install capabilities/bike-workshop
     """
-    from selu_bridge.packages.sources import PackageSource
-
-    package = PackageSource(source, sha256)
-    _announce("Installed", _installer(state, runtime).install(package))
+    installer = _installer(state, runtime)
+    for_server = (arguments, env, system_package, host)
+    with _package(source, sha256, wanted_id, for_server, subnet) as package:
+        _announce("Installed", installer.install(package))
 
 
 def update(
     name: Name,
     source: SourceArgument,
+    arguments: options.ServerArguments = None,
     sha256: Checksum = None,
     state: StateFolder = None,
     runtime: Runtime = "docker",
+    env: options.ServerVariables = None,
+    system_package: options.SystemPackages = None,
+    host: options.ServerHosts = None,
+    subnet: options.Subnet = DEFAULT_SUBNET,
 ) -> None:
     """Replace a package, or bring back a removed one. It keeps its data and credentials.
 
     Example: selu-bridge update bike-workshop capabilities/bike-workshop
     """
-    from selu_bridge.packages.sources import PackageSource
+    from selu_bridge.wrapping.sources import names_a_server
 
-    package = PackageSource(source, sha256)
-    _announce("Updated", _installer(state, runtime).update(name, package))
+    installer = _installer(state, runtime)
+    own_id = installer.find(name).capabilities[0] if names_a_server(source) else None
+    with _package(
+        source, sha256, own_id, (arguments, env, system_package, host), subnet
+    ) as package:
+        _announce("Updated", installer.update(name, package))
 
 
 def remove(
@@ -97,6 +126,37 @@ def list_(state: StateFolder = None) -> None:
         say(f"  {', '.join(package.capabilities)}, from {package.source}")
     if not packages:
         say(f"No package is installed in {stored.folder}.")
+
+
+@contextmanager
+def _package(
+    source: str,
+    sha256: str | None,
+    wanted_id: str | None,
+    for_server: tuple[Words, Words, Words, Words],
+    subnet: str,
+) -> Iterator["PackageSource"]:
+    """`for_server` has an MCP server's arguments, variables, system packages and hosts."""
+    from selu_bridge.cli import servers
+    from selu_bridge.packages.servers import as_package
+    from selu_bridge.packages.sources import PackageSource
+    from selu_bridge.wrapping.sources import names_a_server
+
+    if not names_a_server(source):
+        package = PackageSource(source, sha256)
+        if wanted_id or any(for_server):
+            raise BridgeError(
+                f"{package} is a package. Arguments, --id, --env, --system-package and --host are "
+                "only for an MCP server."
+            )
+        yield package
+        return
+    if sha256:
+        raise BridgeError("An MCP server has no checksum. Leave out --sha256, and name a version.")
+    server = servers.read_server(source, wanted_id, *for_server)
+    with as_package(partial(servers.wrapper, server, subnet)) as package:
+        servers.show_notes(server)
+        yield package
 
 
 def _installer(state: Path | None, runtime: RuntimeName) -> "Installer":

@@ -8,7 +8,7 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from selu_bridge.protocols import base
-from selu_bridge.protocols.base import Invocation, Reply, Upload
+from selu_bridge.protocols.base import Introduction, Invocation, Reply, Upload
 from selu_bridge.protocols.grpc.contract import Contract
 from selu_bridge.protocols.grpc.other_contracts import detect_contract
 
@@ -21,6 +21,8 @@ _CONNECT_SECONDS = 0.25
 
 class GrpcClient:
     """One gRPC channel to one container."""
+
+    introduction = Introduction()
 
     def __init__(self, capability_id: str, host: str, port: int, max_result_bytes: int) -> None:
         self._capability_id = capability_id

@@ -10,18 +10,24 @@ from pathlib import Path
 import docker
 from docker.errors import NotFound
 
+from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.core.limits import MIB
+from selu_bridge.core.names import FILES_FOLDER
 from selu_bridge.egress import relay
 from selu_bridge.egress.gateway import Gateway
 from selu_bridge.egress.policy import Policy
-from selu_bridge.manifests.models import Resources
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.conventions import GRPC_PORT, PROXY_PORT, RELAY_START_SECONDS
+from selu_bridge.runtimes.conventions import GRPC_PORT, NOBODY, PROXY_PORT, RELAY_START_SECONDS, UID
 from selu_bridge.runtimes.docker import helper_containers, spec
 from selu_bridge.runtimes.docker.engine import Engine, remove_container
 from selu_bridge.runtimes.docker.networks import remove_network
+from selu_bridge.runtimes.launch import Launch
+from selu_bridge.runtimes.stdio.streams import HELPER_CODE, Stdio
 
 STOP_GRACE_SECONDS = 3
 _RELAY_CODE = Path(relay.__file__).read_text()
+# Runs two scripts in one container, which saves the start of another.
+_BOTH = "import os, sys; a, b = sys.argv.pop(1), sys.argv.pop(1); exec(a if os.fork() else b)"
 _INSPECT_SECONDS = 0.5
 
 
@@ -37,19 +43,24 @@ class Container:
 
     engine: Engine
     name: str
-    resources: Resources
-    image_id: str
+    launch: Launch
     host: str
     gateway: Gateway
     labels: dict[str, str]
     on_end: Callable[[], None]
+    stdio: Stdio | None
     port: int = GRPC_PORT
     # Held while the relay starts, so that simultaneous calls start one and a stop misses none.
     _changing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
+    def __post_init__(self) -> None:
+        self.image_id = self.launch.image_id
+        self.resources = self.launch.capability.manifest.resources
+
     async def apply(self, policy: Policy) -> None:
         self.gateway.apply(policy)
-        if policy.allows_something and not self.gateway.relay_is_up.is_set():
+        # An MCP server starts with no hosts, and the relay reports those that it looks up.
+        if (policy.allows_something or self.stdio) and not self.gateway.relay_is_up.is_set():
             async with self._changing:
                 if not self.gateway.relay_is_up.is_set():
                     await self.engine.run(self._start_relay)
@@ -58,10 +69,16 @@ class Container:
     def _start_relay(self, api: docker.APIClient) -> None:
         if ending := self._ending(api):
             raise RuntimeFault(f"The container {ending} before its network was ready.")
-        beside = {"NetworkMode": f"container:{self.name}"}
-        helper_containers.start(
-            api, self.name, self.labels, _RELAY_CODE, beside, self.gateway.environment
-        )
+        code, uid = [_RELAY_CODE], NOBODY
+        settings: JsonObject = {"NetworkMode": f"container:{self.name}"}
+        if self.stdio:
+            code, uid = [_BOTH, _RELAY_CODE, HELPER_CODE, FILES_FOLDER, "", str(self.port)], UID
+            # The attachments that it writes count as its memory.
+            memory = (64 + self.launch.files_megabytes) * MIB
+            settings |= {"Memory": memory, "MemorySwap": memory, "PidsLimit": 32}
+            settings["VolumesFrom"] = [self.name]
+        environment = self.gateway.environment
+        helper_containers.start(api, self.name, self.labels, code, settings, environment, uid)
 
     async def _await_relay(self) -> None:
         name = helper_containers.name_for(self.name)
@@ -101,6 +118,8 @@ class Container:
         return f"exited with status {state['ExitCode']}"
 
     async def log_tail(self) -> str:
+        if self.stdio:
+            return await self.stdio.log_tail()
         output = await self.engine.run(lambda api: api.logs(self.name, tail=50))
         return output.decode(errors="replace")
 

@@ -21,16 +21,17 @@ def start(
     api: docker.APIClient,
     container: str,
     labels: dict[str, str],
-    code: str,
+    code_and_arguments: list[str],
     settings: JsonObject,
-    environment: dict[str, str],
+    environment: dict[str, str] | None = None,
+    uid: int = NOBODY,
 ) -> None:
     remove(api, container)
     config = {
         "Image": BASE_IMAGE,
-        "Cmd": ["python", "-I", "-S", "-c", code],
-        "User": f"{NOBODY}:{NOBODY}",
-        "Env": [f"{name}={value}" for name, value in environment.items()],
+        "Cmd": ["python", "-I", "-S", "-c", *code_and_arguments],
+        "User": f"{uid}:{uid}",
+        "Env": [f"{name}={value}" for name, value in (environment or {}).items()],
         "Labels": labels,
         "HostConfig": {
             **spec.HARDENING,

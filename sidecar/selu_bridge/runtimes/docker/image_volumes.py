@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import docker
 
 from selu_bridge.core.jsontext import JsonObject
-from selu_bridge.runtimes.docker import helper_containers
+from selu_bridge.runtimes.docker import helper_containers, spec
 from selu_bridge.runtimes.docker.volumes import prepare_volume
 from selu_bridge.runtimes.launch import Volume
 
@@ -22,10 +22,7 @@ def add_mounts(config: JsonObject, image: JsonObject) -> list[str]:
     for path in paths:
         # What is written counts as the container's memory, so half is left for its processes.
         size = settings["Memory"] // 2 // len(paths)
-        options = {"type": "tmpfs", "device": "tmpfs", "o": f"size={size},nosuid,nodev"}
-        # The volume has no name, so the engine removes it along with the container.
-        volume = {"NoCopy": True, "DriverConfig": {"Name": "local", "Options": options}}
-        settings["Mounts"].append({"Type": "volume", "Target": path, "VolumeOptions": volume})
+        settings["Mounts"].append(spec.memory_mount(path, f"size={size},nosuid,nodev"))
     # Keep the image's own HOME if it lies in such a volume, as it is then writable.
     for variable in image.get("Env") or []:
         name, _, value = variable.partition("=")
@@ -45,9 +42,7 @@ def filled(
     try:
         # A tmpfs volume is emptied when no running container mounts it, so a helper holds it.
         holding = {"NetworkMode": "none", "VolumesFrom": [container]}
-        helper_containers.start(
-            api, container, labels, "import signal; signal.pause()", holding, {}
-        )
+        helper_containers.start(api, container, labels, ["import signal; signal.pause()"], holding)
         created = api.inspect_container(container)
         names = {mount["Destination"]: mount.get("Name") for mount in created["Mounts"]}
         for path in paths:

@@ -16,9 +16,13 @@ BASE_IMAGE = "selu-bridge-python"
 
 def own_tag(capability: Capability) -> str:
     """Returns our tag for a capability. It depends on the folder, so packages never share one."""
-    if revision := installed_revision(capability.folder):
-        return f"selu-bridge/{capability.slug}:{_revision_tag(revision)}"
-    return f"selu-bridge/{capability.slug}:{digest(str(capability.folder.resolve()))[:12]}"
+    return tag_for(capability.slug, capability.folder)
+
+
+def tag_for(slug: str, folder: Path) -> str:
+    if revision := installed_revision(folder):
+        return f"selu-bridge/{slug}:{_revision_tag(revision)}"
+    return f"selu-bridge/{slug}:{digest(str(folder.resolve()))[:12]}"
 
 
 def _revision_tag(revision: Path) -> str:

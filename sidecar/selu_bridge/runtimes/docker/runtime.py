@@ -2,6 +2,9 @@
 
 import asyncio
 import contextlib
+import secrets
+import socket
+from collections.abc import AsyncIterator
 from functools import partial
 from ipaddress import IPv4Network
 from pathlib import Path
@@ -10,14 +13,17 @@ import docker
 
 from selu_bridge.core.jsontext import JsonObject, digest
 from selu_bridge.egress.gateway import Gateway, allow_many_connections
+from selu_bridge.egress.policy import Policy
 from selu_bridge.manifests.capability import Capability
 from selu_bridge.runtimes.base import RuntimeFault
-from selu_bridge.runtimes.conventions import PROXY_PORT, SIDECAR_LABEL
+from selu_bridge.runtimes.conventions import GRPC_PORT, PROXY_PORT, SIDECAR_LABEL
 from selu_bridge.runtimes.docker import engine, image_volumes, images, spec, volumes
+from selu_bridge.runtimes.docker.attach import attach
 from selu_bridge.runtimes.docker.container import Container, remove
 from selu_bridge.runtimes.docker.leftovers import LeftoverRemover, remove_labelled
-from selu_bridge.runtimes.docker.networks import create_network
+from selu_bridge.runtimes.docker.networks import create_network, remove_network
 from selu_bridge.runtimes.launch import Launch, Volume
+from selu_bridge.runtimes.stdio.streams import Stdio
 from selu_bridge.state.packages import installed_revision
 
 
@@ -64,6 +70,7 @@ class DockerRuntime:
             return [f"{capability.id} has no image. Run {remedy}."]
         manifest = capability.manifest
         has_egress = manifest.network.mode != "none" or manifest.bridge.site_access
+        has_egress = has_egress or manifest.is_mcp
         if has_egress and not await self._engine.run(lambda api: api.images(images.BASE_IMAGE)):
             return [f"{capability.id} needs {images.BASE_IMAGE} for its relay. Run {remedy}."]
         return []
@@ -89,6 +96,7 @@ class DockerRuntime:
         key = digest(self._sidecar_id, launch.spare_id or launch.owner.key)[:16]
         name = f"selu-bridge-{launch.capability.slug[:30]}-{key}"
         gateway, release = Gateway(launch.policy), partial(self._leftovers.release, name)
+        stdio = None
         await self._leftovers.hold(name)
         try:
             block = await self._engine.run(lambda api: self._prepare(api, launch, name))
@@ -97,10 +105,11 @@ class DockerRuntime:
             config = spec.container(self._sidecar_id, launch, name, gateway.environment)
             endpoint = {"IPAMConfig": {"IPv4Address": host}}
             config["NetworkingConfig"] = {"EndpointsConfig": {name: endpoint}}
-            await self._engine.run(lambda api: _run(api, name, config))
-            resources, labels = launch.capability.manifest.resources, config["Labels"]
+            if attached := await self._engine.run(lambda api: _run(api, name, config)):
+                stdio = Stdio(host, GRPC_PORT, gateway.secret)
+                await stdio.attach(attached)
             container = Container(
-                self._engine, name, resources, launch.image_id, host, gateway, labels, release
+                self._engine, name, launch, host, gateway, config["Labels"], release, stdio
             )
             try:
                 await container.apply(launch.policy)
@@ -110,11 +119,29 @@ class DockerRuntime:
                     raise
             return container
         except BaseException:
+            if stdio:
+                stdio.close()
             await gateway.close()
             with contextlib.suppress(RuntimeFault):
                 await self._engine.run(lambda api: remove(api, name))
             release()
             raise
+
+    @contextlib.asynccontextmanager
+    async def network_for_builds(self, policy: Policy) -> AsyncIterator[tuple[str, Gateway]]:
+        """Yields the name of an internal network, and the proxy that is its only way out."""
+        name, gateway = f"selu-bridge-build-{secrets.token_hex(8)}", Gateway(policy)
+        labels = {SIDECAR_LABEL: self._sidecar_id}
+        await self._leftovers.hold(name)
+        try:
+            create = partial(create_network, name=name, subnet=self._subnet, labels=labels)
+            await _open_gateway(gateway, str((await self._engine.run(create))[1]), None)
+            yield name, gateway
+        finally:
+            await gateway.close()
+            with contextlib.suppress(RuntimeFault):
+                await self._engine.run(lambda api: remove_network(api, name))
+            self._leftovers.release(name)
 
     def _prepare(self, api: docker.APIClient, launch: Launch, name: str) -> IPv4Network:
         remove(api, name)
@@ -124,14 +151,17 @@ class DockerRuntime:
         return create_network(api, name, self._subnet, labels)
 
 
-def _run(api: docker.APIClient, name: str, config: JsonObject) -> None:
+def _run(api: docker.APIClient, name: str, config: JsonObject) -> socket.socket | None:
+    """Starts the container. Returns its standard streams, if it has an input."""
     paths = image_volumes.add_mounts(config, api.inspect_image(config["Image"])["Config"] or {})
     api.create_container_from_config(config, name)
     with image_volumes.filled(api, name, paths, config["Labels"]):
+        attached = attach(api, name) if config.get("OpenStdin") else None
         api.start(name)
+    return attached
 
 
-async def _open_gateway(gateway: Gateway, address: str, client: str) -> None:
+async def _open_gateway(gateway: Gateway, address: str, client: str | None) -> None:
     try:
         await gateway.open(address, PROXY_PORT, client)
     except OSError as error:

@@ -2,6 +2,7 @@
 
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import MIB
+from selu_bridge.core.names import FILES_FOLDER
 from selu_bridge.manifests.models import Resources
 from selu_bridge.runtimes.conventions import SIDECAR_LABEL, UID
 from selu_bridge.runtimes.launch import Launch
@@ -30,9 +31,16 @@ def volume_mount(name: str, path: str) -> JsonObject:
     return {"Type": "volume", "Source": name, "Target": path, "VolumeOptions": {"NoCopy": True}}
 
 
+def memory_mount(path: str, options: str) -> JsonObject:
+    """A tmpfs that a helper can mount too. It has no name, so it is removed with its container."""
+    driver = {"Name": "local", "Options": {"type": "tmpfs", "device": "tmpfs", "o": options}}
+    volume = {"NoCopy": True, "DriverConfig": driver}
+    return {"Type": "volume", "Target": path, "VolumeOptions": volume}
+
+
 def container(sidecar_id: str, launch: Launch, network: str, proxy: dict[str, str]) -> JsonObject:
     environment = launch.container_environment | proxy
-    return {
+    config: JsonObject = {
         "Image": launch.image_id,
         "User": f"{UID}:{UID}",
         "Env": [f"{name}={value}" for name, value in environment.items()],
@@ -43,6 +51,20 @@ def container(sidecar_id: str, launch: Launch, network: str, proxy: dict[str, st
             "Mounts": [volume_mount(volume.name, volume.path) for volume in launch.volumes],
         },
     }
+    if launch.capability.manifest.is_mcp:
+        _add_stdio(config, launch)
+    return config
+
+
+def _add_stdio(config: JsonObject, launch: Launch) -> None:
+    # With StdinOnce the server's input ends when the sidecar does, even if that is killed.
+    config |= {"OpenStdin": True, "StdinOnce": True, "Cmd": launch.arguments or None}
+    if entrypoint := launch.capability.manifest.bridge.entrypoint:
+        config["Entrypoint"] = entrypoint
+    # The engine would log the standard output, and so every result.
+    config["HostConfig"]["LogConfig"] = {"Type": "none"}
+    options = f"size={launch.files_megabytes}m,uid={UID},gid={UID},mode=700,noexec,nosuid,nodev"
+    config["HostConfig"]["Mounts"].append(memory_mount(FILES_FOLDER, options))
 
 
 def restrictions(resources: Resources, network: str) -> JsonObject:

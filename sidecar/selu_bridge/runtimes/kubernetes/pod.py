@@ -14,6 +14,7 @@ from selu_bridge.runtimes.kubernetes import pod_status
 from selu_bridge.runtimes.kubernetes.cluster import POLL_SECONDS, Cluster
 from selu_bridge.runtimes.kubernetes.spec import MAIN_CONTAINER
 from selu_bridge.runtimes.replicated import TransferableInstance
+from selu_bridge.runtimes.stdio.streams import Stdio
 from selu_bridge.state.replicas import Replicas
 
 _LOG_BYTES = 2**20
@@ -37,19 +38,21 @@ class Pod(TransferableInstance):
     was_running: bool
     host: str = ""
     port: int = GRPC_PORT
+    stdio: Stdio | None = None
     _has_seen_relay: bool = False
 
     async def apply(self, policy: Policy) -> None:
         self.gateway.apply(policy)
         deadline = time.monotonic() + RELAY_START_SECONDS
-        while policy.allows_something and self._is_relay_pending():
+        is_needed = policy.allows_something or self.stdio is not None
+        while is_needed and self._is_relay_pending():
             if time.monotonic() > deadline:
                 raise RuntimeFault(
                     "The pod's network relay did not reach the proxy. Check the Service `egress` "
                     "and the NetworkPolicy."
                 )
             await asyncio.sleep(POLL_SECONDS)
-        self._has_seen_relay = self._has_seen_relay or policy.allows_something
+        self._has_seen_relay = self._has_seen_relay or is_needed
 
     def _is_relay_pending(self) -> bool:
         """True only for a new pod: during a hand-over, the relay may connect to either replica."""
@@ -66,14 +69,14 @@ class Pod(TransferableInstance):
         return pod_status.ending(now if is_same else None)
 
     async def log_tail(self) -> str:
-        return await self.cluster.log(
-            self.resource["metadata"]["name"], MAIN_CONTAINER, 50, _LOG_BYTES
-        )
+        name = self.resource["metadata"]["name"]
+        own = await self.cluster.log(name, MAIN_CONTAINER, 50, _LOG_BYTES)
+        return own + (await self.stdio.log_tail() if self.stdio else "")
 
     async def hand_over(self) -> bool:
-        if self.replicas.own.is_leaving:
+        if stays := self.replicas.own.is_leaving and self.stdio is None:
             await self._close_gateway()
-        return self.replicas.own.is_leaving
+        return stays
 
     async def stop(self) -> None:
         try:

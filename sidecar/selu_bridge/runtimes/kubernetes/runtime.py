@@ -26,6 +26,7 @@ from selu_bridge.runtimes.kubernetes.proxy_router import ProxyRouter
 from selu_bridge.runtimes.kubernetes.settings import Settings, variable
 from selu_bridge.runtimes.launch import Launch, Owner, Volume
 from selu_bridge.runtimes.replicated import ReplicatedRuntime
+from selu_bridge.runtimes.stdio.streams import Stdio
 from selu_bridge.state.replicas import Replicas
 
 log = logging.getLogger(__name__)
@@ -99,7 +100,10 @@ class KubernetesRuntime(ReplicatedRuntime):
 
     async def unmet_needs(self, capability: Capability, image_id: str | None) -> list[str]:
         remedy = f"{capability.id} has no image. Name one in {variable('images')}."
-        return [need for need in (self._refusal, None if image_id else remedy) if need]
+        needs = [need for need in (self._refusal, None if image_id else remedy) if need]
+        if capability.manifest.is_mcp and not capability.manifest.bridge.entrypoint:
+            needs.append(f"On Kubernetes, {capability.id} needs bridge.entrypoint in its manifest.")
+        return needs
 
     async def start(self, launch: Launch) -> Pod:
         if self._refusal:
@@ -115,6 +119,8 @@ class KubernetesRuntime(ReplicatedRuntime):
                 await pod.stop()
             raise
         pod.host = running["status"]["podIP"]
+        if launch.capability.manifest.is_mcp:
+            pod.stdio = Stdio(pod.host, pod.port, pod.gateway.secret)
         return pod
 
     async def stop_orphans(self, owner: Owner) -> None:
@@ -170,7 +176,9 @@ class KubernetesRuntime(ReplicatedRuntime):
         found = await self._cluster.get("pod", spec.pod_name(self._sidecar_id, launch))
         gateway = Gateway(launch.policy, proxy_secret(found) if found else None)
         wanted = self._pod_spec(launch, gateway)
-        if found and (pod_status.ending(found) or _spec_hash(found) != _spec_hash(wanted)):
+        # An MCP session belongs to one connection, so it cannot be taken over.
+        is_same = found and _spec_hash(found) == _spec_hash(wanted)
+        if found and (pod_status.ending(found) or not is_same or launch.capability.manifest.is_mcp):
             await self._orphans.remove_when_released(found, self._limits.start_seconds)
             return None
         async with contextlib.AsyncExitStack() as undo:
@@ -186,12 +194,10 @@ class KubernetesRuntime(ReplicatedRuntime):
         return Pod(self._cluster, self._replicas, pod, launch.image_id, gateway, bool(found))
 
     def _pod_spec(self, launch: Launch, gateway: Gateway) -> JsonObject:
-        settings, manifest = self._settings, launch.capability.manifest
-        has_egress = launch.policy.allows_something or manifest.network.mode != "none"
+        settings = self._settings
         proxy = gateway.environment_at(str(settings.proxy_address), settings.proxy_port)
-        relay = settings.helper_image if has_egress else None
         return spec.capability_pod(
-            self._sidecar_id, launch, self._image(launch.capability), relay, proxy
+            self._sidecar_id, launch, self._image(launch.capability), settings.helper_image, proxy
         )
 
 

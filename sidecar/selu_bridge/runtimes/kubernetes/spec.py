@@ -4,9 +4,11 @@ import math
 from pathlib import Path
 
 from selu_bridge.core.jsontext import JsonObject, digest
+from selu_bridge.core.names import FILES_FOLDER
 from selu_bridge.egress import relay
 from selu_bridge.runtimes.conventions import GRPC_PORT, NOBODY, SIDECAR_LABEL, UID
 from selu_bridge.runtimes.launch import Launch, Owner, Volume
+from selu_bridge.runtimes.stdio.streams import HELPER_CODE, through_pipes
 
 MAIN_CONTAINER = "capability"
 # The NetworkPolicy selects pods by this label.
@@ -47,9 +49,10 @@ def claim(
 
 
 def capability_pod(
-    sidecar_id: str, launch: Launch, image: str, relay_image: str | None, proxy: dict[str, str]
+    sidecar_id: str, launch: Launch, image: str, helper_image: str, proxy: dict[str, str]
 ) -> JsonObject:
-    resources = launch.capability.manifest.resources
+    manifest = launch.capability.manifest
+    resources = manifest.resources
     limits = {
         "memory": f"{resources.max_memory_mb}Mi",
         "cpu": f"{math.ceil(resources.max_cpu_fraction * 1000)}m",
@@ -60,11 +63,13 @@ def capability_pod(
     main["resources"] = {"limits": limits, "requests": {"cpu": "10m"}}
     main["ports"] = [{"containerPort": GRPC_PORT}]
     containers = [main]
-    if relay_image:
-        relay_container = _container("relay", relay_image, NOBODY, proxy)
+    if launch.policy.allows_something or manifest.network.mode != "none" or manifest.is_mcp:
+        relay_container = _container("relay", helper_image, NOBODY, proxy)
         containers.insert(0, relay_container | _python(_RELAY_CODE, "--reconnect"))
     labels = owner_labels(sidecar_id, launch.owner) | CONFINED
     pod = _pod(pod_name(sidecar_id, launch), labels, containers, launch.volumes)
+    if manifest.is_mcp:
+        _add_stdio(pod, launch, _container("stdio", helper_image, UID, proxy))
     pod["metadata"]["annotations"] = launch.metadata | {
         IDLE_ANNOTATION: str(launch.capability.idle_seconds),
         # A replica takes a running pod over only if this hash matches the pod that it would start.
@@ -76,6 +81,22 @@ def capability_pod(
         if volume.kind == "cache":
             _require_same_node(pod, {"selu-bridge.cache": digest(volume.name)[:20]})
     return pod
+
+
+def _add_stdio(pod: JsonObject, launch: Launch, helper: JsonObject) -> None:
+    """Gives the server's streams to a helper, since a node logs all that a container prints."""
+    main = pod["spec"]["containers"][-1]
+    command = [*(launch.capability.manifest.bridge.entrypoint or []), *launch.arguments]
+    main["command"] = list(map(_escape_variables, through_pipes(command, FILES_FOLDER)))
+    helper |= _python(HELPER_CODE, FILES_FOLDER, "", str(GRPC_PORT), "--pipes")
+    # The attachments that it writes count as its memory.
+    limits = {"memory": f"{64 + launch.files_megabytes}Mi", "cpu": "1"}
+    helper["resources"] = {"limits": limits, "requests": {"cpu": "10m", "memory": "16Mi"}}
+    helper["volumeMounts"] = [{"name": "files", "mountPath": FILES_FOLDER}]
+    main["volumeMounts"] += helper["volumeMounts"]
+    folder = {"medium": "Memory", "sizeLimit": f"{launch.files_megabytes}Mi"}
+    pod["spec"]["volumes"].append({"name": "files", "emptyDir": folder})
+    pod["spec"]["containers"].insert(-1, helper)
 
 
 def helper_pod(

@@ -20,6 +20,7 @@ class Apt:
     """Runs apt with private package lists, but the system's mirrors, keys and proxies."""
 
     def __init__(self, scratch: Path, suite: str | None) -> None:
+        self.unpacked: list[str] = []
         self._debs = scratch / "cache/archives"
         (self._debs / "partial").mkdir(parents=True)
         (scratch / "lists/partial").mkdir(parents=True)
@@ -54,9 +55,15 @@ class Apt:
     def ignore_what_is_installed(self) -> None:
         self._options["Dir::State::status"] = "/dev/null"
 
-    def describe(self, package: str) -> str:
-        """Returns the package's record, or an empty string if there is no such package."""
-        return self._run("apt-cache", "show", "--no-all-versions", package, check=False)
+    def describe(self, *packages: str) -> str:
+        """Returns their records, or an empty string if there is no such package."""
+        return self._run("apt-cache", "show", "--no-all-versions", *packages, check=False)
+
+    def sources(self) -> str:
+        """A sources.list with the distribution's own mirrors."""
+        line = "$(LABEL) deb $(REPO_URI) $(RELEASE) $(COMPONENT)"
+        every = self._run("apt-get", "indextargets", "--format", line)
+        return "".join(dict.fromkeys(re.findall(r"(?m)^(?:Debian|Ubuntu)\S* (deb .+\n)", every)))
 
     def unpack(self, packages: Sequence[str], root: Path, *, with_dependencies: bool) -> None:
         """Unpacks packages into `root`, optionally with the dependencies that the system lacks."""
@@ -68,6 +75,7 @@ class Apt:
         for deb in self._debs.glob("*.deb"):
             _execute(["dpkg-deb", "--extract", str(deb), str(root)], self._debs, check=True)
             deb.unlink()
+            self.unpacked.append(deb.name.partition("_")[0])
 
     def _run(self, program: str, *arguments: str, check: bool = True) -> str:
         options = [f"-o={name}={value}" for name, value in self._options.items()]

@@ -3,6 +3,7 @@
 The packages are only unpacked, which takes seconds and no root, so their install scripts never run.
 """
 
+import re
 import shutil
 import ssl
 import tarfile
@@ -11,12 +12,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from selu_bridge.core.errors import BridgeError
-from selu_bridge.demo.apt import Apt, has_apt, private_apt
+from selu_bridge.images.apt import Apt, has_apt, private_apt
 from selu_bridge.runtimes.docker import engine
 
 _ALWAYS = ("bash", "coreutils", "dash", "grep", "libc-bin", "sed", "tzdata")
 _ACCOUNTS = {"root": 0, "www-data": 33, "mysql": 999}
 _UNNEEDED = ("./usr/share/doc", "./usr/share/man", "./usr/share/locale", "./usr/share/info")
+_CERTIFICATES = "etc/ssl/certs/ca-certificates.crt"
+_CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "PIP_CERT", "NODE_EXTRA_CA_CERTS")
+_STATUS_FIELD = re.compile(
+    r"(?m)^(?:Package|Version|Architecture|Essential|Multi-Arch|Provides|Maintainer): .*\n"
+)
 
 
 def import_debian_image(
@@ -34,8 +40,30 @@ def import_debian_image(
             tar.add(root, ".", filter=_kept)
         with engine.connect() as api, engine.engine_faults():
             changes = ["ENV PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8"]
+            changes += [f"ENV {name}=/{_CERTIFICATES}" for name in _CERTIFICATE_VARIABLES]
             repository, _, tag = name.partition(":")
             api.import_image_from_file(str(archive), repository, tag, changes=changes)
+
+
+def import_debian_with_apt(name: str, packages: Sequence[str]) -> None:
+    """Builds one in which a Dockerfile can install further packages."""
+
+    def customize(apt: Apt, root: Path) -> None:
+        (root / "etc/apt/sources.list").write_text(apt.sources())
+        # dpkg is told that they are installed, so that it leaves them as they are.
+        records = apt.describe(*apt.unpacked).split("\n\n")[:-1]
+        (root / "var/lib/dpkg/info").mkdir(parents=True, exist_ok=True)
+        (root / "var/lib/dpkg/status").write_text(
+            "".join(
+                "".join(_STATUS_FIELD.findall(f"{record}\n"))
+                + "Status: install ok installed\nDescription: unpacked\n\n"
+                for record in records
+            )
+        )
+        for package in apt.unpacked:
+            (root / f"var/lib/dpkg/info/{package}.list").touch()
+
+    import_debian_image(name, ["?essential", "apt", "ca-certificates", *packages], customize)
 
 
 def _add_basics(root: Path) -> None:
@@ -49,7 +77,7 @@ def _add_basics(root: Path) -> None:
     (root / "etc/passwd").write_text("".join(users))
     (root / "etc/group").write_text("".join(f"{n}:x:{gid}:\n" for n, gid in _ACCOUNTS.items()))
     if certificates := ssl.get_default_verify_paths().cafile:
-        shutil.copy(certificates, root / "etc/ssl/certs/ca-certificates.crt")
+        shutil.copy(certificates, root / _CERTIFICATES)
 
 
 def _kept(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:

@@ -1,0 +1,1 @@
+"""Writes a capability folder for an ordinary MCP server."""

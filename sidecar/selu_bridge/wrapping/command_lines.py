@@ -1,0 +1,118 @@
+"""Reads the command that a README gives for a server: one of uvx, npx or docker, or their like."""
+
+import re
+from collections.abc import Collection
+from pathlib import PureWindowsPath
+
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.wrapping.server import REMOTE, Kind, Server
+from selu_bridge.wrapping.values import add_arguments, add_variable
+
+_RUNNERS: dict[tuple[str, ...], Kind] = {
+    ("uvx",): "uvx", ("uv", "tool", "run"): "uvx", ("pipx", "run"): "uvx",
+    ("npx",): "npx", ("bunx",): "npx", ("pnpx",): "npx",
+    ("pnpm", "dlx"): "npx", ("yarn", "dlx"): "npx",
+    ("docker", "run"): "docker", ("podman", "run"): "docker",
+}  # fmt: skip
+# Every other flag in front of the package or the image is followed by a value.
+_WITHOUT_VALUE = {
+    "uvx": r"-[qvnU]+|--(no-\S+|quiet|verbose|refresh|isolated|upgrade|reinstall|offline"
+    r"|native-tls|system-certs)",
+    "npx": r"-[yqs]|--(no(-\S+)?|yes|quiet|silent|bun|prefer-\S+|ignore-\S+)",
+    "docker": r"-[itdPq]+|-[a-z][^=].*|--(rm|init|interactive|tty|detach|privileged|read-only|quiet"
+    r"|publish-all|no-healthcheck|oom-kill-disable|sig-proxy|use-api-socket)",
+}
+_PACKAGE = {
+    "uvx": re.compile(
+        r"(?P<name>[A-Za-z0-9][\w.-]*)(\[[\w,. -]*\])?((@|\s*[=<>~!]=?\s*)\w[\w.*+!,=<>~ -]*)?",
+        re.A,
+    ),
+    "npx": re.compile(r"(?P<name>(@\w[\w.-]*/)?\w[\w.-]*)(@[\w^~<>=*][\w.^~<>=*+ -]*)?", re.A),
+    "docker": re.compile(
+        r"(?P<name>([a-z0-9][\w.-]*(:\d+)?/)?[a-z0-9][a-z0-9._/-]*)"
+        r"(:\w[\w.-]*)?(@sha256:[0-9a-f]{64})?",
+        re.A,
+    ),
+}
+_PACKAGE_FLAGS = {"uvx": ("--from", "--spec"), "npx": ("-p", "--package"), "docker": ()}
+_HARMLESS = {"-y", "--yes", "-i", "--interactive", "--rm", "-q", "--quiet", "--silent", "--init"}
+
+
+def runner_of(words: list[str]) -> tuple[Kind, list[str]] | None:
+    """The kind of command, and the words that follow its name."""
+    program = PureWindowsPath(words[0]).stem.lower() if words else ""
+    if program == "cmd" and len(words) > 2:
+        return runner_of(words[2:])
+    for start, kind in _RUNNERS.items():
+        if (program, *words[1 : len(start)]) == start:
+            return kind, words[len(start) :]
+    return None
+
+
+def from_package(kind: Kind, package: str) -> Server:
+    found = _PACKAGE[kind].fullmatch(package.strip())
+    if not found:
+        # It is not quoted, as an address can hold a token.
+        what = "an image" if kind == "docker" else "a package of the public registry"
+        raise BridgeError(
+            f"The source does not name {what}, with at most a version after it. For code from "
+            "elsewhere, the sidecar's operator can download it and wrap uvx://./FOLDER or "
+            "npx://./FOLDER."
+        )
+    if found["name"] == "mcp-remote":
+        raise BridgeError(REMOTE)
+    whole = found[0].removesuffix("@latest")
+    return Server(kind, whole.replace("@", "==") if kind == "uvx" else whole, found["name"])
+
+
+def from_command(words: list[str], variables: dict[str, str]) -> Server:
+    runner = runner_of(words)
+    if runner is None:
+        raise BridgeError(
+            f"The command {PureWindowsPath(words[0]).name!r} starts a program of the machine that "
+            "it was written for. Give the server's package or image: uvx://NAME, npx://NAME or "
+            "docker://IMAGE."
+        )
+    kind, rest = runner
+    flags, rest = _split_flags(kind, rest)
+    if not rest:
+        raise BridgeError(f"The {kind} command names no package or image.")
+    packages = _values(flags, _PACKAGE_FLAGS[kind])
+    server = from_package(kind, packages[0] if packages else rest[0])
+    server.script = rest[0].partition("@")[0] if packages else ""
+    more = [*packages[1:], *_values(flags, ("--with", "-w") if kind == "uvx" else ())]
+    server.more_packages = [from_package(kind, package).package for package in more]
+    used = {*_PACKAGE_FLAGS[kind], *_HARMLESS, *(("--with", "-w") if kind == "uvx" else ())}
+    mounted = None
+    if kind == "docker":
+        used |= {"-e", "--env"}
+        given = (one.partition("=") for one in _values(flags, ("-e", "--env")))
+        variables = {name: value or variables.get(name, "") for name, _, value in given}
+        mounts = ",".join(_values(flags, ("-v", "--volume", "--mount")))
+        mounted = re.findall(r"(?::|\b(?:dst|destination|target)=)(/[^:,]+)", mounts)
+    if dropped := sorted({flag for flag, _ in flags} - used):
+        server.notes.append(f"These flags of {kind} were left out: {', '.join(dropped)}.")
+    for name, value in variables.items():
+        add_variable(server, name, value, is_typed=False, mounted=mounted)
+    add_arguments(server, rest[1:], is_typed=False, mounted=mounted)
+    return server
+
+
+def _split_flags(kind: Kind, words: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    """The flags in front with their values, and the rest."""
+    flags, rest = [], list(words)
+    while rest and rest[0].startswith("-"):
+        word = rest.pop(0)
+        flag, equals, value = word.partition("=")
+        if word == "--":
+            break
+        if not equals and not re.fullmatch(_WITHOUT_VALUE[kind], flag):
+            value = rest.pop(0) if rest else ""
+        elif not word.startswith("--") and not re.fullmatch(r"-[itdPqvn]+", word):
+            flag, value = word[:2], word[2:].removeprefix("=")
+        flags.append((flag, value))
+    return flags, rest
+
+
+def _values(flags: list[tuple[str, str]], wanted: Collection[str]) -> list[str]:
+    return [value for flag, value in flags if flag in wanted]
