@@ -2,6 +2,7 @@
 
 import argparse
 
+import mcp_servers
 import through_sidecar
 import through_wordpress
 import uvloop
@@ -14,6 +15,8 @@ PARTS = {
     "warm": through_wordpress.warm,
     "hop": through_sidecar.hop,
     "cold": through_sidecar.cold,
+    "mcp": mcp_servers.warm,
+    "mcp-first": mcp_servers.first,
     "tools": through_wordpress.tools,
     "unrelated": through_wordpress.unrelated,
     "hung": through_wordpress.hung,

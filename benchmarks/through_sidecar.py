@@ -28,6 +28,9 @@ _DIRECT = pb.InvokeRequest(tool_name="read", args_json=json.dumps(ARGUMENTS).enc
 # Time for the engine to finish with one container before the next is timed.
 _REST_SECONDS = 0.5
 _SPARE_SECONDS = 2.5
+# Of a JSON body, and of one in chunks.
+_ENDINGS = (b"}", b"\r\n0\r\n\r\n")
+_NO_BODY = re.compile(rb"HTTP/1.1 20[24]")
 
 Work = Callable[[], Awaitable[None]]
 
@@ -39,26 +42,31 @@ class _Exchange(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._received += data
-        if self._received.endswith(b"}") and not self.answer.done():
+        if self._received.endswith(_ENDINGS) or _NO_BODY.match(self._received):
             self.answer.set_result(self._received)
 
 
-async def _post(sidecar: Sidecar, path: str, body: object) -> None:
-    """Sends a request on a new connection, as PHP does."""
+async def exchange(port: int, path: str, headers: dict[str, str], body: object) -> bytes:
+    """Sends a request on a new connection, as PHP does, and returns the whole answer."""
     sent = json.dumps(body)
-    head = f"Host: sidecar\r\nAuthorization: Bearer {sidecar.token}\r\nContent-Length: {len(sent)}"
+    head = f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nContent-Length: {len(sent)}\r\n"
+    head += "".join(f"{name}: {value}\r\n" for name, value in headers.items())
     loop = asyncio.get_running_loop()
-    host, _, port = sidecar.url.removeprefix("http://").partition(":")
-    transport, exchange = await loop.create_connection(_Exchange, host, int(port))
-    transport.write(f"POST {path} HTTP/1.1\r\n{head}\r\n\r\n{sent}".encode())
-    answer = await exchange.answer
+    transport, protocol = await loop.create_connection(_Exchange, "127.0.0.1", port)
+    transport.write(f"{head}\r\n{sent}".encode())
+    answer: bytes = await protocol.answer
     transport.close()
+    return answer
+
+
+async def post(sidecar: Sidecar, path: str, body: object) -> None:
+    answer = await exchange(sidecar.port, path, {"Authorization": f"Bearer {sidecar.token}"}, body)
     if not answer.startswith(b"HTTP/1.1 200"):
         raise SystemExit(f"{path} failed: {answer!r}")
 
 
 async def call(sidecar: Sidecar, **more: str) -> None:
-    await _post(sidecar, "/v1/invoke/echo/read", {"arguments": ARGUMENTS, **more})
+    await post(sidecar, "/v1/invoke/echo/read", {"arguments": ARGUMENTS, **more})
 
 
 async def _call_directly(invoke: "grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]") -> None:
@@ -152,7 +160,7 @@ async def cold(testbed: Testbed) -> list[Row]:
         began = time.perf_counter()
         await call(sidecar, site=site, session=uuid.uuid4().hex)
         milliseconds = since(began)
-        await _post(sidecar, f"/v1/capabilities/echo/stop?site={site}", {})
+        await post(sidecar, f"/v1/capabilities/echo/stop?site={site}", {})
         await asyncio.sleep(_REST_SECONDS)
         return milliseconds
 
@@ -179,7 +187,7 @@ async def memory(testbed: Testbed) -> list[Row]:
     tools = itertools.cycle(["read", "read", "read", "write"])
     for calls in (1000, 99_000):
         await _concurrently(
-            lambda: _post(sidecar, f"/v1/invoke/echo/{next(tools)}", {"arguments": ARGUMENTS}),
+            lambda: post(sidecar, f"/v1/invoke/echo/{next(tools)}", {"arguments": ARGUMENTS}),
             calls,
         )
         resident.append(_resident_mib(sidecar))

@@ -48,6 +48,40 @@ def test_selus_defaults_apply(load):
     assert tool["annotations"] == {"readonly": False, "destructive": True, "idempotent": False}
 
 
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ("bridge: {args: [a]}", "args needs bridge.protocol: mcp"),
+        ("bridge: {protocol: stdio}", "'grpc' or 'mcp'"),
+        (
+            "bridge: {protocol: mcp}\ncredentials: [{name: a-b, scope: user}]",
+            "environment variable",
+        ),
+        ("bridge: {protocol: mcp, caller: true}\nsharing: {mode: shared}", "gets WP_USER_ID when"),
+        (
+            "bridge: {protocol: mcp}\nsharing: {mode: shared}\ncredentials: [{name: K, scope: user}]",
+            "its container is one user's",
+        ),
+    ],
+)
+def test_what_an_mcp_server_cannot_have_is_named(load, keys, words):
+    catalog = load(notes=f"{GOOD}{keys}\n")
+
+    assert catalog.capabilities == {}
+    assert words in catalog.problems[0].message
+
+
+def test_an_mcp_servers_command_line_is_pinned(load):
+    keys = ["", "protocol: mcp", "protocol: mcp, args: [a]", "protocol: mcp, entrypoint: [a]"]
+    manifests = {
+        f"n{n}": GOOD.replace("id: notes", f"id: n{n}") + f"bridge: {{{key}}}"
+        for n, key in enumerate(keys)
+    }
+    found = load(**manifests).capabilities.values()
+
+    assert len({repr(pins.of_capability(one, "image")) for one in found}) == len(keys)
+
+
 def test_every_key_of_a_selu_manifest_is_known(load):
     catalog = load(
         mail="""

@@ -14,6 +14,7 @@ import yaml
 from selu_bridge.core.jsontext import digest
 from selu_bridge.core.limits import Limits
 from selu_bridge.images.builder import Builder
+from selu_bridge.images.server_bases import ensure_server_base
 from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.runtimes.docker.images import own_tag
 from support import FIXTURES, ROOT
@@ -53,6 +54,14 @@ def build(folder):
     return built[str(folder)]
 
 
+def build_server_base(name):
+    """Lets one worker build it, while the others wait."""
+    with _BUILT.with_suffix(f".{name}").open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        build(PROBE)
+        ensure_server_base(name, print)
+
+
 def build_images(folders):
     """Builds the images of the examples, fixtures and copies of fixtures that the folders hold."""
     for capability in load_catalog(folders, Limits()).capabilities.values():
@@ -76,6 +85,25 @@ def write_probe(parent, name, fixture=PROBE, **changes):
     (parent / name).mkdir(parents=True, exist_ok=True)
     (parent / name / "manifest.yaml").write_text(yaml.safe_dump(manifest, sort_keys=False))
     return parent / name
+
+
+def write_mcp_probe(parent, name, *more_tools, **changes):
+    """The probe as an MCP server. `more_tools` names those that only `over_mcp.py` has."""
+    bridge = {
+        "protocol": "mcp",
+        "command": ["python", str(PROBE / "over_mcp.py")],
+        "entrypoint": ["python", "/app/over_mcp.py"],
+        **changes.pop("bridge", {}),
+    }
+    own = yaml.safe_load((PROBE / "manifest.yaml").read_text())["tools"]
+    tools = [tool for tool in own if tool["name"] != "shout"]
+    takes_files = {"description": "A test's.", "input_schema": {}, "bridge": {"attachments": True}}
+    tools += [{"name": name} | takes_files for name in more_tools]
+    return write_probe(parent, name, bridge=bridge, **{"tools": tools, **changes})
+
+
+# Each writes the probe for one protocol.
+PROBE_WRITERS = {"grpc": write_probe, "mcp": write_mcp_probe}
 
 
 def config_in(about):

@@ -19,7 +19,16 @@ from support.on_cluster import IS_IN_CLUSTER
 NOT_FAST_MARKERS = {"docker", "integration", "slow"}
 NOT_FAST_FIXTURES = {"best_runtime", "cli", "docker", "runtime", "sidecar", "stack_parts", "start_sidecar"}  # fmt: skip
 # The folders with the longest files start first, so that no worker finishes long after the others.
-LONGEST_FIRST = ["upgrade", "deploying", "pool", "faults", "demo", "runtimes", "wordpress"]
+LONGEST_FIRST = [
+    "upgrade",
+    "wrapping",
+    "deploying",
+    "pool",
+    "faults",
+    "demo",
+    "runtimes",
+    "wordpress",
+]
 
 why_no_docker = cache(engine.why_unusable)
 _left_out = pytest.StashKey[int]()

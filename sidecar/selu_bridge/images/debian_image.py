@@ -50,6 +50,8 @@ def import_debian_with_apt(name: str, packages: Sequence[str]) -> None:
 
     def customize(apt: Apt, root: Path) -> None:
         (root / "etc/apt/sources.list").write_text(apt.sources())
+        # An install script makes this link, and apt reads its keys through it.
+        (root / "usr/bin/awk").symlink_to("mawk")
         # dpkg is told that they are installed, so that it leaves them as they are.
         records = apt.describe(*apt.unpacked).split("\n\n")[:-1]
         (root / "var/lib/dpkg/info").mkdir(parents=True, exist_ok=True)
@@ -63,7 +65,9 @@ def import_debian_with_apt(name: str, packages: Sequence[str]) -> None:
         for package in apt.unpacked:
             (root / f"var/lib/dpkg/info/{package}.list").touch()
 
-    import_debian_image(name, ["?essential", "apt", "ca-certificates", *packages], customize)
+    import_debian_image(
+        name, ["?essential", "apt", "ca-certificates", "mawk", *packages], customize
+    )
 
 
 def _add_basics(root: Path) -> None:

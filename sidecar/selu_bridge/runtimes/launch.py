@@ -138,7 +138,9 @@ class Launch:
     def environment(self) -> dict[str, str]:
         session = self.spare_id or self.owner.session
         sharing = {"SELU_SHARED": "true"} if session is None else {"SELU_SESSION_ID": session}
-        return {**self.config, "SELU_CAPABILITY_ID": self.capability.id, **sharing}
+        # Some servers list a set in a description, whose order would differ at each start.
+        same_order = {"PYTHONHASHSEED": "0"} if self.capability.manifest.is_mcp else {}
+        return {**self.config, **same_order, "SELU_CAPABILITY_ID": self.capability.id, **sharing}
 
     @property
     def container_environment(self) -> dict[str, str]:

@@ -16,12 +16,12 @@ _OLDER_MCP = "mcp<2"
 
 
 def repair(server: Server, output: str, versions: dict[str, str], own_version: str) -> str | None:
-    """Changes what is installed, if its output shows how. Returns a note of the change."""
+    """Changes what is installed, if its output shows how. Returns what to say of it."""
     for pattern, packages in _SYSTEM_PACKAGES.items():
         lacking = [name for name in packages if name not in server.system_packages]
         if lacking and re.search(pattern, output):
             server.system_packages += lacking
-            return f"It needs {' and '.join(lacking)}, which was added."
+            return f"It needs {' and '.join(lacking)}. Adding that"
     has_newer_mcp = not versions.get("mcp", "1.").startswith(("0.", "1."))
     if (
         has_newer_mcp
@@ -32,7 +32,7 @@ def repair(server: Server, output: str, versions: dict[str, str], own_version: s
         if server.package == server.name and re.fullmatch(r"[\w.+!]+", own_version):
             # Or else an older release of the server would be taken to satisfy it.
             server.package += f"=={own_version}"
-        return f"It does not start with mcp {versions['mcp']}, so it has {_OLDER_MCP}."
+        return f"It does not start with mcp {versions['mcp']}. Trying {_OLDER_MCP}"
     return None
 
 

@@ -36,7 +36,7 @@ class _Entry(BaseModel):
 
     command: str = Field(min_length=1)
     args: list[str] = Field(default_factory=list)
-    env: dict[str, str | bool | None] = Field(default_factory=dict)
+    env: dict[str, str | bool | None] | None = None
 
 
 def names_a_server(source: str) -> bool:
@@ -152,7 +152,7 @@ def _choose(entries: dict[str, Any], wanted_id: str | None) -> tuple[str, dict[s
 def _from_entry(entry: _Entry) -> Server:
     variables = {
         name: str(value).lower() if isinstance(value, bool) else value or ""
-        for name, value in entry.env.items()
+        for name, value in (entry.env or {}).items()
     }
     is_program = runner_of([entry.command, *entry.args])
     return from_command(

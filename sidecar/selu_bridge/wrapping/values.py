@@ -76,7 +76,7 @@ def add_arguments(
         follows_flag = before.startswith("-") and "=" not in before
         own = _OWN_NAME.fullmatch(word)
         name, value = own.groups() if own else (before if follows_flag else "", word)
-        if own or not re.fullmatch(r"--?[a-z][\w-]*", word, re.I):
+        if own or not re.fullmatch(r"--[a-z][\w-]*|-[a-z_-]+", word, re.I):
             value = value if is_typed else _in_folder(server, name, value, mounted)
             if not _names_variable(server, value) and _is_secret(name, value, is_typed=is_typed):
                 value = add_for_argument(server, name, secret(value, is_typed=is_typed))

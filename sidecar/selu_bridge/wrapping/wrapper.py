@@ -86,7 +86,7 @@ class Wrapper:
     def _wrap_package(self) -> Capability:
         server = self.server
         package = PackageImage(server, self.folder, self._tag, self.images)
-        installed, unmended = Installed(), None
+        installed = Installed()
         while True:
             try:
                 installed = package.build()
@@ -94,15 +94,14 @@ class Wrapper:
                 return self._record_first_that_starts(installed)
             except StartFailedError as error:
                 failure: BridgeError = error
-                output, unmended = error.output, error
+                output = error.output
             except RuntimeFault as fault:
-                # If the repair does not even install, the fault that it was for says more.
                 output = _COLOURS.sub("", str(fault))
-                failure = unmended or BridgeError(f"{server} cannot be installed. {output}")
+                failure = BridgeError(f"{server} cannot be installed. {output}")
             note = repairs.repair(server, output, package.versions, installed.version)
             if note is None:
                 raise failure
-            server.notes.append(note)
+            self.images.say(note)
             for_wrapping.untag(self._tag)
 
     def _record_first_that_starts(self, installed: Installed) -> Capability:

@@ -135,12 +135,12 @@ def test_it_needs_the_right_to_install_plugins(site, plugin, reason):
         shown = site.logged_in("admin").get(screen("packages")).text
         sent = [
             send_form(site, "admin", screen("packages"), task)
-            for task in ("inspect", "install", "remove")
+            for task in ("inspect", "inspect-server", "install", "remove")
         ]
 
     assert reason in shown
     assert 'name="archive"' not in shown
-    assert [answer.status_code for answer in sent] == [403] * 3
+    assert [answer.status_code for answer in sent] == [403] * 4
 
 
 @pytest.mark.docker

@@ -103,6 +103,7 @@ SIDECAR = [
     ("GET", "/v1/packages/jobs/<package_job>", None, *TENANTS),
     ("POST", "/v1/packages/install", {"staged": "<package_job>"}, *TENANTS),
     ("POST", "/v1/packages/inspect", b"no archive", 400, 401, 400, 400, 400),
+    ("POST", "/v1/packages/inspect-server", {"source": "https://mcp.test"}, 400, 401, 400, 400, 400),
     ("POST", "/v1/packages/remove", {"handle": "default/extra"}, 200, 401, None, None, 400),
     ("POST", "/v1/invoke/notes/file", WHO | {"arguments": NOTE}, *SITES),
     ("GET", "/v1/capabilities/notes?site=<site>", None, *SITES),

@@ -19,7 +19,7 @@ use SeluBridge\Support\PastedText;
  *     id: string, label: string, description: string, requests: Asked, credentials: list<Declaration>, dynamic: bool,
  *     image: string, memory_mb: int, tools: list<array{label: string, annotations: array{readonly: bool, destructive: bool}}>
  * }
- * @phpstan-type Inspection array{staged: string, name: string, source: string, sha256: string, replaces: Package|null, capabilities: list<Offered>, warnings: list<string>}
+ * @phpstan-type Inspection array{staged: string, name: string, source: string, sha256: string, replaces: Package|null, capabilities: list<Offered>, warnings: list<string>, notes?: list<string>}
  * @phpstan-type Job array{id: string, state: string, message: string, name: string, capabilities: list<string>}
  */
 final class Packages {
@@ -65,6 +65,17 @@ final class Packages {
 	}
 
 	/**
+	 * The sidecar only reads the text, and keeps none of its secrets.
+	 *
+	 * @param array{source: string, id: string, system_packages: string} $pasted
+	 * @return Inspection
+	 */
+	public static function inspect_server( array $pasted, string $update ): array {
+		/** @var Inspection */
+		return self::post( self::inspection_path( [ 'update' => $update ], 'inspect-server' ), array_diff( array_map( PastedText::trim( ... ), $pasted ), [ '' ] ) + [ 'source' => '' ], 'staged' );
+	}
+
+	/**
 	 * @return string The job's id.
 	 */
 	public static function install( string $staged ): string {
@@ -89,8 +100,8 @@ final class Packages {
 	/**
 	 * @param array<string, string> $query
 	 */
-	private static function inspection_path( array $query ): string {
-		return '/v1/packages/inspect?' . http_build_query( array_diff( $query + [ 'locale' => get_user_locale() ], [ '' ] ), '', '&' );
+	private static function inspection_path( array $query, string $route = 'inspect' ): string {
+		return "/v1/packages/{$route}?" . http_build_query( array_diff( $query + [ 'locale' => get_user_locale() ], [ '' ] ), '', '&' );
 	}
 
 	/**

@@ -59,6 +59,18 @@ final class PackageForms {
 		Form::close( __( 'Review', 'selu-bridge' ) );
 	}
 
+	public static function render_server( ?Form $typed ): void {
+		Text::paragraph( __( 'An ordinary MCP server runs here unchanged, in a sandbox that reaches no host until you allow one.', 'selu-bridge' ) );
+		Form::open( 'inspect-server' );
+		echo '<table class="form-table" role="presentation">';
+		$help = __( 'Paste the mcpServers snippet from its README, or its server.json. Or enter uvx://PACKAGE, npx://PACKAGE or an image. A key in it is not kept: you enter that afterwards.', 'selu-bridge' );
+		Fields::lines( __( 'MCP server', 'selu-bridge' ), $help, 'source', $typed?->text( 'source' ) ?? '' );
+		Fields::input( __( 'Short name', 'selu-bridge' ), __( 'Optional. It begins the name of each tool, and chooses one of several servers in a snippet.', 'selu-bridge' ), [ 'name' => 'server_id', 'value' => $typed?->text( 'server_id' ) ?? '' ] );
+		Fields::input( __( 'System packages', 'selu-bridge' ), __( 'Optional. Debian packages that it needs, such as ffmpeg.', 'selu-bridge' ), [ 'name' => 'system_packages', 'value' => $typed?->text( 'system_packages' ) ?? '' ] );
+		echo '</table>';
+		Form::close( __( 'Review the server', 'selu-bridge' ) );
+	}
+
 	/**
 	 * @param Package $package
 	 */

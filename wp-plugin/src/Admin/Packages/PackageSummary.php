@@ -31,6 +31,9 @@ final class PackageSummary {
 		}
 		Values::facts( [ __( 'Source', 'selu-bridge' ) => $inspection['source'], 'SHA-256' => $inspection['sha256'] ] );
 		array_map( self::render_capability( ... ), $inspection['capabilities'] );
+		if ( [] !== ( $inspection['notes'] ?? [] ) ) {
+			Text::bullets( $inspection['notes'] ?? [] );
+		}
 		if ( [] !== $inspection['warnings'] ) {
 			printf( '<details><summary>%s</summary>', esc_html__( 'Warnings for its author', 'selu-bridge' ) );
 			Text::bullets( $inspection['warnings'] );

@@ -42,11 +42,12 @@ final class PackagesScreen extends Screen {
 			$form->check( PackageForms::snapshot( array_column( Packages::packages()['packages'], null, 'handle' )[ $form->text( 'handle' ) ] ?? null ) );
 		}
 		return match ( $form->task ) {
-			'inspect' => $this->inspect( $form ),
-			'install' => self::PAGE->url( [ 'job' => Packages::install( $form->text( 'staged' ) ) ] ),
-			'finish'  => self::finish( $form->text( 'job' ) ),
-			'remove'  => self::remove( $form ),
-			default   => throw $form->incomplete(),
+			'inspect'        => $this->inspect( $form ),
+			'inspect-server' => $this->inspect_server( $form ),
+			'install'        => self::PAGE->url( [ 'job' => Packages::install( $form->text( 'staged' ) ) ] ),
+			'finish'         => self::finish( $form->text( 'job' ) ),
+			'remove'         => self::remove( $form ),
+			default          => throw $form->incomplete(),
 		};
 	}
 
@@ -86,7 +87,9 @@ final class PackagesScreen extends Screen {
 			return;
 		} else {
 			/* translators: %s: A package's name. */
-			Text::heading( null === $updated ? __( 'Add a package', 'selu-bridge' ) : sprintf( __( 'Update “%s”', 'selu-bridge' ), $updated['name'] ) );
+			Text::heading( null === $updated ? __( 'Add an MCP server', 'selu-bridge' ) : sprintf( __( 'Update “%s”', 'selu-bridge' ), $updated['name'] ) );
+			PackageForms::render_server( $this->submitted( 'inspect-server' ) );
+			Text::heading( null === $updated ? __( 'Add a package', 'selu-bridge' ) : __( 'Or update it from an archive', 'selu-bridge' ) );
 			PackageForms::render_source( $this->submitted( 'inspect' ) );
 		}
 		PackageForms::render_list( $listed['packages'], $refusal );
@@ -105,6 +108,12 @@ final class PackagesScreen extends Screen {
 		$this->inspection = null === $file
 			? Packages::inspect_url( $url, $sha256, Query::text( 'update' ) )
 			: Packages::inspect_file( $file['path'], $file['name'], Query::text( 'update' ) );
+		return self::STAY;
+	}
+
+	private function inspect_server( Form $form ): string {
+		$pasted           = [ 'source' => $form->text( 'source' ), 'id' => $form->text( 'server_id' ), 'system_packages' => $form->text( 'system_packages' ) ];
+		$this->inspection = Packages::inspect_server( $pasted, Query::text( 'update' ) );
 		return self::STAY;
 	}
 

@@ -1,0 +1,294 @@
+"""What people have in hand for an MCP server, and what is taken from it."""
+
+import json
+
+import pytest
+
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.limits import Limits
+from selu_bridge.wrapping.manifest_file import manifest_for, write_manifest
+from selu_bridge.wrapping.sources import names_a_server, read_argument, read_pasted
+
+TIME = '{"mcpServers": {"time": {"command": "uvx", "args": ["mcp-server-time", "-v"]}}}'
+DIGEST = "sha256:" + "a" * 64
+
+
+def snippet(command, *args, **env):
+    return json.dumps({"mcpServers": {"one": {"command": command, "args": args, "env": env}}})
+
+
+def read(text, wanted_id=None):
+    return read_pasted(text, wanted_id)
+
+
+def written(server):
+    return json.dumps([manifest_for(server, "image", ["x"], Limits()), server.notes, str(server)])
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "wanted_id"),
+    [
+        ("uvx://mcp-server-time", "uvx://mcp-server-time", "time"),
+        (" UVX://excel-mcp-server@latest\r\n", "uvx://excel-mcp-server", "excel"),
+        ("uvx://markitdown_mcp[all]@0.1", "uvx://markitdown_mcp[all]==0.1", "markitdown"),
+        ("uvx://mcp-core>=2,<3", "uvx://mcp-core>=2,<3", "mcp-server"),
+        ("npx://@acme/server-memory@1.2.3", "npx://@acme/server-memory@1.2.3", "memory"),
+        ("npx://@playwright/mcp@latest", "npx://@playwright/mcp", "playwright"),
+        ("$ npx -y \\\n  some-mcp", "npx://some-mcp", "some"),
+        ("mcp/time", "docker://mcp/time", "time"),
+        (f"docker://r.test:5000/a/b:1@{DIGEST}", f"docker://r.test:5000/a/b:1@{DIGEST}", "b"),
+        (snippet("/Users/a/.local/bin/uvx", "--python", "3.12", "-q", "a"), "uvx://a", "one"),
+        (snippet("uv", "tool", "run", "a"), "uvx://a", "one"),
+        (snippet("cmd", "/c", "npx", "-y", "a"), "npx://a", "one"),
+        (snippet("C:\\Program Files\\nodejs\\npx.cmd", "--yes", "--", "a"), "npx://a", "one"),
+        (snippet("npx -y a"), "npx://a", "one"),
+    ],
+)
+def test_a_source_names_its_package_and_suggests_an_id(text, source, wanted_id):
+    server = read(text)
+
+    assert (str(server), server.id, server.args) == (source, wanted_id, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TIME,
+        TIME[1:-1],
+        f"```json\n{TIME}\n```",
+        f"\ufeff// Add this:\r\n{TIME.replace(' ', chr(0xA0))}",
+        TIME.replace("]}", "],}"),
+        TIME.replace("mcpServers", "servers"),
+        '{"mcp": %s}' % TIME.replace("mcpServers", "servers"),  # noqa: UP031
+        '"time": {"command": "uvx", "args": ["mcp-server-time", "-v"]},',
+        '{"command": "uvx", "args": ["mcp-server-time", "-v"], "env": null}',
+        "uvx mcp-server-time -v",
+        "uvx://mcp-server-time -v",
+    ],
+)
+def test_a_snippet_as_people_copy_it_reads_like_a_clean_one(text):
+    assert read(text) == read(TIME)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_is_read_in_any_usual_encoding(tmp_path, encoding):
+    (tmp_path / "mcp.json").write_text(f"// Größe\n{TIME}", encoding)
+
+    assert read_argument(str(tmp_path / "mcp.json"), None) == read(TIME)
+
+
+def test_a_script_and_further_packages_are_taken_from_the_command():
+    python = read("uvx --from office-word==1.1 --with mcp<2 word_server stdio")
+    node = read("npx --package=@a/b greet")
+
+    assert (python.package, python.script, python.args) == (
+        "office-word==1.1",
+        "word_server",
+        ["stdio"],
+    )
+    assert python.more_packages == ["mcp<2"]
+    assert (node.package, node.script) == ("@a/b", "greet")
+
+
+def test_no_flag_mount_or_port_of_docker_is_taken_over():
+    flags = "-it --rm --privileged -p 80:80 -p81:81 --network=host --cap-add SYS_ADMIN -u 0"
+    mounts = "-v /var/run/docker.sock:/run/docker.sock --mount type=bind,src=/home/a,dst=/projects"
+    words = f"run {flags} {mounts} --entrypoint sh -e TOKEN -eMODE=calm a/b:1 /projects /etc/b.yml"
+    server = read(snippet("docker", *words.split(), TOKEN="ghp_x", UNUSED="x"))
+
+    assert (server.package, server.args) == ("a/b:1", ["/files", "/etc/b.yml"])
+    assert {name: one.default for name, one in server.variables.items()} == {
+        "TOKEN": None,
+        "MODE": "calm",
+    }
+    assert "--cap-add, --entrypoint, --mount, --network, --privileged" in server.notes[0]
+    assert not any(word in written(server) for word in ("docker.sock", "SYS_ADMIN", "80", "/home"))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("API_KEY", "hunter"),
+        ("PGPASSWORD", "hunter"),
+        ("githubToken", "hunter"),
+        ("SLACK_BOT_TOKEN", "12345"),
+        ("DATABASE_URL", "postgres://anna:hunter@db.test/shop"),
+        ("HOOK", "https://hooks.test/services/T0A1B2C3/hunter"),
+        ("ENDPOINT", "https://api.test/?k=hunter"),
+        ("HEADERS", '{"X": "Bearer hunter"}'),
+        ("ANYTHING", "sk-live-hunter"),
+        ("ANYTHING", "hunter2"),
+        ("WP_APP", "hunter abcd efgh ijkl"),
+        ("WORKSPACE", "<hunter>"),
+    ],
+)
+def test_a_value_that_may_be_a_secret_becomes_a_credential(name, value):
+    server = read(snippet("uvx", "a", **{name: value}))
+
+    assert server.variables[name].is_secret
+    assert "hunter" not in written(server) + server.variables[name].trial_value
+    assert value not in written(server)
+
+
+@pytest.mark.parametrize(
+    ("value", "default"),
+    [
+        ("true", "true"),
+        (False, "false"),
+        (8080, "8080"),
+        ("ls,cat,pwd", "ls,cat,pwd"),
+        ("Europe/Berlin", "Europe/Berlin"),
+        ("https://api.test/v1", "https://api.test/v1"),
+        ("/Users/anna/Documents", "/files"),
+        ("C:\\Users\\anna\\shop.db", "/files/shop.db"),
+    ],
+)
+def test_a_plain_value_becomes_a_setting(value, default):
+    server = read(snippet("uvx", "a", MAX_TOKENS=value, PATH="/opt/bin", UV_INDEX="http://x.test"))
+
+    assert {name: (v.is_secret, v.default) for name, v in server.variables.items()} == {
+        "MAX_TOKENS": (False, default)
+    }
+
+
+@pytest.mark.parametrize(
+    ("words", "args"),
+    [
+        (["--api-key", "hunter"], ["--api-key", "${API_KEY}"]),
+        (["--access-token=hunter", "-v"], ["--access-token=${ACCESS_TOKEN}", "-v"]),
+        (["--password", "-hunter9"], ["--password", "${PASSWORD}"]),
+        (["postgresql://anna:hunter@db.test/shop"], ["${ARGUMENT_1}"]),
+        (["--header", "Authorization: hunter"], ["--header", "${HEADER}"]),
+        (["-k", "hunter123456"], ["-k", "${ARGUMENT_2}"]),
+        (["--no-auth", "stdio", "--db", ":memory:"], ["--no-auth", "stdio", "--db", ":memory:"]),
+        (["${workspaceFolder}", "~/hunter/a.db"], ["/files", "/files/a.db"]),
+    ],
+)
+def test_no_secret_and_no_path_of_the_host_stays_in_the_arguments(words, args):
+    server = read(snippet("npx", "a", *words))
+
+    assert server.args == args
+    assert "hunter" not in written(server)
+
+
+def test_a_server_json_gives_its_first_package_that_runs_on_stdio():
+    token = {"token": {"isSecret": True, "isRequired": True}}
+    image = {
+        "registryType": "oci",
+        "identifier": "r.test/shop/mcp",
+        "version": "1.0",
+        "transport": {"type": "stdio"},
+        "runtimeArguments": [
+            {"type": "named", "name": "-p", "value": "8085:8085"},
+            {"type": "named", "name": "-e", "value": "SHOP_PAT={token}", "variables": token},
+        ],
+        "environmentVariables": [
+            {"name": "HIDDEN", "isSecret": True, "value": "hunter", "description": "Why."},
+            {"name": "LEVEL", "default": "info"},
+            {"name": "REGION", "isRequired": True},
+        ],
+        "packageArguments": [
+            {"type": "positional", "value": "serve"},
+            {"type": "named", "name": "--port", "default": 80},
+            {"type": "named", "name": "--safe", "format": "boolean", "value": True},
+            {"type": "named", "name": "db", "isRequired": True, "default": "shop"},
+            {"type": "positional", "valueHint": "dir", "format": "filepath", "isRequired": True},
+            {"type": "named", "name": "--team", "isRequired": True},
+        ],
+    }
+    over_http = image | {"identifier": "other", "transport": {"type": "sse"}}
+    file = {
+        "title": "Shop",
+        "packages": [{"registryType": "nuget", "identifier": "A"}, over_http, image],
+    }
+    server = read(json.dumps(file))
+
+    assert (str(server), server.id, server.label) == (
+        "docker://r.test/shop/mcp:1.0",
+        "shop",
+        "Shop",
+    )
+    assert server.args == ["serve", "--safe", "--db", "shop", "/files", "--team", "${TEAM}"]
+    assert {n: (v.is_secret, v.default, v.is_required) for n, v in server.variables.items()} == {
+        "SHOP_PAT": (True, None, True),
+        "HIDDEN": (True, None, False),
+        "LEVEL": (False, "info", False),
+        "REGION": (False, None, True),
+        "TEAM": (False, None, True),
+    }
+    assert "8085" not in written(server)
+    assert "hunter" not in written(server)
+    assert read(json.dumps({"server": file})) == server
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("https://mcp.test/sse?key=hunter", "remote MCP server"),
+        ('{"mcpServers": {"a": {"url": "https://mcp.test", "headers": {}}}}', "remote MCP server"),
+        ('{"name": "a", "remotes": [{"type": "sse", "url": "https://a.test"}]}', "remote MCP"),
+        (snippet("npx", "mcp-remote@latest", "https://mcp.test"), "remote MCP server"),
+        (snippet("/usr/bin/python", "-m", "server"), "'python' starts a program of the machine"),
+        (snippet("uvx", "--from", "git+https://hunter@git.test/a", "a"), "public registry"),
+        (snippet("npx", "/home/anna/server"), "public registry"),
+        ("uvx://./folder", "public registry"),
+        ("uvx://'a\nRUN b'", "public registry"),
+        ("docker://-v", "does not name an image"),
+        (snippet("docker", "run", "-i"), "names no package or image"),
+        ('{"a": {"command": "uvx a"}, "b": {"command": "uvx b"}}', "several servers: a, b"),
+        ('{"a": {"command": "uvx", "args": "hunter"}}', "args: Input should be a valid list"),
+        ('{"packages": [{"registryType": "mcpb", "identifier": "a"}]}', "pypi, npm or oci"),
+        ('{"name": "a"}', "neither a server.json nor a snippet"),
+        ('{"a": {\n"env": {"KEY": "hunter" ', "at line 2"),
+        ('{"a":' * 5000, "cannot be read"),
+        ("uvx 'hunter", "No closing quotation"),
+        (" ", "empty"),
+        ("x" * 70_000, "over 65,536 characters"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_what_cannot_be_wrapped_is_refused_with_the_reason(text, words):
+    with pytest.raises(BridgeError) as raised:
+        read(text)
+
+    assert words in str(raised.value)
+    assert "hunter" not in str(raised.value)
+
+
+def test_an_id_chooses_among_several_servers():
+    assert read('{"a": {"command": "uvx a"}, "My B": {"command": "uvx b"}}', "my-b").package == "b"
+
+
+def test_install_tells_a_server_from_a_package(tmp_path):
+    (tmp_path / "server.json").touch()
+    servers = [
+        "uvx://a",
+        TIME,
+        "npx -y a",
+        "a/b:1",
+        "r.test/a/b",
+        str(tmp_path / "server.json"),
+        "-",
+    ]
+    packages = [str(tmp_path), "capabilities/typo", "notes.tar.gz", "https://a.test/b.zip", ""]
+
+    assert all(map(names_a_server, servers))
+    assert not any(map(names_a_server, packages))
+
+
+def test_a_manifest_keeps_every_text_and_leaves_out_a_tool_that_cannot_be_used(tmp_path):
+    texts = ["1e3", "no", "~", "09:00", " a\n\tb \n", "\u2028\x85\x07", "# - : {{", "😀"]
+    good = {
+        "name": "good",
+        "description": "Good.",
+        "input_schema": {"properties": {"a": {"enum": texts}}},
+    }
+    manifest = manifest_for(read("uvx://a"), "image", ["a"], Limits())
+
+    capability, notes = write_manifest(
+        tmp_path, "a\nid: b", manifest, [good, good | {"name": "a/b"}], Limits()
+    )
+
+    assert capability.tools["good"].spec.input_schema == good["input_schema"]
+    assert (capability.id, notes[0]) == ("a", "These tools were left out: a/b.")
+    assert "a/b" not in (tmp_path / "manifest.yaml").read_text()
