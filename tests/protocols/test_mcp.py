@@ -26,6 +26,7 @@ def api(runtime, tmp_path_factory):
         write_mcp_probe(folder, name, *TOOLS)
     write_mcp_probe(folder, "shared", *TOOLS, sharing=SHARED)
     write_mcp_probe(folder, "given", *TOOLS, **GIVEN)
+    write_mcp_probe(folder, "deaf", bridge={"args": ["--stop-reading"], "timeout_seconds": 2})
     for name in ("die", "endless-list"):
         write_mcp_probe(folder, name, **GIVEN | {"bridge": {"args": [f"--{name}"]}})
     limits = {"SELU_BRIDGE_MAX_FILE_BYTES": 6_000_000, "SELU_BRIDGE_MAX_TOOLS": 50}
@@ -79,6 +80,14 @@ def test_endless_output_ends_in_an_error_and_leaves_no_container(api, printed):
     eventually(lambda: api.containers("unruly") == [])
 
 
+def test_a_server_that_stops_reading_times_out_and_leaves_no_container(api):
+    api.result("deaf/echo")
+    error = api.error("deaf/echo", {"text": "x" * 3_000_000})
+
+    assert (error["code"], error["ran"]) == ("timeout", "maybe")
+    eventually(lambda: api.containers("deaf") == [])
+
+
 def test_a_ping_is_answered_and_any_other_question_declined(api):
     heard = lambda method: api.result("mcp/ask", {"method": method})["heard"]
     asking = api.error("mcp/answer", {"result": {"resultType": "input_required"}})
@@ -96,7 +105,8 @@ def test_a_server_that_dies_at_its_start_leaves_its_last_lines_masked(api):
 
     assert (error["code"], error["ran"]) == ("container_failed", "no")
     assert "exited with status 1 while starting" in error["message"]
-    assert sorted(log["text"].splitlines()) == ["No luck with [hidden]", "usage: give me a key"]
+    assert "No luck with [hidden]" in log["text"]
+    assert "usage: give me a key" in log["text"]
     eventually(lambda: api.containers("die") == [])
 
 

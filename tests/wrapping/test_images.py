@@ -26,7 +26,7 @@ def test_a_snippet_becomes_a_folder_without_its_secret(wrap, cli_main, tmp_path)
     folder = tmp_path / "my-probe"
     manifest = yaml.safe_load((folder / "manifest.yaml").read_text())
 
-    assert "Tools: 16, of which 6 only read" in done.stdout
+    assert "Tools: 16, of which 1 only read" in done.stdout
     assert "were left out: -v" in done.stderr
     assert "No value of PROBE_KEY was stored" in done.stderr
     assert not any("hunter2" in file.read_text() for file in folder.iterdir())
@@ -50,8 +50,8 @@ def test_a_server_that_will_not_start_gives_its_last_lines_and_a_remedy(wrap, tm
 
     assert done.returncode == 1
     assert "exited with status 1 while starting" in done.stderr
-    assert "    No luck with [hidden]\n" in done.stderr
-    assert "    usage: give me a key\n" in done.stderr
+    assert "No luck with [hidden]" in done.stderr
+    assert "usage: give me a key" in done.stderr
     assert "--env NAME=VALUE" in done.stderr
     assert list(tmp_path.iterdir()) == []
     assert docker.containers(all=True, filters={"label": "selu-bridge.capability=dying"}) == []

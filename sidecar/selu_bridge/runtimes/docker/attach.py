@@ -2,6 +2,7 @@
 
 import os
 import socket
+from contextlib import closing
 
 import docker
 
@@ -13,5 +14,7 @@ def attach(api: docker.APIClient, name: str) -> socket.socket:
     if api.base_url.startswith(("https:", "http+docker://ssh")):
         raise RuntimeFault("An MCP server needs a DOCKER_HOST without TLS or SSH.")
     streams = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
-    with api.attach_socket(name, streams) as attached:
+    attached = api.attach_socket(name, streams)
+    # If the SDK's copy stayed open with nobody reading, the engine could not stop the container.
+    with closing(attached), closing(attached._response):
         return socket.socket(fileno=os.dup(attached.fileno()))
