@@ -8,7 +8,7 @@ from support import at_once, eventually
 from support.api import running_sidecar
 from support.capabilities import SHARED, write_mcp_probe
 
-TOOLS = ("answer", "arguments", "read", "endless", "ask")
+TOOLS = ("answer", "raw", "arguments", "read", "endless", "ask")
 OWNER = {"site": "default", "user": "default"}
 GIVEN = {
     "credentials": [{"name": "PROBE_KEY", "scope": "system", "required": False}],
@@ -60,6 +60,31 @@ def downloads(api, result):
 )
 def test_noise_on_the_standard_output_is_skipped(api, noise):
     assert api.result("mcp/answer", {"result": text("right"), "noise": noise}) == "right"
+
+
+def test_an_odd_answer_is_still_read(api):
+    answered = lambda rest: api.invoke("mcp/raw", {"line": f'{{"jsonrpc":"2.0",{rest}\n'}).json()
+    digits = "9" * 5000
+
+    long = answered(f'"id":ID,"result":{{"structuredContent":[{digits}]}}}} and noise')
+    cut = answered(
+        '"id":ID,"result":{"isError":true,"content":[{"type":"text","text":"a\\ud83d"}]}}'
+    )
+    unread = answered('"id":null,"error":{"code":-32700,"message":"Parse error"}}')
+
+    assert long["result"] == [digits]
+    assert (cut["error"]["message"], cut["error"]["ran"]) == ("a?", "yes")
+    assert unread["error"]["message"] == "The server answered: Parse error"
+
+
+def test_half_an_answer_stays_out_of_the_log(api):
+    half = {"line": 'Dying{"jsonrpc":"2.0","id":ID,"result":{"a":"private', "then_exit": True}
+    error = api.error("unruly/raw", half, session="half")
+    report = api.http.get("/v1/capabilities/unruly").text
+
+    assert (error["code"], error["ran"]) == ("container_failed", "maybe")
+    assert "Dying(a broken message)" in api.log.read_text()
+    assert "private" not in api.log.read_text() + report
 
 
 def test_answers_are_matched_by_their_id(api):
@@ -156,6 +181,7 @@ def test_what_the_server_writes_becomes_the_users_files_once(api):
         "report.csv": "a,b",
         "out/book.xlsx": "cells",
         "empty.txt": "",
+        "caf?.txt": "Its name is not UTF-8.",
         ".git/index": "hidden",
         "link.txt": {"link": "/etc/passwd"},
         "huge.bin": 6_000_001,

@@ -40,7 +40,7 @@ def test_every_page_is_listed_and_a_running_server_marks_nothing_as_reading(
     write_mcp_probe(tmp_path, "probe", **DYNAMIC)
     listed = tools(start_sidecar("process", tmp_path), "probe")
 
-    assert len(listed) == 16
+    assert len(listed) == 17
     assert not any(tool["annotations"]["readonly"] for tool in listed.values())
 
 
@@ -65,6 +65,17 @@ def test_a_tool_that_changes_in_one_session_is_refused_there_alone(start_sidecar
     assert api.result("probe/echo", {"a": 1}, user="anna") == {"a": 1}
     assert api.result("probe/count", user="ben")["count"] == 1
     assert tools(api, "probe") == before
+
+
+def test_one_users_bad_credential_neither_reaches_nor_delays_another(start_sidecar, tmp_path):
+    write_mcp_probe(tmp_path, "probe", credentials=[{"name": "PROBE_KEY", "scope": "user"}])
+    api = start_sidecar("process", tmp_path)
+
+    errors = [api.error("probe/count", user="anna", config={"PROBE_KEY": "bad key"}) for _ in "123"]
+
+    assert all("Refused [hidden]" in error["message"] for error in errors)
+    assert api.result("probe/count", user="ben", config={"PROBE_KEY": "good key"})["count"] == 1
+    assert "bad key" not in api.log.read_text()
 
 
 def test_a_silent_server_is_given_up_and_leaves_nothing(start_sidecar, tmp_path):

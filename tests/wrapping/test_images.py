@@ -26,7 +26,7 @@ def test_a_snippet_becomes_a_folder_without_its_secret(wrap, cli_main, tmp_path)
     folder = tmp_path / "my-probe"
     manifest = yaml.safe_load((folder / "manifest.yaml").read_text())
 
-    assert "Tools: 16, of which 1 only read" in done.stdout
+    assert "Tools: 17, of which 1 only read" in done.stdout
     assert "were left out: -v" in done.stderr
     assert "No value of PROBE_KEY was stored" in done.stderr
     assert not any("hunter2" in file.read_text() for file in folder.iterdir())

@@ -6,7 +6,9 @@ import tomllib
 
 import pytest
 
+from selu_bridge.images.for_wrapping import output_of
 from selu_bridge.images.server_bases import NODE_BASE, UV_BASE
+from selu_bridge.runtimes.docker.images import tag_for
 from support import FIXTURES
 from support.capabilities import build_server_base
 from support.network.resolver import StubResolver
@@ -25,12 +27,13 @@ def locked(folder):
 
 
 def test_the_time_server_answers_in_a_container_and_as_a_process(wrap, cli_main, tmp_path):
-    assert wrap("uvx://mcp-server-time@2026.10.19").returncode == 0
+    assert wrap("uvx://mcp-server-time@2026.10.19", "--system-package", "jq").returncode == 0
     call = ["call", tmp_path / "time", "convert_time", "--arg=time=12:00"]
     call += ["--arg=source_timezone=UTC", "--arg=target_timezone=Asia/Tokyo"]
 
     assert locked(tmp_path / "time") == ["mcp-server-time==2026.10.19"]
     assert "sha256:" in (tmp_path / "time/uv.lock").read_text()
+    assert output_of(tag_for("time", tmp_path / "time"), ["jq", "-n", "6 * 7"]) == "42\n"
     for runtime in ("docker", "process"):
         done = cli_main(*call, "--runtime", runtime)
         assert "T21:00:00+09:00" in done.stdout, done.stderr
@@ -85,7 +88,7 @@ def test_a_node_packages_install_script_runs_in_the_build_and_sees_nothing_of_ou
     package = shutil.copytree(FIXTURES / "node_server", tmp_path_factory.mktemp("a") / "greeter")
     (package / ".env").write_text("KEY=hunter")
     monkeypatch.setenv("OPERATORS_TOKEN", "hunter")
-    given = ["--env=GREETING=Hello", "--env=API_KEY=hunter2", "--system-package=jq"]
+    given = ["--env=GREETING=Hello", "--env=API_KEY=hunter2"]
 
     done = wrap(f"npx://{package}", *given)
     assert done.returncode == 0, done.stderr
@@ -100,4 +103,3 @@ def test_a_node_packages_install_script_runs_in_the_build_and_sees_nothing_of_ou
     )
     assert not (package / "seen.json").exists()
     assert not any(b"hunter" in f.read_bytes() for f in tmp_path.rglob("*") if f.is_file())
-    assert "--no-install-recommends jq" in (tmp_path / "greeter/Dockerfile").read_text()

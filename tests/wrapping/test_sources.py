@@ -17,6 +17,10 @@ def snippet(command, *args, **env):
     return json.dumps({"mcpServers": {"one": {"command": command, "args": args, "env": env}}})
 
 
+def packaged(**keys):
+    return json.dumps({"packages": [{"registryType": "pypi", "identifier": "a", **keys}]})
+
+
 def read(text, wanted_id=None):
     return read_pasted(text, wanted_id)
 
@@ -120,6 +124,9 @@ def test_no_flag_mount_or_port_of_docker_is_taken_over():
         ("ANYTHING", "hunter2"),
         ("WP_APP", "hunter abcd efgh ijkl"),
         ("WORKSPACE", "<hunter>"),
+        ("DB_PW", "hunter"),
+        ("API_KEYS", "hunter"),
+        ("LONG", "hunter," * 200 + "a"),
     ],
 )
 def test_a_value_that_may_be_a_secret_becomes_a_credential(name, value):
@@ -138,13 +145,15 @@ def test_a_value_that_may_be_a_secret_becomes_a_credential(name, value):
         (8080, "8080"),
         ("ls,cat,pwd", "ls,cat,pwd"),
         ("Europe/Berlin", "Europe/Berlin"),
+        ("us-east-1", "us-east-1"),
+        ("db.shop.test:5432", "db.shop.test:5432"),
         ("https://api.test/v1", "https://api.test/v1"),
         ("/Users/anna/Documents", "/files"),
         ("C:\\Users\\anna\\shop.db", "/files/shop.db"),
     ],
 )
 def test_a_plain_value_becomes_a_setting(value, default):
-    server = read(snippet("uvx", "a", MAX_TOKENS=value, PATH="/opt/bin", UV_INDEX="http://x.test"))
+    server = read(snippet("uvx", "a", MAX_TOKENS=value, PATH="/opt/bin"))
 
     assert {name: (v.is_secret, v.default) for name, v in server.variables.items()} == {
         "MAX_TOKENS": (False, default)
@@ -159,6 +168,9 @@ def test_a_plain_value_becomes_a_setting(value, default):
         (["--password", "-hunter9"], ["--password", "${PASSWORD}"]),
         (["postgresql://anna:hunter@db.test/shop"], ["${ARGUMENT_1}"]),
         (["--header", "Authorization: hunter"], ["--header", "${HEADER}"]),
+        (["--conn", "anna:hunter!@tcp(db:3306)/x"], ["--conn", "${CONN}"]),
+        (["--token", "-abcDEF_hunter", "-pHunter"], ["--token", "${TOKEN}", "${ARGUMENT_3}"]),
+        (["--api-prefix", "/api/v1", ""], ["--api-prefix", "/api/v1", ""]),
         (["-k", "hunter123456"], ["-k", "${ARGUMENT_2}"]),
         (["--no-auth", "stdio", "--db", ":memory:"], ["--no-auth", "stdio", "--db", ":memory:"]),
         (["${workspaceFolder}", "~/hunter/a.db"], ["/files", "/files/a.db"]),
@@ -171,11 +183,29 @@ def test_no_secret_and_no_path_of_the_host_stays_in_the_arguments(words, args):
     assert "hunter" not in written(server)
 
 
+def test_variables_are_found_wherever_a_command_sets_them():
+    commands = ["KEY=hunter npx a", "env KEY=hunter uvx a", "docker run -e KEY a"]
+    sources = [*commands, snippet("docker", "run", "--env-file", ".env", "a", KEY="hunter")]
+
+    for server in map(read, sources):
+        assert (list(server.variables), server.variables["KEY"].is_required) == (["KEY"], True)
+    assert not read(snippet("uvx", "a", PROXY_NAME="")).variables["PROXY_NAME"].is_required
+
+
+def test_a_server_jsons_variables_are_filled_in_once_and_its_from_is_kept():
+    nested = {"value": "{a}{a}", "variables": {"a": {"value": "b", "variables": {"b": {}}}}}
+    source = [{"type": "named", "name": "--from", "value": "whole[mcp]"}]
+    server = read(packaged(packageArguments=[nested], runtimeArguments=source))
+
+    assert (server.package, server.script, server.args) == ("whole[mcp]", "a", ["bb"])
+
+
 def test_a_server_json_gives_its_first_package_that_runs_on_stdio():
     token = {"token": {"isSecret": True, "isRequired": True}}
     image = {
         "registryType": "oci",
-        "identifier": "r.test/shop/mcp",
+        "registryBaseUrl": "https://r.test",
+        "identifier": "shop/mcp",
         "version": "1.0",
         "transport": {"type": "stdio"},
         "runtimeArguments": [
@@ -193,7 +223,8 @@ def test_a_server_json_gives_its_first_package_that_runs_on_stdio():
             {"type": "named", "name": "--safe", "format": "boolean", "value": True},
             {"type": "named", "name": "db", "isRequired": True, "default": "shop"},
             {"type": "positional", "valueHint": "dir", "format": "filepath", "isRequired": True},
-            {"type": "named", "name": "--team", "isRequired": True},
+            {"type": "named", "name": "--team", "isRequired": True, "description": "Whose."},
+            {"type": "named", "name": "--quiet", "isRequired": True},
         ],
     }
     over_http = image | {"identifier": "other", "transport": {"type": "sse"}}
@@ -208,7 +239,16 @@ def test_a_server_json_gives_its_first_package_that_runs_on_stdio():
         "shop",
         "Shop",
     )
-    assert server.args == ["serve", "--safe", "--db", "shop", "/files", "--team", "${TEAM}"]
+    assert server.args == [
+        "serve",
+        "--safe",
+        "--db",
+        "shop",
+        "/files",
+        "--team",
+        "${TEAM}",
+        "--quiet",
+    ]
     assert {n: (v.is_secret, v.default, v.is_required) for n, v in server.variables.items()} == {
         "SHOP_PAT": (True, None, True),
         "HIDDEN": (True, None, False),
@@ -231,6 +271,14 @@ def test_a_server_json_gives_its_first_package_that_runs_on_stdio():
         (snippet("/usr/bin/python", "-m", "server"), "'python' starts a program of the machine"),
         (snippet("uvx", "--from", "git+https://hunter@git.test/a", "a"), "public registry"),
         (snippet("npx", "/home/anna/server"), "public registry"),
+        ("uvx mcp-proxy https://mcp.test/sse", "remote MCP server"),
+        ("npx --registry=https://hunter@r.test a", "By --registry, the source names a registry"),
+        ("UV_INDEX_URL=hunter uvx a", "By UV_INDEX_URL"),
+        (packaged(registryBaseUrl="https://npm.shop.test"), "By registryBaseUrl"),
+        (packaged(packageArguments=[{"value": "hunter" * 200}]), "at most 1000 characters"),
+        ("KEY=hunter node server.js", "'node' starts a program"),
+        ("cmd /c " * 2000, "starts a program"),
+        ('docker run -e "" a', "A variable's name"),
         ("uvx://./folder", "public registry"),
         ("uvx://'a\nRUN b'", "public registry"),
         ("docker://-v", "does not name an image"),

@@ -53,7 +53,8 @@ class CallError(BridgeError):
     def __init__(
         self, code: str, message: str, ran: Ran = "no", retry_after: int | None = None
     ) -> None:
-        super().__init__(message)
+        # A tool's own text may hold half a character, which no answer can carry.
+        super().__init__(message.encode(errors="replace").decode())
         # In seconds, if waiting will help.
         self.retry_after = retry_after or (_OVERLOAD_SECONDS if code == "overloaded" else None)
         self.code = code

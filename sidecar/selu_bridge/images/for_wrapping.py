@@ -3,6 +3,7 @@
 import contextlib
 import io
 import tarfile
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,9 +50,9 @@ class OperatorImages:
             if present is None:
                 self.say(f"Pulling {name}")
                 run_docker("pull", "--", name)
-            repository = parse_repository_tag(name.partition("@")[0])[0].removeprefix("docker.io/")
+            repository = parse_repository_tag(name.partition("@")[0])[0]
             digests: list[str] = api.inspect_image(name)["RepoDigests"] or []
-        return next((one for one in digests if one.startswith(f"{repository}@")), name)
+        return next((one for one in digests if repository.endswith(one.partition("@")[0])), name)
 
 
 @dataclass
@@ -65,13 +66,30 @@ class SiteImages:
     limits: Limits
 
     def build(self, file: Path, tag: str) -> None:
+        # Every layer gets the label, so that those of a failed build can be found.
+        first, _, rest = file.read_text().partition("\n")
+        label = f"selu-bridge.build={self.network}"
+        with tempfile.NamedTemporaryFile("w") as labelled:
+            Path(labelled.name).write_text(f"{first}\nLABEL {label}\n{rest}")
+            try:
+                self._build(labelled.name, file.parent, tag)
+            except RuntimeFault:
+                with (
+                    contextlib.suppress(RuntimeFault),
+                    engine.connect() as api,
+                    engine.engine_faults(),
+                ):
+                    api.prune_images({"label": label})
+                raise
+
+    def _build(self, file: str, folder: Path, tag: str) -> None:
         memory, quota = self.limits.max_memory_mb * MIB, spec.cpu_quota(self.limits.max_cpus)
         run_docker(
-            *("build", "--force-rm", "--tag", tag, "--file", str(file)),
+            *("build", "--force-rm", "--tag", tag, "--file", file),
             *(f"--network={self.network}", f"--memory={memory}", f"--memory-swap={memory}"),
             *(f"--cpu-period={spec.CPU_PERIOD}", f"--cpu-quota={quota}"),
             *(f"--build-arg={name}={value}" for name, value in self.proxy.items()),
-            str(file.parent),
+            str(folder),
             seconds=_SITE_BUILD_SECONDS,
             # BuildKit takes neither a network of ours nor limits.
             DOCKER_BUILDKIT="0",

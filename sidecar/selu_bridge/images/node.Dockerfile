@@ -6,4 +6,6 @@ RUN (getent passwd 1000 || echo 'server:x:1000:1000::/tmp:/bin/sh' >> /etc/passw
     && mkdir /app /files && chown 1000:1000 /app
 
 ENV PATH=/app/node_modules/.bin:$PATH npm_config_cache=/tmp/npm npm_config_update_notifier=false
-WORKDIR /app
+WORKDIR /files
+# So that no install script runs as root.
+USER 1000:1000

@@ -9,4 +9,6 @@ RUN python3 -m pip install --no-cache-dir --disable-pip-version-check --break-sy
     && mkdir /app /files && chown 1000:1000 /app
 
 ENV PATH=/app/.venv/bin:$PATH PYTHONUNBUFFERED=1 UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 UV_PYTHON_DOWNLOADS=never
-WORKDIR /app
+WORKDIR /files
+# So that no install script runs as root.
+USER 1000:1000

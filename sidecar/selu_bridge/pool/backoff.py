@@ -24,8 +24,8 @@ class Backoff:
         self._record(launch.owner, cause)
 
     def record_failed_start(self, launch: Launch, cause: str) -> None:
-        """Counts for the whole site, unless a volume of this owner's may be the cause."""
-        self._record(launch.owner if launch.volumes else launch.owner.whole_site, cause)
+        """Counts for the whole site, unless something of this owner's may be the cause."""
+        self._record(launch.owner if launch.is_personal else launch.owner.whole_site, cause)
 
     def refusal(self, launch: Launch) -> CallError | None:
         """The error to refuse a call with during a pause, or None if it may start."""

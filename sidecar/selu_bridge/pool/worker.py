@@ -83,7 +83,8 @@ class Worker:
             await self._log_output()
             await self.stop()
             if isinstance(error, NotReady):
-                raise NotReady(f"{error} See the sidecar's log.") from error
+                cause = await self.credentials.for_log(str(error))
+                raise NotReady(f"{cause} See the sidecar's log.") from None
             raise
         log.info("%s %s", "Took over" if self.was_taken_over else "Started", self._id)
 

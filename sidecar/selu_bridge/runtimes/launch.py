@@ -78,9 +78,12 @@ class Launch:
     @property
     def may_have_spare(self) -> bool:
         """Whether it can be started in advance: it is per-user, but gets nothing of the user's."""
-        if self.owner.session is None or self.is_temporary or self.volumes:
-            return False
-        return not (self.config and self.capability.manifest.personal_names & self.config.keys())
+        return self.owner.session is not None and not self.is_temporary and not self.is_personal
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it starts with something of its owner's: a volume, or a value of a user."""
+        return bool(self.volumes or self.capability.manifest.personal_names & self.config.keys())
 
     @property
     def secrets(self) -> list[str]:

@@ -1,12 +1,13 @@
 """Reads the command that a README gives for a server: one of uvx, npx or docker, or their like."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from itertools import takewhile
 from pathlib import PureWindowsPath
 
 from selu_bridge.core.errors import BridgeError
-from selu_bridge.wrapping.server import REMOTE, Kind, Server
-from selu_bridge.wrapping.values import add_arguments, add_variable
+from selu_bridge.wrapping.server import OTHER_REGISTRY, REMOTE, Kind, Server
+from selu_bridge.wrapping.values import ASSIGNMENT, add_arguments, add_variable
 
 _RUNNERS: dict[tuple[str, ...], Kind] = {
     ("uvx",): "uvx", ("uv", "tool", "run"): "uvx", ("pipx", "run"): "uvx",
@@ -35,22 +36,34 @@ _PACKAGE = {
     ),
 }
 _PACKAGE_FLAGS = {"uvx": ("--from", "--spec"), "npx": ("-p", "--package"), "docker": ()}
+_MORE_FLAGS = {"uvx": ("--with", "-w"), "npx": (), "docker": ()}
+# With an address, these only pass calls on to a remote server.
+_PROXIES = ("mcp-proxy", "supergateway")
 _HARMLESS = {"-y", "--yes", "-i", "--interactive", "--rm", "-q", "--quiet", "--silent", "--init"}
 
 
 def runner_of(words: list[str]) -> tuple[Kind, list[str]] | None:
     """The kind of command, and the words that follow its name."""
-    program = PureWindowsPath(words[0]).stem.lower() if words else ""
-    if program == "cmd" and len(words) > 2:
-        return runner_of(words[2:])
+    words = _without_prefix(words)[1]
     for start, kind in _RUNNERS.items():
-        if (program, *words[1 : len(start)]) == start:
+        if words and (_program(words[0]), *words[1 : len(start)]) == start:
             return kind, words[len(start) :]
     return None
 
 
+def _program(word: str) -> str:
+    return PureWindowsPath(word).stem.lower()
+
+
+def _without_prefix(words: list[str]) -> tuple[dict[str, str], list[str]]:
+    """The variables that are set in front of the command, and the command without a shell."""
+    skipped = {"cmd": 2, "env": 1}.get(_program(words[0]) if words else "", 0)
+    assigned = list(takewhile(bool, map(ASSIGNMENT.fullmatch, words[skipped:])))
+    return {one[1]: one[2] for one in assigned if one}, words[skipped + len(assigned) :]
+
+
 def from_package(kind: Kind, package: str) -> Server:
-    found = _PACKAGE[kind].fullmatch(package.strip())
+    found = _PACKAGE[kind].fullmatch(package.strip()) if len(package) < 500 else None
     if not found:
         # It is not quoted, as an address can hold a token.
         what = "an image" if kind == "docker" else "a package of the public registry"
@@ -65,36 +78,49 @@ def from_package(kind: Kind, package: str) -> Server:
     return Server(kind, whole.replace("@", "==") if kind == "uvx" else whole, found["name"])
 
 
-def from_command(words: list[str], variables: dict[str, str]) -> Server:
-    runner = runner_of(words)
+def from_command(words: list[str], variables: Mapping[str, str | None]) -> Server:
+    in_front, command = _without_prefix(words)
+    runner = runner_of(command)
     if runner is None:
+        name = re.match(r"[\w.-]*", PureWindowsPath("".join(command[:1])).name)
         raise BridgeError(
-            f"The command {PureWindowsPath(words[0]).name!r} starts a program of the machine that "
-            "it was written for. Give the server's package or image: uvx://NAME, npx://NAME or "
-            "docker://IMAGE."
+            f"The command {name and name[0]!r} starts a program of the machine that it was written "
+            "for. Give the server's package or image: uvx://NAME, npx://NAME or docker://IMAGE."
         )
     kind, rest = runner
     flags, rest = _split_flags(kind, rest)
-    if not rest:
-        raise BridgeError(f"The {kind} command names no package or image.")
-    packages = _values(flags, _PACKAGE_FLAGS[kind])
-    server = from_package(kind, packages[0] if packages else rest[0])
-    server.script = rest[0].partition("@")[0] if packages else ""
-    more = [*packages[1:], *_values(flags, ("--with", "-w") if kind == "uvx" else ())]
-    server.more_packages = [from_package(kind, package).package for package in more]
-    used = {*_PACKAGE_FLAGS[kind], *_HARMLESS, *(("--with", "-w") if kind == "uvx" else ())}
-    mounted = None
+    server = package_in(kind, flags, rest[:1])
+    if server.name in _PROXIES and any(re.match("https?://", word) for word in rest):
+        raise BridgeError(REMOTE)
+    used, mounted = {*_PACKAGE_FLAGS[kind], *_MORE_FLAGS[kind], *_HARMLESS}, None
+    variables = {**variables, **in_front}
     if kind == "docker":
         used |= {"-e", "--env"}
-        given = (one.partition("=") for one in _values(flags, ("-e", "--env")))
-        variables = {name: value or variables.get(name, "") for name, _, value in given}
+        pairs = (one.partition("=") for one in _values(flags, ("-e", "--env")))
+        passed = {name: value if equals else variables.get(name) for name, equals, value in pairs}
+        variables = (variables if _values(flags, ("--env-file",)) else {}) | passed
         mounts = ",".join(_values(flags, ("-v", "--volume", "--mount")))
         mounted = re.findall(r"(?::|\b(?:dst|destination|target)=)(/[^:,]+)", mounts)
     if dropped := sorted({flag for flag, _ in flags} - used):
         server.notes.append(f"These flags of {kind} were left out: {', '.join(dropped)}.")
-    for name, value in variables.items():
-        add_variable(server, name, value, is_typed=False, mounted=mounted)
+    for variable, value in variables.items():
+        add_variable(server, variable, value, is_typed=False, mounted=mounted)
     add_arguments(server, rest[1:], is_typed=False, mounted=mounted)
+    return server
+
+
+def package_in(kind: Kind, flags: list[tuple[str, str]], named: list[str]) -> Server:
+    """`named` has the word after the flags: the package or, if a flag names that, its script."""
+    if not named:
+        raise BridgeError(f"The {kind} command names no package or image.")
+    for flag, _ in flags:
+        if kind != "docker" and re.fullmatch(r"-i|--.*(index|registry|find-links)(-url)?", flag):
+            raise BridgeError(OTHER_REGISTRY.format(flag))
+    packages = _values(flags, _PACKAGE_FLAGS[kind])
+    server = from_package(kind, (packages or named)[0])
+    server.script = named[0].partition("@")[0] if packages else ""
+    more = [*packages[1:], *_values(flags, _MORE_FLAGS[kind])]
+    server.more_packages = [from_package(kind, package).package for package in more]
     return server
 
 

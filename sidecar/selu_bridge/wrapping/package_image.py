@@ -3,7 +3,9 @@
 import json
 import re
 import secrets
+import shlex
 import shutil
+import textwrap
 import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,8 +25,10 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _LOCK_FILES = {"uvx": ("pyproject.toml", "uv.lock"), "npx": ("package.json", "package-lock.json")}
 _MAX_LOCK_BYTES = 8 * MIB
 _APT = (
+    "USER root\n"
     "RUN apt-get update && apt-get install --yes --no-install-recommends {} "
-    "&& rm -rf /var/lib/apt/lists/*"
+    "&& rm -rf /var/lib/apt/lists/*\n"
+    "USER 1000:1000"
 )
 # Of a package on this machine, these are not copied.
 _PRIVATE = shutil.ignore_patterns(".*", "node_modules", "__pycache__")
@@ -79,9 +83,10 @@ class PackageImage:
     def _write_files(self) -> None:
         server, folder = self.server, self.folder
         packages = " ".join(server.system_packages)
+        example = textwrap.indent(f"To add a system package:\n{_APT.format('git')}", "# ")
         lines = {
-            "system_packages": _APT.format(packages) if packages else f"# {_APT.format('git')}",
-            "local_package": "COPY --chown=1000:1000 package package" if server.local else "",
+            "system_packages": _APT.format(packages) if packages else example,
+            "local_package": "COPY --chown=1000:1000 package /app/package" if server.local else "",
         }
         for template in (_TEMPLATES / server.kind).glob("*.in"):
             text = Template(template.read_text()).safe_substitute(lines)
@@ -112,9 +117,10 @@ class PackageImage:
             add += ["--install-links", "--no-audit", "--no-fund"]
         start = re.split("(?m)^COPY .*lock", (self.folder / "Dockerfile").read_text())[0]
         # The comment keeps the builder from reusing the versions that it found earlier.
-        steps = f"RUN {begin} # {secrets.token_hex(8)}\nRUN {json.dumps([*add, '--', *packages])}\n"
+        script = f"cd /app && {begin} && {shlex.join([*add, '--', *packages])}"
+        step = f"RUN {json.dumps(['sh', '-c', f'{script} # {secrets.token_hex(8)}'])}\n"
         file = self.folder / "Dockerfile.lock"
-        file.write_text(start + steps)
+        file.write_text(start + step)
         try:
             self.images.build(file, f"{self.tag}-lock")
         finally:

@@ -14,6 +14,10 @@ REMOTE = (
     "machine, where no sandbox, host rule or pin of ours reaches it. Use its package or image, if "
     "it has one."
 )
+OTHER_REGISTRY = (
+    "By {}, the source names a registry of its own, and only the public one is used. A package of "
+    "the same name there could be a stranger's. If it is the right one, remove that part."
+)
 _FILLER = {"mcp", "server"}
 _SYSTEM_PACKAGE = re.compile(r"[a-z0-9][a-z0-9+.-]*[a-z0-9+]")
 

@@ -151,7 +151,7 @@ def _choose(entries: dict[str, Any], wanted_id: str | None) -> tuple[str, dict[s
 
 def _from_entry(entry: _Entry) -> Server:
     variables = {
-        name: str(value).lower() if isinstance(value, bool) else value or ""
+        name: str(value).lower() if isinstance(value, bool) else value
         for name, value in (entry.env or {}).items()
     }
     is_program = runner_of([entry.command, *entry.args])

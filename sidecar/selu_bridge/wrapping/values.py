@@ -5,23 +5,23 @@ from dataclasses import replace
 from pathlib import PureWindowsPath
 
 from selu_bridge.core import names
-from selu_bridge.wrapping.server import Server, Variable
+from selu_bridge.core.errors import BridgeError
+from selu_bridge.wrapping.secret_values import has_secret_name, is_plain, may_be_secret
+from selu_bridge.wrapping.server import OTHER_REGISTRY, Server, Variable
 
-_TELLING_WORD = r"key|token|secret|pass(?:word|wd|phrase)?|pwd|auth(?:orization)?|credentials?"
-_SECRET_NAME = re.compile(rf"(?!no-)(.*-)?(\w*({_TELLING_WORD})|pat|pin|dsn|cookie|bearer)(-.*)?")
-_HAS_LOGIN = re.compile(rf"://[^/\s]*@|({_TELLING_WORD})\W?\s*[=:]|\bbearer\s", re.IGNORECASE)
-_LOOKS_RANDOM = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{6}|[a-z]{20}|\d{8}|\?\w+=", re.I)
-_TO_FILL_IN = re.compile(r"<[^<>]+>|\$\{.+\}|^\$\w+$|\{\w+\}|(?<![a-z])your(?![a-z])", re.I)
-# A number, words with commas between them, a time zone, a path or an address.
-_PLAIN = re.compile(r"\d{1,5}|[a-z]*(, ?[a-z]+)*|[a-z]+/[a-z_/]+|/\S*|https?://\S+", re.I)
 _PATH = re.compile(r"(/|~|\.\.?/|\.$|[a-z]:[\\/]|\$\{?(workspace\w+|userHome|HOME|PWD)\b)", re.I)
+# Under such a name, a path is part of a web address.
+_OF_AN_ADDRESS = {"api", "url", "prefix", "route", "endpoint"}
 # They describe the machine that the source was written for.
 _OF_THE_MACHINE = re.compile(r"(PATH|HOME|\w+_PROXY|NODE_PATH|(UV_|PIP_|NPM_|PYTHON)\w*)", re.I)
+_NAMES_A_REGISTRY = re.compile(r"(UV|PIP|NPM)_\w*(INDEX|REGISTRY)\w*", re.I)
+_FLAG = re.compile(r"--[a-zA-Z][\w-]*|-[a-zA-Z]{1,3}|-[a-z_-]+")
 _OWN_NAME = re.compile(r"(--?[\w-]+|[A-Z_]+)=(.*)", re.DOTALL)
+ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]{0,99})=(.*)", re.DOTALL)
 
 
-def secret(value: str, *, is_typed: bool) -> Variable:
-    """A credential. A value that the operator has typed is used for the trial start."""
+def _credential(value: str, *, is_typed: bool) -> Variable:
+    """A value that the operator has typed is used for the trial start."""
     if is_typed:
         return Variable(is_secret=True, trial_value=value)
     # Many servers parse an address as they start.
@@ -30,21 +30,11 @@ def secret(value: str, *, is_typed: bool) -> Variable:
     return Variable(is_secret=True)
 
 
-def has_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.fullmatch(names.slug(name)))
-
-
-def _is_secret(name: str, value: str, *, is_typed: bool) -> bool:
-    if value.lower() in ("true", "false"):
-        return False
-    is_suspect = not is_typed and (_LOOKS_RANDOM.search(value) or _TO_FILL_IN.search(value))
-    return bool(is_suspect or has_secret_name(name) or _HAS_LOGIN.search(value))
-
-
 def _in_folder(server: Server, name: str, value: str, mounted: list[str] | None) -> str:
     """Replaces a path of the author's machine. Of an image's paths, only `mounted` ones are."""
     is_theirs = _PATH.match(value) if mounted is None else value.startswith(tuple(mounted))
-    if not is_theirs or has_secret_name(name) or value.startswith(names.FILES_FOLDER):
+    is_other = has_secret_name(name) or _OF_AN_ADDRESS.intersection(names.slug(name).split("-"))
+    if not is_theirs or is_other or value.startswith(names.FILES_FOLDER):
         return value
     path = PureWindowsPath(value)
     is_file = re.fullmatch(r"[\w-]+\.[a-z]\w{0,6}", path.name)
@@ -53,19 +43,39 @@ def _in_folder(server: Server, name: str, value: str, mounted: list[str] | None)
     return moved
 
 
-def add_variable(
-    server: Server, name: str, value: str, *, is_typed: bool, mounted: list[str] | None = None
-) -> None:
-    """A source does not mark its secrets, so a value is kept only if it is plainly none."""
-    if _OF_THE_MACHINE.fullmatch(name):
+def takes_variable(server: Server, name: str) -> bool:
+    """Whether the server gets a variable of this name. Raises if it cannot do without it."""
+    if not ASSIGNMENT.fullmatch(f"{name}=") or "=" in name:
+        raise BridgeError("A variable's name must consist of up to 100 letters, digits and _.")
+    if _NAMES_A_REGISTRY.fullmatch(name):
+        raise BridgeError(OTHER_REGISTRY.format(name))
+    if is_left_out := bool(_OF_THE_MACHINE.fullmatch(name)):
         server.notes.append(f"The variable {name} was left out, as the sandbox has its own.")
+    return not is_left_out
+
+
+def add_variable(
+    server: Server,
+    name: str,
+    value: str | None,
+    *,
+    is_typed: bool,
+    mounted: list[str] | None = None,
+) -> None:
+    """A source does not mark its secrets, so a value is kept only if it is plainly none.
+
+    None stands for a value that is given elsewhere.
+    """
+    if not takes_variable(server, name):
         return
-    value = value if is_typed else _in_folder(server, name, value, mounted)
-    is_plain = is_typed or (value and _PLAIN.fullmatch(value))
-    if is_plain and not _is_secret(name, value, is_typed=is_typed):
-        server.variables[name] = Variable(is_secret=False, default=value)
+    text = value or ""
+    text = text if is_typed else _in_folder(server, name, text, mounted)
+    if text and (not may_be_secret(name, text) if is_typed else is_plain(name, text)):
+        server.variables[name] = Variable(is_secret=False, default=text)
     else:
-        server.variables[name] = secret(value, is_typed=is_typed)
+        server.variables[name] = replace(
+            _credential(text, is_typed=is_typed), is_required=value != ""
+        )
 
 
 def add_arguments(
@@ -73,13 +83,13 @@ def add_arguments(
 ) -> None:
     """A secret among them becomes a credential, and `${NAME}` takes its place."""
     for before, word in zip(["", *words], words, strict=False):
-        follows_flag = before.startswith("-") and "=" not in before
         own = _OWN_NAME.fullmatch(word)
-        name, value = own.groups() if own else (before if follows_flag else "", word)
-        if own or not re.fullmatch(r"--[a-z][\w-]*|-[a-z_-]+", word, re.I):
+        name, value = own.groups() if own else (before if _FLAG.fullmatch(before) else "", word)
+        if own or not _FLAG.fullmatch(word):
             value = value if is_typed else _in_folder(server, name, value, mounted)
-            if not _names_variable(server, value) and _is_secret(name, value, is_typed=is_typed):
-                value = add_for_argument(server, name, secret(value, is_typed=is_typed))
+            is_known = value.startswith("${") and value[2:-1] in server.variables
+            if not is_known and may_be_secret(name, value):
+                value = add_for_argument(server, name, _credential(value, is_typed=is_typed))
         server.args.append(f"{name}={value}" if own else value)
 
 
@@ -92,7 +102,3 @@ def add_for_argument(server: Server, flag: str, variable: Variable) -> str:
     description = variable.description or f"The server gets it as {what}."
     server.variables[name] = replace(variable, description=description)
     return f"${{{name}}}"
-
-
-def _names_variable(server: Server, value: str) -> bool:
-    return value.removeprefix("${").removesuffix("}") in server.variables and value[0] == "$"

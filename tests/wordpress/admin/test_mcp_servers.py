@@ -78,7 +78,7 @@ def test_the_excel_server_makes_a_workbook_that_its_user_downloads(
 
 
 @pytest.mark.slow
-def test_a_sites_build_reaches_no_private_address(site, start_sidecar, tab, tmp_path):
+def test_a_sites_build_reaches_no_private_address(site, start_sidecar, tab, tmp_path, docker):
     build_server_base(UV_BASE)
     stub = StubResolver(tmp_path, {PyPI.netloc: "127.0.0.1"})
     api = start_sidecar("docker", SELU_BRIDGE_ALLOW_INSTALL=1, **stub.variables)
@@ -91,6 +91,7 @@ def test_a_sites_build_reaches_no_private_address(site, start_sidecar, tab, tmp_
 
     expect_notice(page, f"--private-host {PyPI.netloc}:443")
     assert api.containers() == api.networks() == []
+    assert docker.images(filters={"label": "selu-bridge.build"}) == []
 
 
 def test_a_review_shows_what_is_left_out_and_a_refusal_its_reason(site, start_sidecar, tab):
@@ -108,9 +109,9 @@ def test_a_review_shows_what_is_left_out_and_a_refusal_its_reason(site, start_si
         expect_notice(page, reason)
         expect(page.get_by_label("MCP server")).to_have_value(source)
 
-    entry = {"command": "npx", "args": ["--registry=x", "a"], "env": {"SHOP_KEY": "hunter2"}}
+    entry = {"command": "npx", "args": ["--prefer-online", "a"], "env": {"SHOP_KEY": "hunter2"}}
     review(page, json.dumps({"mcpServers": {"Shop": entry}}))
     expect(page.get_by_role("heading", name="Review “shop”")).to_be_visible()
     expect(page.get_by_text("SHOP_KEY")).to_be_visible()
-    expect(page.get_by_text("were left out: --registry")).to_be_visible()
+    expect(page.get_by_text("were left out: --prefer-online")).to_be_visible()
     assert "hunter2" not in page.content() + api.log.read_text()

@@ -16,10 +16,13 @@ from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import Limits
 from selu_bridge.core.threads import offload_if_large
 from selu_bridge.protocols.base import ClientError, ConnectionLostError, RequestFailedError
+from selu_bridge.protocols.mcp.definitions import text_in
 from selu_bridge.runtimes.stdio.streams import Stdio
 
 # A `print` without a line end leaves its text in front of the next message.
 _MESSAGE_START = re.compile(rb'\{\s*"(?:jsonrpc|id|result|error|method|params)"\s*:')
+# Python refuses to read a much longer integer, so that stays text.
+_DECODER = json.JSONDecoder(strict=False, parse_int=lambda n: int(n) if len(n) < 4000 else n)
 _NOT_OFFERED = {"code": -32601, "message": "This client answers no request but ping."}
 
 
@@ -74,7 +77,7 @@ class Connection:
             case {"result": dict(result)}:
                 return Answer(result, size)
             case {"error": {"message": str(message)}}:
-                raise RequestFailedError(f"The server answered with an error: {message}", "yes")
+                raise RequestFailedError(f"The server answered: {text_in(message)}", "yes")
             case _:
                 raise RequestFailedError("The server's answer does not follow MCP.", "maybe")
 
@@ -84,10 +87,15 @@ class Connection:
         self._stdio.close()
 
     def _fail_waiting(self) -> None:
-        self._stdio.note(bytes(self._unfinished))
+        self._note(bytes(self._unfinished))
         for future in self._waiting.values():
             if not future.done():
                 future.set_exception(ConnectionLostError(self.offence))
+
+    def _note(self, output: bytes) -> None:
+        """Logs noise, but not a broken message, which may hold a result."""
+        start = _MESSAGE_START.search(output)
+        self._stdio.note(output[: start.start()] + b"(a broken message)\n" if start else output)
 
     async def _receive(self, data: bytes) -> None:
         self._bytes_since_answer += len(data)
@@ -104,7 +112,7 @@ class Connection:
                     self.hang_up(str(error))
                     return
                 if message is None:
-                    self._stdio.note(line + b"\n")
+                    self._note(line + b"\n")
                 else:
                     self._dispatch(message, len(line))
         self._unfinished += rest
@@ -116,18 +124,25 @@ class Connection:
         # Parsing holds up every thread, and small values take far longer than one long string.
         if len(line) > self._max_values and sum(map(line.count, b",[{")) > self._max_values:
             raise ClientError(f"sent an answer of over {self._max_values:,} values")
-        for start in (0, *(m.start() for m in itertools.islice(_MESSAGE_START.finditer(line), 3))):
+        starts = (found.start() for found in itertools.islice(_MESSAGE_START.finditer(line), 3))
+        for start in dict.fromkeys((0, *starts)):
             try:
-                message = json.loads(line[start:].decode(errors="replace"), strict=False)
+                message, _ = _DECODER.raw_decode(line[start:].decode(errors="replace"))
             except RecursionError:
                 raise ClientError("sent an answer that is nested too deeply to read") from None
             except ValueError:
                 continue
-            return message if isinstance(message, dict) and "jsonrpc" in message else None
+            if isinstance(message, dict) and "jsonrpc" in message:
+                return message
         return None
 
     def _dispatch(self, message: JsonObject, size: int) -> None:
+        # The server could not read a request, and so does not know its id.
+        if message.get("id") is None and "error" in message and len(self._waiting) == 1:
+            message["id"] = next(iter(self._waiting))
         match message:
+            case {"method": _, "id": _} if self._stdio.unsent_bytes > self._max_bytes:
+                self.hang_up("kept asking without reading the answers")
             case {"method": str(method), "id": str() | int() as number}:
                 answer = {"result": {}} if method == "ping" else {"error": _NOT_OFFERED}
                 whole = {"jsonrpc": "2.0", "id": number, **answer}

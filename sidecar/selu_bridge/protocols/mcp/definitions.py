@@ -54,7 +54,7 @@ def _output_schema(tool: JsonObject) -> JsonObject:
 
 
 def text_in(value: Any) -> str:
-    return value.strip() if isinstance(value, str) else ""
+    return value.strip().encode(errors="replace").decode() if isinstance(value, str) else ""
 
 
 def object_in(value: Any) -> JsonObject:

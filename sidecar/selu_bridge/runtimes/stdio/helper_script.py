@@ -28,6 +28,8 @@ STDOUT, STDERR = 1, 2
 PIPES = (".stdin", ".stdout", ".stderr")
 CHUNK_BYTES = 64 * 1024
 _MAX_FILES = 2000
+# So that a list of changes fits into one line of 64 KiB.
+_MAX_PATH_BYTES = 700
 
 Stamp = tuple[int, int, int]
 # The files as they were last reported, by their path below the folder.
@@ -40,9 +42,12 @@ def _stamp(status: os.stat_result) -> Stamp:
 
 
 def _files(folder: str) -> Iterator[tuple[str, Stamp]]:
-    """Regular files only, and none in a hidden folder such as .git."""
+    """Regular files only, none in a hidden folder such as .git, and none with an odd name."""
     with contextlib.suppress(OSError), os.scandir(folder) as entries:
-        for entry in (one for one in entries if not one.name.startswith(".")):
+        for entry in entries:
+            is_usable = entry.name.isprintable() and len(entry.path.encode()) < _MAX_PATH_BYTES
+            if entry.name.startswith(".") or not is_usable:
+                continue
             if entry.is_dir(follow_symlinks=False):
                 yield from _files(entry.path)
             elif entry.is_file(follow_symlinks=False):
@@ -64,7 +69,7 @@ class RequestHandler(socketserver.StreamRequestHandler):
                     getattr(self, name)(*arguments)
 
     def _answer(self, value: object) -> None:
-        self.wfile.write(json.dumps(value).encode() + b"\n")
+        self.wfile.write(json.dumps(value, ensure_ascii=False).encode() + b"\n")
 
     def changes(self, most: int) -> None:
         """Answers with the path and size of files that are new or changed since the last time."""

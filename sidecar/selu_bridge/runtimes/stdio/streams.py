@@ -68,6 +68,10 @@ class Stdio:
         if self._writer and not self._writer.is_closing():
             self._writer.write(line)
 
+    @property
+    def unsent_bytes(self) -> int:
+        return self._writer.transport.get_write_buffer_size() if self._writer else 0
+
     def note(self, output: bytes) -> None:
         self._log += output[-_LOG_BYTES:]
         del self._log[:-_LOG_BYTES]
