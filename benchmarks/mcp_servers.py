@@ -53,7 +53,7 @@ def _python_with(requirement: str) -> Path:
         pip = [str(folder / "bin/python"), "-m", "pip", "install", "--quiet"]
         subprocess.run([*pip, requirement], check=True)
 
-    return cached(f"bench-{requirement}", install) / "bin/python"
+    return cached(f"bench-{requirement.replace('==', '-')}", install) / "bin/python"
 
 
 def _wrapped(testbed: Testbed) -> Sidecar:

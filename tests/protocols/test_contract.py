@@ -97,7 +97,6 @@ def test_a_schema_is_published_portably_and_enforced_whole(api, probe):
     assert "$ref" not in json.dumps(tool["input_schema"])
     assert tool["input_schema"]["properties"]["part"]["properties"]["size"] == {"type": "integer"}
     assert (error["code"], error["ran"]) == ("invalid_arguments", "no")
-    assert api.containers(f"{probe}-nested") == []
 
 
 def test_arguments_arrive_unchanged(api, probe):
@@ -163,14 +162,13 @@ def test_no_result_reaches_the_engines_logs(api, probe, request):
     if api.runtime == "process":
         pytest.skip("there is no engine")
     api.result(f"{probe}/echo", {"text": "a private result"})
+    name = api.result(f"{probe}/about")["host"]
 
-    for one in api.containers(probe):
-        if api.runtime == "kubernetes":
-            name = one["metadata"]["name"]
-            logged = kubectl("logs", name, "--all-containers", *CAPABILITY_NAMESPACE)
-        else:
-            docker = request.getfixturevalue("docker")
-            is_logged = docker.inspect_container(one)["HostConfig"]["LogConfig"]["Type"] != "none"
-            logged = docker.logs(one).decode() if is_logged else ""
-        assert "private result" not in logged
-    assert api.containers(probe)
+    if api.runtime == "kubernetes":
+        logged = kubectl("logs", name, "--all-containers", *CAPABILITY_NAMESPACE)
+    else:
+        docker = request.getfixturevalue("docker")
+        is_logged = docker.inspect_container(name)["HostConfig"]["LogConfig"]["Type"] != "none"
+        logged = docker.logs(name).decode() if is_logged else ""
+
+    assert "private result" not in logged

@@ -17,7 +17,12 @@ from selu_bridge.runtimes.docker import engine
 
 _ALWAYS = ("bash", "coreutils", "dash", "grep", "libc-bin", "sed", "tzdata")
 _ACCOUNTS = {"root": 0, "www-data": 33, "mysql": 999}
-_UNNEEDED = ("./usr/share/doc", "./usr/share/man", "./usr/share/locale", "./usr/share/info")
+# Debian's npm depends on these, but runs without them. Each file slows every step of a build.
+_NODE_TOOLS = ("@babel", "@types", "caniuse-lite", "core-js", "core-js-pure", "webpack")
+_UNNEEDED = [
+    f"./usr/share/{name}"
+    for name in ("doc", "man", "locale", "info", *(f"nodejs/{tool}" for tool in _NODE_TOOLS))
+]
 _CERTIFICATES = "etc/ssl/certs/ca-certificates.crt"
 _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "PIP_CERT", "NODE_EXTRA_CA_CERTS")
 _STATUS_FIELD = re.compile(
