@@ -27,8 +27,8 @@ def api(runtime, tmp_path_factory):
     write_mcp_probe(folder, "shared", *TOOLS, sharing=SHARED)
     write_mcp_probe(folder, "given", *TOOLS, **GIVEN)
     write_mcp_probe(folder, "deaf", bridge={"args": ["--stop-reading"], "timeout_seconds": 2})
-    for name in ("die", "endless-list"):
-        write_mcp_probe(folder, name, **GIVEN | {"bridge": {"args": [f"--{name}"]}})
+    for name in ("die", "endless-list", "stop-reading"):
+        write_mcp_probe(folder, name, *TOOLS, **GIVEN | {"bridge": {"args": [f"--{name}"]}})
     limits = {"SELU_BRIDGE_MAX_FILE_BYTES": 6_000_000, "SELU_BRIDGE_MAX_TOOLS": 50}
     with running_sidecar(tmp_path_factory.mktemp("state"), [folder], runtime, **limits) as api:
         yield api
@@ -111,6 +111,15 @@ def test_a_server_that_stops_reading_times_out_and_leaves_no_container(api):
 
     assert (error["code"], error["ran"]) == ("timeout", "maybe")
     eventually(lambda: api.containers("deaf") == [])
+
+
+def test_a_server_that_asks_without_reading_is_removed(api):
+    question = '{"jsonrpc":"2.0","id":1,"method":"roots/list"}\n'
+    error = api.error("stop-reading/endless", {"text": question})
+
+    assert (error["code"], error["ran"]) == ("container_failed", "maybe")
+    assert "kept asking without reading the answers" in error["message"]
+    eventually(lambda: api.containers("stop-reading") == [])
 
 
 def test_a_ping_is_answered_and_any_other_question_declined(api):
