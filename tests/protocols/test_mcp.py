@@ -27,7 +27,7 @@ def api(runtime, tmp_path_factory):
     write_mcp_probe(folder, "shared", *TOOLS, sharing=SHARED)
     write_mcp_probe(folder, "given", *TOOLS, **GIVEN)
     write_mcp_probe(folder, "deaf", bridge={"args": ["--stop-reading"], "timeout_seconds": 2})
-    for name in ("die", "endless-list", "stop-reading"):
+    for name in ("die", "endless-list", "stop-reading", "repeat"):
         write_mcp_probe(folder, name, *TOOLS, **GIVEN | {"bridge": {"args": [f"--{name}"]}})
     limits = {"SELU_BRIDGE_MAX_FILE_BYTES": 6_000_000, "SELU_BRIDGE_MAX_TOOLS": 50}
     with running_sidecar(tmp_path_factory.mktemp("state"), [folder], runtime, **limits) as api:
@@ -60,6 +60,11 @@ def downloads(api, result):
 )
 def test_noise_on_the_standard_output_is_skipped(api, noise):
     assert api.result("mcp/answer", {"result": text("right"), "noise": noise}) == "right"
+
+
+def test_a_request_that_the_server_prints_is_not_taken_for_its_own(api):
+    assert api.result("repeat/echo", {"text": "private"}) == {"text": "private"}
+    assert "private" not in api.http.get("/v1/capabilities/repeat").text
 
 
 def test_an_odd_answer_is_still_read(api):

@@ -67,6 +67,19 @@ def test_a_tool_that_changes_in_one_session_is_refused_there_alone(start_sidecar
     assert tools(api, "probe") == before
 
 
+def test_a_sync_hides_a_credential_in_a_tools_text_but_keeps_its_name(start_sidecar, tmp_path):
+    credentials = [{"name": "PROBE_KEY", "scope": "system"}]
+    write_mcp_probe(tmp_path, "probe", credentials=credentials, **DYNAMIC)
+    api = start_sidecar("process", tmp_path)
+
+    [probe] = api.catalog()["capabilities"]
+    sync = {"installations": {probe["installation"]: {"config": {"PROBE_KEY": "count"}}}}
+    [probe] = api.http.post("/v1/catalog", json=sync).json()["capabilities"]
+
+    described = {tool["name"]: tool["description"] for tool in probe["tools"]}
+    assert described["count"] == "The tool [hidden]."
+
+
 def test_one_users_bad_credential_neither_reaches_nor_delays_another(start_sidecar, tmp_path):
     write_mcp_probe(tmp_path, "probe", credentials=[{"name": "PROBE_KEY", "scope": "user"}])
     api = start_sidecar("process", tmp_path)

@@ -28,7 +28,7 @@ def test_a_result_over_the_share_is_refused_and_costs_no_earlier_file(tmp_path):
     named = [{"capability_artifact_id": name} for name in "bc"]
 
     with pytest.raises(CallError, match="Together the files are over 1 MB") as refusal:
-        asyncio.run(collect_artifacts(named, Source(), files, Mask(()), 1))
+        asyncio.run(collect_artifacts(named, {}, Source(), files, Mask(()), 1))
     assert (refusal.value.code, refusal.value.ran) == ("too_large", "yes")
     assert {path.stem for path in tmp_path.glob("*/*")} == {earlier.path.name}
 

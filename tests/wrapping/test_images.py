@@ -45,13 +45,24 @@ def test_a_snippet_becomes_a_folder_without_its_secret(wrap, cli_main, tmp_path)
     assert "exists already" in wrap(IMAGE, "--id", "my-probe").stderr
 
 
+def test_a_password_that_is_also_a_tools_name_is_hidden_only_in_its_text(wrap, cli_main, tmp_path):
+    wrap(IMAGE, "--id", "probe", "--env", "PROBE_KEY=count")
+    folder = tmp_path / "probe"
+    tools = yaml.safe_load((folder / "manifest.yaml").read_text())["tools"]
+
+    assert {tool["name"]: tool["description"] for tool in tools}["count"] == "The tool [hidden]."
+    assert json.loads(cli_main("call", folder, "count", "--config", "PROBE_KEY=k").stdout)["count"]
+
+
 def test_a_server_that_will_not_start_gives_its_last_lines_and_a_remedy(wrap, tmp_path, docker):
-    done = wrap(IMAGE, "--id", "dying", "--env", "PROBE_KEY=hunter2", "--", "--die")
+    source = f"docker run -e SHOP_TOKEN {IMAGE}"
+    done = wrap(source, "--id", "dying", "--env", "PROBE_KEY=hunter2", "--", "--die")
 
     assert done.returncode == 1
     assert "exited with status 1 while starting" in done.stderr
     assert "No luck with [hidden]" in done.stderr
     assert "usage: give me a key" in done.stderr
+    assert "It got only a placeholder for SHOP_TOKEN." in done.stderr
     assert "--env NAME=VALUE" in done.stderr
     assert list(tmp_path.iterdir()) == []
     assert docker.containers(all=True, filters={"label": "selu-bridge.capability=dying"}) == []

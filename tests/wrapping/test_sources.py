@@ -44,6 +44,8 @@ def written(server):
         (snippet("/Users/a/.local/bin/uvx", "--python", "3.12", "-q", "a"), "uvx://a", "one"),
         (snippet("uv", "tool", "run", "a"), "uvx://a", "one"),
         (snippet("cmd", "/c", "npx", "-y", "a"), "npx://a", "one"),
+        (snippet("cmd", "/c", "npx -y a"), "npx://a", "one"),
+        ("uvx mcp-server-time  # it's the newest", "uvx://mcp-server-time", "time"),
         (snippet("C:\\Program Files\\nodejs\\npx.cmd", "--yes", "--", "a"), "npx://a", "one"),
         (snippet("npx -y a"), "npx://a", "one"),
     ],
@@ -125,6 +127,9 @@ def test_no_flag_mount_or_port_of_docker_is_taken_over():
         ("WP_APP", "hunter abcd efgh ijkl"),
         ("WORKSPACE", "<hunter>"),
         ("DB_PW", "hunter"),
+        ("DB_URL", "hunter"),
+        ("TEAM_NAME", "your-hunter"),
+        ("KEY_NAME", "hunter" + "a1" * 12),
         ("API_KEYS", "hunter"),
         ("LONG", "hunter," * 200 + "a"),
     ],
@@ -160,6 +165,24 @@ def test_a_plain_value_becomes_a_setting(value, default):
     }
 
 
+def test_a_value_whose_name_says_that_it_is_a_choice_becomes_a_setting():
+    given = {"AUTH_TYPE": "basic", "TABLE_NAME": "my-notes", "MODEL": "acme/all-MiniLM6-v2"}
+    server = read(snippet("uvx", "a", "--driver", "sqlite3", **given))
+
+    assert {name: one.default for name, one in server.variables.items()} == given
+    assert server.args == ["--driver", "sqlite3"]
+
+
+def test_a_path_of_windows_or_above_a_mount_becomes_the_folder():
+    assert read("npx a C:\\Users\\ben --db=D:\\shop\\a.db").args == ["/files", "--db=/files/a.db"]
+    assert read("docker run -v /a:/work/docs b /work /wor").args == ["/files", "/wor"]
+
+
+def test_a_local_package_that_is_absent_is_named():
+    with pytest.raises(BridgeError, match=r"Found no package at .*~projects/a"):
+        read_argument("uvx://~projects/a", None)
+
+
 @pytest.mark.parametrize(
     ("words", "args"),
     [
@@ -171,7 +194,12 @@ def test_a_plain_value_becomes_a_setting(value, default):
         (["--conn", "anna:hunter!@tcp(db:3306)/x"], ["--conn", "${CONN}"]),
         (["--token", "-abcDEF_hunter", "-pHunter"], ["--token", "${TOKEN}", "${ARGUMENT_3}"]),
         (["--api-prefix", "/api/v1", ""], ["--api-prefix", "/api/v1", ""]),
-        (["-k", "hunter123456"], ["-k", "${ARGUMENT_2}"]),
+        (["-x", "hunter123456"], ["-x", "${ARGUMENT_2}"]),
+        (["-p", "hunter", "-p", "8080"], ["-p", "${ARGUMENT_2}", "-p", "8080"]),
+        (
+            ["root", "hunter!", "sk-hunter", "*.md"],
+            ["root", "${ARGUMENT_2}", "${ARGUMENT_3}", "*.md"],
+        ),
         (["--no-auth", "stdio", "--db", ":memory:"], ["--no-auth", "stdio", "--db", ":memory:"]),
         (["${workspaceFolder}", "~/hunter/a.db"], ["/files", "/files/a.db"]),
     ],
@@ -198,6 +226,26 @@ def test_a_server_jsons_variables_are_filled_in_once_and_its_from_is_kept():
     server = read(packaged(packageArguments=[nested], runtimeArguments=source))
 
     assert (server.package, server.script, server.args) == ("whole[mcp]", "a", ["bb"])
+
+
+def test_a_server_jsons_template_is_asked_for_whole_and_what_is_left_out_is_named():
+    def template(name, value, **part):
+        return {"type": "named", "name": name, "value": value, "variables": {"x": part}}
+
+    arguments = [
+        template("--url", "https://{x}/api", isRequired=True),
+        {"type": "named", "name": "--team", "description": "Whose."},
+    ]
+    variables = [template("HEADER", "Bearer {x}", isSecret=True), {"name": "DATABASE_URL"}]
+    server = read(packaged(packageArguments=arguments, environmentVariables=variables))
+
+    assert server.args == ["--url", "${URL}"]
+    assert {name: (v.is_secret, v.description) for name, v in server.variables.items()} == {
+        "HEADER": (True, "Enter all of it, in the form Bearer {x}"),
+        "DATABASE_URL": (True, ""),
+        "URL": (False, "Enter all of it, in the form https://{x}/api"),
+    }
+    assert server.notes == ["The optional argument --team was left out."]
 
 
 def test_a_server_json_gives_its_first_package_that_runs_on_stdio():
@@ -241,6 +289,8 @@ def test_a_server_json_gives_its_first_package_that_runs_on_stdio():
     )
     assert server.args == [
         "serve",
+        "--port",
+        "80",
         "--safe",
         "--db",
         "shop",

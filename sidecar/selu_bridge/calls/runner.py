@@ -265,7 +265,8 @@ def _record_hosts(call: Call, traffic: Traffic) -> tuple[list[str], list[str]]:
 def _masked(call: Call, result: Result) -> Result:
     """Masks the result, and adds the notices to the answer."""
     if call.mask.may_be_in(result.json):
-        masked = call.mask.value(result.value)
+        hide = call.mask.definitions if call.is_listing else call.mask.value
+        masked = hide(result.value)
         if masked != result.value:
             result = Result.of(masked)
             call.notices.append(_MASKED)

@@ -9,6 +9,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import unquote
 
 MASK = "[hidden]"
@@ -16,6 +17,8 @@ MASK = "[hidden]"
 _MIN_SUBSTRING = 6
 _MAX_LINES = 200
 _WORD_CHARACTER = re.compile(r"\w")
+# In a tool's definition, the texts under these keys are names or keywords.
+_KEYS_OF_NAMES = {"name", "required", "digest", "type", "format", "$ref", "recommended_policy"}
 _CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 
 Span = tuple[int, int]
@@ -100,6 +103,17 @@ class Mask:
             return self.text(value)
         is_long_integer = type(value) is int and len(str(value)) >= _MIN_SUBSTRING
         return MASK if is_long_integer and str(value) in self._forms else value
+
+    def definitions(self, value: Any, key: str = "") -> Any:
+        """Like `value` for a list of tools, but keeps the names that a call needs.
+
+        Otherwise the password "postgres" would rename the tool `postgres_query`.
+        """
+        if isinstance(value, dict):
+            return {name: self.definitions(member, name) for name, member in value.items()}
+        if isinstance(value, list):
+            return [self.definitions(member, key) for member in value]
+        return value if key in _KEYS_OF_NAMES else self.value(value)
 
     def _spans(self, text: str, layers: Sequence[_Escaping]) -> list[Span]:
         spans = [span for form in self._forms for span in _occurrences(form, text)]

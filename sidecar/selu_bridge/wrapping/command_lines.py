@@ -1,6 +1,7 @@
 """Reads the command that a README gives for a server: one of uvx, npx or docker, or their like."""
 
 import re
+import shlex
 from collections.abc import Collection, Mapping
 from itertools import takewhile
 from pathlib import PureWindowsPath
@@ -40,6 +41,20 @@ _MORE_FLAGS = {"uvx": ("--with", "-w"), "npx": (), "docker": ()}
 # With an address, these only pass calls on to a remote server.
 _PROXIES = ("mcp-proxy", "supergateway")
 _HARMLESS = {"-y", "--yes", "-i", "--interactive", "--rm", "-q", "--quiet", "--silent", "--init"}
+_LINE_BREAK_OR_COMMENT = re.compile(r"""\\\r?\n|\s#\s[^"\n]{0,200}$""", re.MULTILINE)
+_WINDOWS_PATH = re.compile(r"""(?<=[\s=])[A-Za-z]:\\[^\s"']*""")
+
+
+def words_of(command: str) -> list[str]:
+    """Splits it as a shell does."""
+    text = _LINE_BREAK_OR_COMMENT.sub(" ", command)
+    try:
+        words = shlex.split(_WINDOWS_PATH.sub(lambda path: path[0].replace("\\", "/"), text))
+    except ValueError as error:
+        raise BridgeError(f"The command cannot be read. {error}.") from None
+    if not words:
+        raise BridgeError("The source is empty. Give one such as uvx://mcp-server-time.")
+    return words
 
 
 def runner_of(words: list[str]) -> tuple[Kind, list[str]] | None:
@@ -58,6 +73,8 @@ def _program(word: str) -> str:
 def _without_prefix(words: list[str]) -> tuple[dict[str, str], list[str]]:
     """The variables that are set in front of the command, and the command without a shell."""
     skipped = {"cmd": 2, "env": 1}.get(_program(words[0]) if words else "", 0)
+    if skipped and len(words) == skipped + 1:
+        words = [*words[:skipped], *words_of(words[skipped])]
     assigned = list(takewhile(bool, map(ASSIGNMENT.fullmatch, words[skipped:])))
     return {one[1]: one[2] for one in assigned if one}, words[skipped + len(assigned) :]
 

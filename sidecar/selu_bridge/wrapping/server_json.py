@@ -63,7 +63,9 @@ class _Input(_Value):
     def to_fill_in(self, name: str) -> Variable:
         is_required = self.is_required or any(v.is_required for v in self.variables.values())
         is_secret = self.holds_secret or has_secret_name(name)
-        return Variable(is_secret, None, is_required, self.description)
+        is_template = self.variables and not re.fullmatch(r"\{\w+\}", self.given or "{x}")
+        form = f"Enter all of it, in the form {self.given}" if is_template else ""
+        return Variable(is_secret, None, is_required, f"{self.description} {form}".strip())
 
 
 class _Package(_Part):
@@ -152,9 +154,11 @@ def _add_argument(server: Server, one: _Input) -> None:
     if one.type == "named":
         flag = one.name if one.name.startswith("-") else f"--{one.name}"
     wanted = one.to_fill_in(flag)
-    takes_value = one.text or one.value_hint or one.format or one.description or wanted.is_secret
+    takes_value = one.given or one.value_hint or one.format or one.description or wanted.is_secret
     is_switch = flag == "--stdio" or (flag and (one.format == "boolean" or not takes_value))
-    if one.value is None and not wanted.is_required and flag != "--stdio":
+    if one.given is None and not wanted.is_required and flag != "--stdio":
+        if name := flag or one.value_hint:
+            server.notes.append(f"The optional argument {name} was left out.")
         return
     if is_switch and not one.holds_secret:
         server.args += [] if one.text == "false" else [flag]

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,7 +12,7 @@ from selu_bridge.core import names
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.manifests.parsing.text_files import read_text
 from selu_bridge.schemas.errors import dotted
-from selu_bridge.wrapping.command_lines import from_command, from_package, runner_of
+from selu_bridge.wrapping.command_lines import from_command, from_package, runner_of, words_of
 from selu_bridge.wrapping.server import REMOTE, Kind, Server
 from selu_bridge.wrapping.server_json import ServerFile
 from selu_bridge.wrapping.values import add_arguments
@@ -52,7 +51,7 @@ def names_a_server(source: str) -> bool:
 def read_argument(source: str, wanted_id: str | None) -> Server:
     """Reads the operator's SOURCE, which may also name a file or a package on this machine."""
     if local := _LOCAL.fullmatch(source):
-        path = Path(local[2]).expanduser().resolve()
+        path = Path(os.path.expanduser(local[2])).resolve()  # noqa: PTH111
         if not path.exists():
             raise BridgeError(f"Found no package at {path}.")
         name = re.split(r"-\d|\.t(ar\.)?gz$", path.name)[0]
@@ -74,12 +73,12 @@ def read_pasted(pasted: str, wanted_id: str | None) -> Server:
     if text.startswith(_JSON_STARTS):
         key, server = _from_json(text, wanted_id)
     elif scheme := _SCHEME.match(text):
-        package, *arguments = _words(scheme[2])
+        package, *arguments = words_of(scheme[2])
         server = from_package(cast(Kind, scheme[1].lower()), package)
         add_arguments(server, arguments, is_typed=False)
     elif re.match(r"(https?|wss?)://", text, re.IGNORECASE):
         raise BridgeError(REMOTE)
-    elif len(words := _words(text)) > 1:
+    elif len(words := words_of(text)) > 1:
         server = from_command(words, {})
     else:
         server = from_package("docker", words[0])
@@ -92,16 +91,6 @@ def _cleaned(text: str) -> str:
     fenced = _FENCE.search(text)
     plain = (fenced[1] if fenced else text).replace("\xa0", " ")
     return plain.strip(" \t\r\n\ufeff\u200b").removeprefix("$ ")
-
-
-def _words(command: str) -> list[str]:
-    try:
-        words = shlex.split(re.sub(r"\\\r?\n", " ", command))
-    except ValueError as error:
-        raise BridgeError(f"The command cannot be read. {error}.") from None
-    if not words:
-        raise BridgeError("The source is empty. Give one such as uvx://mcp-server-time.")
-    return words
 
 
 def _from_json(text: str, wanted_id: str | None) -> tuple[str | None, Server]:
@@ -156,5 +145,5 @@ def _from_entry(entry: _Entry) -> Server:
     }
     is_program = runner_of([entry.command, *entry.args])
     return from_command(
-        [*([entry.command] if is_program else _words(entry.command)), *entry.args], variables
+        [*([entry.command] if is_program else words_of(entry.command)), *entry.args], variables
     )

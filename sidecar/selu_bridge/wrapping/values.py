@@ -32,7 +32,11 @@ def _credential(value: str, *, is_typed: bool) -> Variable:
 
 def _in_folder(server: Server, name: str, value: str, mounted: list[str] | None) -> str:
     """Replaces a path of the author's machine. Of an image's paths, only `mounted` ones are."""
-    is_theirs = _PATH.match(value) if mounted is None else value.startswith(tuple(mounted))
+    if mounted is None:
+        is_theirs = bool(_PATH.match(value))
+    else:
+        is_above = value.startswith("/") and any(one.startswith(f"{value}/") for one in mounted)
+        is_theirs = is_above or value.startswith(tuple(mounted))
     is_other = has_secret_name(name) or _OF_AN_ADDRESS.intersection(names.slug(name).split("-"))
     if not is_theirs or is_other or value.startswith(names.FILES_FOLDER):
         return value

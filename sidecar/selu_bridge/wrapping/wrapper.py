@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.limits import Limits
@@ -132,7 +131,8 @@ class Wrapper:
                 raise error from None
         if not tools:
             raise BridgeError(f"{server} starts, but offers no tools. {self.remedy}")
-        tools, (label, description, advice) = self._hidden(tools), self._hidden([*introduction])
+        tools = self._mask.definitions(tools)
+        label, description, advice = map(self._mask.text, introduction)
         server.label, server.description = server.label or label, server.description or description
         if advice and len(prompt := f"{advice}\n".encode(errors="replace")) <= MAX_PROMPT_BYTES:
             (self.folder / "prompt.md").write_bytes(prompt)
@@ -144,21 +144,21 @@ class Wrapper:
     def _start(self, entrypoint: list[str], source: str) -> Listing:
         manifest = manifest_for(self.server, self._image_in_manifest, entrypoint, self.limits)
         capability, _ = write_manifest(self.folder, source, manifest, [], self.limits)
-        config = {
+        self.images.say(f"Starting {entrypoint[-1]}")
+        return self.trial(capability, self._config())
+
+    def _config(self) -> dict[str, str]:
+        return {
             name: one.default or one.trial_value
             for name, one in self.server.variables.items()
             if one.default or one.is_required
         }
-        self.images.say(f"Starting {entrypoint[-1]}")
-        return self.trial(capability, config)
-
-    def _hidden(self, values: list[Any]) -> list[Any]:
-        """Masks the credentials that the server was given."""
-        return [self._mask.value(value) for value in values]
 
     def _explained(self, error: StartFailedError) -> str:
         lines = _COLOURS.sub("", self._mask.text(error.output)).strip().splitlines()
         said = [f"    {line[:300]}" for line in lines[-_LAST_LINES:]] or ["    (none)"]
         hosts = self._mask.text(", ".join(error.refused_hosts[:5]))
-        refused = [f"It was not allowed to reach {hosts}."] if hosts else []
-        return "\n".join([f"{error} Its last lines:", *said, *refused, self.remedy])
+        hints = [f"It was not allowed to reach {hosts}."] if hosts else []
+        if unset := [name for name, text in self._config().items() if Variable.trial_value in text]:
+            hints.append(f"It got only a placeholder for {', '.join(unset)}.")
+        return "\n".join([f"{error} Its last lines:", *said, *hints, self.remedy])

@@ -41,6 +41,7 @@ class Connection:
         self._on_notice = on_notice
         self._ids = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[tuple[JsonObject, int]]] = {}
+        self._sent_methods: set[str] = set()
         self._unfinished = bytearray()
         # Room for the largest file in base64, and for a result both as text and as a value.
         self._max_bytes = limits.max_file_bytes * 4 // 3 + 3 * limits.max_json_bytes
@@ -57,6 +58,7 @@ class Connection:
 
     def send(self, method: str, params: bytes, number: int | None = None) -> None:
         """Without a number it is a notification."""
+        self._sent_methods.add(method)
         head = b'"id":%d,' % number if number is not None else b""
         self._stdio.write(
             b'{"jsonrpc":"2.0",%s"method":"%s","params":%s}\n' % (head, method.encode(), params)
@@ -141,6 +143,9 @@ class Connection:
         if message.get("id") is None and "error" in message and len(self._waiting) == 1:
             message["id"] = next(iter(self._waiting))
         match message:
+            case {"method": str(method)} if method in self._sent_methods:
+                # The server prints what it receives. An answer to this would come back too.
+                pass
             case {"method": _, "id": _} if self._stdio.unsent_bytes > self._max_bytes:
                 self.hang_up("kept asking without reading the answers")
             case {"method": str(method), "id": str() | int() as number}:
