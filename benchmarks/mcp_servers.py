@@ -8,13 +8,12 @@ import re
 import secrets
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
 from testbed import Testbed
-from through_sidecar import Work, exchange, post, timed
-from timing import Row, Sample, medians, since
+from through_sidecar import Work, exchange, first_calls, post, timed
+from timing import Row, medians
 
 from selu_bridge.core.ports import free_port
 from selu_bridge.demo.cache import cached
@@ -144,19 +143,5 @@ async def warm(testbed: Testbed) -> list[Row]:
 
 
 async def first(testbed: Testbed) -> list[Row]:
-    sidecar, sites = _wrapped(testbed), map(str, itertools.count())
-
-    async def first_call(earlier_users: int) -> float:
-        site = next(sites)
-        for _ in range(earlier_users):
-            await _call(sidecar, site=site)
-            await asyncio.sleep(_SPARE_SECONDS)
-        began = time.perf_counter()
-        await _call(sidecar, site=site, session="new")
-        milliseconds = since(began)
-        await post(sidecar, f"/v1/capabilities/time/stop?site={site}", {})
-        return milliseconds
-
-    samples: dict[str, Sample] = {"cold": partial(first_call, 0), "spare": partial(first_call, 1)}
-    p50 = await medians(samples, 5)
+    p50 = await medians(first_calls(_wrapped(testbed), "time", _call, _SPARE_SECONDS), 5)
     return [Row("An MCP server's first call, with a spare", "cold call", p50["spare"], p50["cold"])]

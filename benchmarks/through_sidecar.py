@@ -42,7 +42,8 @@ class _Exchange(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._received += data
-        if self._received.endswith(_ENDINGS) or _NO_BODY.match(self._received):
+        is_whole = self._received.endswith(_ENDINGS) or _NO_BODY.match(self._received)
+        if is_whole and not self.answer.done():
             self.answer.set_result(self._received)
 
 
@@ -149,21 +150,29 @@ async def _bare_start(api: docker.APIClient, image: str, network: str) -> float:
         await asyncio.sleep(_REST_SECONDS)
 
 
-async def cold(testbed: Testbed) -> list[Row]:
-    sidecar, sites = testbed.sidecar(testbed.echo(is_shared=False)), map(str, itertools.count())
+def first_calls(
+    sidecar: Sidecar, capability: str, send: Callable[..., Awaitable[None]], spare_seconds: float
+) -> dict[str, Sample]:
+    """Times a user's first call on a new site: "cold", and "spare" after another user's call."""
+    sites = map(str, itertools.count())
 
     async def first_call(earlier_users: int) -> float:
         site = next(sites)
         for _ in range(earlier_users):
-            await call(sidecar, site=site)
-            await asyncio.sleep(_SPARE_SECONDS)
+            await send(sidecar, site=site)
+            await asyncio.sleep(spare_seconds)
         began = time.perf_counter()
-        await call(sidecar, site=site, session=uuid.uuid4().hex)
+        await send(sidecar, site=site, session=uuid.uuid4().hex)
         milliseconds = since(began)
-        await post(sidecar, f"/v1/capabilities/echo/stop?site={site}", {})
+        await post(sidecar, f"/v1/capabilities/{capability}/stop?site={site}", {})
         await asyncio.sleep(_REST_SECONDS)
         return milliseconds
 
+    return {"cold": partial(first_call, 0), "spare": partial(first_call, 1)}
+
+
+async def cold(testbed: Testbed) -> list[Row]:
+    sidecar = testbed.sidecar(testbed.echo(is_shared=False))
     with engine.connect() as api:
         # With the sidecar's label, so that it is removed with the sidecar's containers.
         label, network = {SIDECAR_LABEL: sidecar.state.sidecar_id()}, uuid.uuid4().hex
@@ -171,8 +180,7 @@ async def cold(testbed: Testbed) -> list[Row]:
         samples: dict[str, Sample] = {
             "bare": partial(_bare_start, api, testbed.echo_image, network),
             "open": partial(_bare_start, api, testbed.echo_image, "bridge"),
-            "cold": partial(first_call, 0),
-            "spare": partial(first_call, 1),
+            **first_calls(sidecar, "echo", call, _SPARE_SECONDS),
         }
         p50 = await medians(samples, 11)
     return [

@@ -175,7 +175,7 @@ def test_a_value_whose_name_says_that_it_is_a_choice_becomes_a_setting():
 
 def test_a_path_of_windows_or_above_a_mount_becomes_the_folder():
     assert read("npx a C:\\Users\\ben --db=D:\\shop\\a.db").args == ["/files", "--db=/files/a.db"]
-    assert read("docker run -v /a:/work/docs b /work /wor").args == ["/files", "/wor"]
+    assert read("docker run -v /a:/shop/docs b /shop /sho").args == ["/files", "/sho"]
 
 
 def test_a_local_package_that_is_absent_is_named():

@@ -98,9 +98,10 @@ class SiteWrapping:
                 try:
                     yield SiteImages(say, network, gateway.environment, private, self.limits)
                 except BridgeError as error:
-                    for host in traffic.refused:
-                        raise BridgeError(
-                            f"The build needs {host}, which is not at a public address. The "
-                            f"sidecar's operator can allow it with --private-host {host}."
-                        ) from error
-                    raise
+                    if not traffic.refused:
+                        raise
+                    host = traffic.refused[0]
+                    raise BridgeError(
+                        f"The build needs {host}, which is not at a public address. The "
+                        f"sidecar's operator can allow it with --private-host {host}."
+                    ) from error

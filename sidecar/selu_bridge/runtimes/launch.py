@@ -107,6 +107,11 @@ class Launch:
         """The size of an MCP server's folder for files. They are in memory, so half is left."""
         return self.capability.manifest.resources.max_memory_mb // 2
 
+    @property
+    def helper_megabytes(self) -> int:
+        """The memory of an MCP server's helper. The attachments that it writes count as its own."""
+        return 64 + self.files_megabytes
+
     def spare(self) -> "Launch":
         return replace(self, owner=self.owner.spare_owner, spare_id=str(uuid.uuid4()))
 

@@ -73,8 +73,7 @@ class Container:
         settings: JsonObject = {"NetworkMode": f"container:{self.name}"}
         if self.stdio:
             code, uid = [_BOTH, _RELAY_CODE, HELPER_CODE, FILES_FOLDER, "", str(self.port)], UID
-            # The attachments that it writes count as its memory.
-            memory = (64 + self.launch.files_megabytes) * MIB
+            memory = self.launch.helper_megabytes * MIB
             settings |= {"Memory": memory, "MemorySwap": memory, "PidsLimit": 32}
             settings["VolumesFrom"] = [self.name]
         environment = self.gateway.environment

@@ -89,8 +89,7 @@ def _add_stdio(pod: JsonObject, launch: Launch, helper: JsonObject) -> None:
     command = [*(launch.capability.manifest.bridge.entrypoint or []), *launch.arguments]
     main["command"] = list(map(_escape_variables, through_pipes(command, FILES_FOLDER)))
     helper |= _python(HELPER_CODE, FILES_FOLDER, "", str(GRPC_PORT), "--pipes")
-    # The attachments that it writes count as its memory.
-    limits = {"memory": f"{64 + launch.files_megabytes}Mi", "cpu": "1"}
+    limits = {"memory": f"{launch.helper_megabytes}Mi", "cpu": "1"}
     helper["resources"] = {"limits": limits, "requests": {"cpu": "10m", "memory": "16Mi"}}
     helper["volumeMounts"] = [{"name": "files", "mountPath": FILES_FOLDER}]
     main["volumeMounts"] += helper["volumeMounts"]
