@@ -19,7 +19,6 @@ from selu_bridge.core.limits import MIB, Limits, variable
 from selu_bridge.core.threads import in_thread, offload_long
 from selu_bridge.egress.gateway import Gateway
 from selu_bridge.egress.hosts import HostRule
-from selu_bridge.egress.policy import Policy
 from selu_bridge.images.builder import Say
 from selu_bridge.images.pulling import check_registry
 from selu_bridge.manifests.capability import Capability
@@ -27,6 +26,7 @@ from selu_bridge.packages import messages, servers, tree
 from selu_bridge.packages.contents import read_contents
 from selu_bridge.packages.installer import Installer
 from selu_bridge.packages.servers import SiteWrapping
+from selu_bridge.packages.site_egress import naming_refused_host, site_policy
 from selu_bridge.packages.sources import PackageSource
 from selu_bridge.runtimes.base import Runtime
 from selu_bridge.state.folder import State
@@ -80,8 +80,7 @@ class InstallJobs:
 
     async def download(self, tenant: str, request: messages.Download, archive: Path) -> str:
         """Downloads through an egress proxy, which checks the address of every redirect too."""
-        private = self._private_hosts
-        gateway = Gateway(Policy(allowed=private, allows_any=True, private=private))
+        gateway = Gateway(site_policy(self._private_hosts))
         await gateway.open("127.0.0.1", 0, "127.0.0.1")
         try:
             if "://" not in request.url.lstrip()[:8]:
@@ -89,16 +88,8 @@ class InstallJobs:
             source = PackageSource(
                 request.url, request.sha256, proxy=gateway.environment["HTTP_PROXY"]
             )
-            with gateway.watch() as traffic:
-                try:
-                    await offload_long(tenant, partial(source.save, archive, self._limits))
-                except BridgeError as error:
-                    for host in traffic.refused:
-                        raise BridgeError(
-                            f"{host} is not at a public address. The sidecar's operator can allow "
-                            f"it with --private-host {host}."
-                        ) from error
-                    raise
+            with naming_refused_host(gateway, "{host} is not at a public address."):
+                await offload_long(tenant, partial(source.save, archive, self._limits))
             return str(source)
         finally:
             await gateway.close()

@@ -14,11 +14,11 @@ from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import Limits
 from selu_bridge.core.threads import offload_long
 from selu_bridge.egress.hosts import HostRule
-from selu_bridge.egress.policy import Policy
 from selu_bridge.images.builder import Say
 from selu_bridge.images.for_wrapping import SiteImages
 from selu_bridge.manifests.capability import Capability
 from selu_bridge.manifests.models import Manifest
+from selu_bridge.packages.site_egress import naming_refused_host, site_policy
 from selu_bridge.packages.sources import PackageSource
 from selu_bridge.runtimes.base import Runtime
 from selu_bridge.runtimes.docker.runtime import DockerRuntime
@@ -92,16 +92,7 @@ class SiteWrapping:
         if not isinstance(self.runtime, DockerRuntime):
             raise BridgeError("Only the docker runtime can wrap an MCP server.")
         private = self.private_hosts
-        policy = Policy(allowed=private, allows_any=True, private=private)
-        async with self.runtime.network_for_builds(policy) as (network, gateway):
-            with gateway.watch() as traffic:
-                try:
-                    yield SiteImages(say, network, gateway.environment, private, self.limits)
-                except BridgeError as error:
-                    if not traffic.refused:
-                        raise
-                    host = traffic.refused[0]
-                    raise BridgeError(
-                        f"The build needs {host}, which is not at a public address. The "
-                        f"sidecar's operator can allow it with --private-host {host}."
-                    ) from error
+        refusal = "The build needs {host}, which is not at a public address."
+        async with self.runtime.network_for_builds(site_policy(private)) as (network, gateway):
+            with naming_refused_host(gateway, refusal):
+                yield SiteImages(say, network, gateway.environment, private, self.limits)
