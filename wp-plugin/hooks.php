@@ -38,6 +38,8 @@ add_filter( 'mcp_adapter_pre_tool_call', [ Abilities\CurrentRequest::class, 'ent
 add_filter( 'mcp_adapter_pre_resource_read', [ Abilities\CurrentRequest::class, 'enter_mcp' ], 0 );
 add_filter( 'mcp_adapter_pre_prompt_get', [ Abilities\CurrentRequest::class, 'enter_mcp' ], 0 );
 
+add_action( 'cli_init', [ Cli\Commands::class, 'register' ] );
+
 add_action( 'admin_menu', [ Admin\Menu::class, 'register' ] );
 add_filter( 'set-screen-option', [ Admin\Menu::class, 'save_page_length' ], 10, 3 );
 add_action( 'admin_notices', [ Admin\Alerts::class, 'render' ] );

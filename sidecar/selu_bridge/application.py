@@ -61,7 +61,8 @@ class Application:
         self.limits = limits
         self._journal_store = journal_store
 
-        registry, history = Registry(folders, state, runtime, limits), History()
+        self.history = history = History()
+        registry = Registry(folders, state, runtime, limits)
         self._sessions = Sessions(state.folder / "sessions", runtime, limits.workspace_seconds)
         lifecycle = Lifecycle(runtime, self._sessions, limits, history, state.folder, create_client)
         self._pool = pool = Pool(lifecycle, registry.is_outdated, limits, keyring.has_tenants)

@@ -27,7 +27,8 @@ _COMMANDS: list[Callable[..., None]] = [
     site.demo, site.plugin_zip, site.mcp, serve, tenants.pair,
     operations.status, operations.backup, operations.restore, doctor,
     authoring.new, wrap, authoring.call, authoring.schema, authoring.check, authoring.build,
-    packages.install, packages.update, packages.remove, packages.list_, site.agent, surface,
+    packages.install, packages.update, packages.withdraw, packages.remove, packages.list_,
+    site.agent, surface,
 ]  # fmt: skip
 _tenant = typer.Typer(
     no_args_is_help=True,

@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import fcntl
 import json
 import os
 import tempfile
@@ -19,10 +18,14 @@ M = TypeVar("M", bound=BaseModel)
 
 
 @contextmanager
-def locked(file: Path) -> Iterator[None]:
-    """Holds an exclusive lock on the file, after waiting for any other thread or process."""
-    with file.open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+def locked(file: Path, *, is_shared: bool = False, wait: bool = True) -> Iterator[None]:
+    """Holds a lock on the file. If it is taken, waits or else raises BlockingIOError."""
+    # Not at the top, because Windows lacks it.
+    import fcntl
+
+    with file.open("a+") as lock:
+        kind = fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX
+        fcntl.flock(lock, kind if wait else kind | fcntl.LOCK_NB)
         yield
 
 

@@ -1,10 +1,9 @@
 """The folder in which a sidecar keeps everything that outlasts a restart."""
 
-import fcntl
 import json
 import secrets
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -49,17 +48,18 @@ class State:
 
         Two separate sidecars with the same id would remove each other's containers.
         """
-        with (self.folder / "serve.lock").open("a+") as lock:
+        with ExitStack() as stack:
+            lock = locked(self.folder / "serve.lock", is_shared=is_shared, wait=False)
             try:
-                fcntl.flock(lock, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+                stack.enter_context(lock)
             except BlockingIOError:
                 raise BridgeError(
                     f"Another sidecar is using {self.folder}. Stop it, or choose another --state."
                 ) from None
             yield
 
-    def locked(self, name: str) -> AbstractContextManager[None]:
-        return locked(self.folder / f"{name}.lock")
+    def locked(self, name: str, *, wait: bool = True) -> AbstractContextManager[None]:
+        return locked(self.folder / f"{name}.lock", wait=wait)
 
     def sidecar_id(self) -> str:
         return self._read_or_create(self.folder / "sidecar-id", secrets.token_hex(8))

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from support.screens import expect_notice, press, screen, send_form
 
-STAFF_ROLES = "return SeluBridge\\Admin\\Settings\\StaffRoles::chosen();"
+STAFF_ROLES = "return SeluBridge\\Configuration\\StaffRoles::chosen();"
 CANCEL = {"asked": "1", "row[number]": "1"}
 
 

@@ -59,7 +59,7 @@ final class CapabilityRoutes {
 	/**
 	 * @return array<string, mixed>
 	 */
-	private static function describe( Capability $capability ): array {
+	public static function describe( Capability $capability ): array {
 		return [
 			'id'          => $capability->definition->id,
 			'label'       => $capability->definition->label,

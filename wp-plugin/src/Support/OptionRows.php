@@ -42,31 +42,36 @@ final class OptionRows {
 	}
 
 	/**
-	 * @param array<array-key, mixed> $data
+	 * Writes them in one statement, which is all or nothing.
+	 *
+	 * @param array<string, array<array-key, mixed>> $options Each one's data, by name.
 	 * @throws Failure If nothing was saved.
 	 */
-	public static function write( string $name, array $data ): void {
+	public static function write( array $options ): void {
+		if ( [] === $options ) {
+			return;
+		}
 		$wpdb = self::database();
+		$row  = static fn ( string $name, array $data ): string => (string) $wpdb->prepare( "( %s, %s, 'off' )", $name, self::serialized( $name, $data ) );
+		$rows = implode( ', ', array_map( $row, array_keys( $options ), $options ) );
+		if ( false === $wpdb->query( "INSERT INTO `{$wpdb->options}` ( option_name, option_value, autoload ) VALUES {$rows} ON DUPLICATE KEY UPDATE option_value = VALUES( option_value )" ) ) {
+			throw self::not_saved();
+		}
+		// For other code that reads them with get_option(), such as WP-CLI.
+		wp_cache_delete_multiple( [ ...array_keys( $options ), 'notoptions' ], 'options' );
+	}
+
+	/**
+	 * @param array<array-key, mixed> $data
+	 */
+	private static function serialized( string $name, array $data ): string {
 		$text = serialize( [ 'format' => self::FORMATS[ $name ] ?? 1, 'data' => $data ] );
 		if ( 1 !== preg_match( '//u', $text ) ) {
 			throw Failure::invalid( __( 'The text is not valid UTF-8. Nothing was saved.', 'selu-bridge' ) );
 		}
-		if ( ! Charset::holds( $wpdb->options, 'option_value', $text ) ) {
-			$text = serialize( [ 'format' => self::ENCODED, 'data' => base64_encode( serialize( $data ) ) ] );
-		}
-		$written = $wpdb->query(
-			(string) $wpdb->prepare(
-				"INSERT INTO %i ( option_name, option_value, autoload ) VALUES ( %s, %s, 'off' ) ON DUPLICATE KEY UPDATE option_value = VALUES( option_value )",
-				$wpdb->options,
-				$name,
-				$text
-			)
-		);
-		if ( false === $written ) {
-			throw self::not_saved();
-		}
-		// For other code that reads it with get_option(), such as WP-CLI.
-		wp_cache_delete_multiple( [ $name, 'notoptions' ], 'options' );
+		return Charset::holds( self::database()->options, 'option_value', $text )
+			? $text
+			: serialize( [ 'format' => self::ENCODED, 'data' => base64_encode( serialize( $data ) ) ] );
 	}
 
 	/**

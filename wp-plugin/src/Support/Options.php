@@ -22,7 +22,7 @@ final class Options {
 
 	/** @var array<int, array<string, array<array-key, mixed>|null>> What OptionRows gave, by site. */
 	private static array $loaded = [];
-	/** @var array<int, list<string>> The options that have changed, for each site whose lock this process holds. */
+	/** @var array<int, array<string, array<array-key, mixed>>> What is yet to be written, for each site whose lock this process holds. */
 	private static array $changed = [];
 	private static int $revision  = 0;
 
@@ -58,9 +58,8 @@ final class Options {
 				$before = self::are_newer() ? throw self::too_new() : self::get( $name );
 				$after  = $change( $before );
 				if ( $after !== $before ) {
-					OptionRows::write( $name, $after );
-					self::$loaded[ $site ][ $name ] = $after;
-					self::$changed[ $site ][]       = $name;
+					self::$loaded[ $site ][ $name ]  = $after;
+					self::$changed[ $site ][ $name ] = $after;
 					++self::$revision;
 				}
 			}
@@ -69,6 +68,7 @@ final class Options {
 
 	/**
 	 * Runs the work on fresh options, which no other worker can change meanwhile. It must not wait for the sidecar.
+	 * Its changes are written together at its end, so that no call reads half of them. If it throws, none is written.
 	 *
 	 * @template T
 	 * @param callable(): T $work
@@ -80,18 +80,25 @@ final class Options {
 			return $work();
 		}
 		self::$changed[ $site ] = [];
+		/** @var list<string>|null $written */
+		$written = null;
 		try {
 			return Lock::hold(
 				'options',
-				static function () use ( $work ): mixed {
+				static function () use ( $work, $site, &$written ): mixed {
 					self::refresh();
-					return $work();
+					$result = $work();
+					OptionRows::write( self::$changed[ $site ] );
+					$written = array_keys( self::$changed[ $site ] );
+					return $result;
 				}
 			);
 		} finally {
-			$names = array_unique( self::$changed[ $site ] );
 			unset( self::$changed[ $site ] );
-			foreach ( $names as $name ) {
+			if ( null === $written ) {
+				self::refresh();
+			}
+			foreach ( $written ?? [] as $name ) {
 				// Internal: not a hook for other plugins.
 				do_action( 'selu_bridge_options_changed', $name );
 			}
@@ -102,7 +109,7 @@ final class Options {
 	 * Forgets what was read, so that other workers' changes are seen.
 	 */
 	public static function refresh(): void {
-		self::$loaded = [];
+		self::$loaded = self::$changed;
 		++self::$revision;
 	}
 

@@ -114,6 +114,18 @@ def remove(
     say(f"  To delete it:   selu-bridge remove {package.handle} --delete-data{where}")
 
 
+def withdraw(
+    name: Name,
+    version: Annotated[int, typer.Argument(metavar="VERSION", help="Its number in the list.")],
+    state: StateFolder = None,
+    runtime: Runtime = "docker",
+) -> None:
+    """Take one version of a package away from all sites. Their data is kept.
+
+    Example: selu-bridge withdraw bike-workshop 2
+    """
+
+
 def list_(state: StateFolder = None) -> None:
     """Show the installed packages, and removed ones whose data is kept.
 

@@ -11,6 +11,7 @@ use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Auth\Staff;
+use SeluBridge\Configuration\StaffRoles;
 
 /**
  * The form that chooses which roles are staff.

@@ -4,7 +4,6 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Admin\Views;
 
-use SeluBridge\Admin\Settings\StaffRoles;
 use SeluBridge\Admin\Shared\CapabilitySnapshot;
 use SeluBridge\Admin\Shared\RequestedAccess;
 use SeluBridge\Admin\Ui\Fields;
@@ -18,6 +17,7 @@ use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Catalog\View;
+use SeluBridge\Configuration\StaffRoles;
 use SeluBridge\Configuration\ToolRules;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Failure;

@@ -2,7 +2,7 @@
 
 declare( strict_types=1 );
 
-namespace SeluBridge\Admin\Settings;
+namespace SeluBridge\Configuration;
 
 use SeluBridge\Accounts\Customers;
 use SeluBridge\Auth\Staff;
