@@ -37,6 +37,7 @@ class Sidecar:
         self._capabilities = capabilities
         self._environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith(_TLS)},
+            "SELU_BRIDGE_BACKUPS": "off",
             "SELU_BRIDGE_HOST": "127.0.0.1",
             "SELU_BRIDGE_LOG_FORMAT": "text",
             "SELU_BRIDGE_STOP_SECONDS": "10",

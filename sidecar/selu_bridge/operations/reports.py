@@ -36,6 +36,14 @@ class Problem(BaseModel):
     message: str
 
 
+class BackupReport(BaseModel):
+    """How the nightly backups of one tenant's data stand."""
+
+    last_at: int | None = Field(default=None, description="When all of it was last backed up.")
+    failed_at: int | None = Field(default=None, description="Null again after a success.")
+    failure: str | None = Field(default=None, description="The cause, with the remedy.")
+
+
 class Status(BaseModel):
     """The sidecar, as one tenant sees it."""
 
@@ -46,6 +54,7 @@ class Status(BaseModel):
     capabilities: list[str]
     containers: list[ContainerReport]
     problems: list[Problem] = Field(description="Empty if all is well.")
+    backups: BackupReport | None = Field(description="Null if nightly backups are off.")
 
 
 class LimitsReport(BaseModel):

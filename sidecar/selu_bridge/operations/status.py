@@ -25,6 +25,11 @@ class StatusReporter:
         self._history = history
         self._limits = limits
         self._ping: asyncio.Task[str | None] | None = None
+        # By tenant. The nightly backups keep it current, and without them it stays None.
+        self.backups: dict[str, reports.BackupReport] | None = None
+
+    def backups_of(self, tenant: str) -> reports.BackupReport | None:
+        return None if self.backups is None else self.backups.get(tenant, reports.BackupReport())
 
     async def runtime(self) -> reports.RuntimeReport:
         # One ping at a time, because each hanging one occupies a thread of the engine's client.
