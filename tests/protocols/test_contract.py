@@ -136,12 +136,26 @@ def test_a_failure_of_the_tool_keeps_the_container(api, probe, how, code, words)
 def test_a_death_or_a_hang_may_have_run_and_leaves_no_container(api, probe, how, code, words):
     if (how, api.runtime) == ("memory", "process"):
         pytest.skip("a process has no limits")
-    error = api.error(f"{probe}-hasty/misbehave", {"how": how}, session=how)
+    call = {"session": how, "call_id": f"{probe}-{how}"}
+    error = api.error(f"{probe}-hasty/misbehave", {"how": how, "says": "Last words"}, **call)
 
     assert (error["code"], error["ran"]) == (code, "maybe")
     assert words in error["message"]
     eventually(lambda: api.containers(f"{probe}-hasty") == [])
     assert api.runtime != "docker" or eventually(lambda: not api.networks(f"{probe}-hasty"))
+    assert "Last words" in api.call_log(f"{probe}-hasty", call["call_id"])["text"]
+
+
+def test_a_calls_log_has_no_line_of_an_earlier_call_and_no_credential(api, probe):
+    own = {"user": "dora", "config": {"PROBE_KEY": SECRET}}
+    api.error(f"{probe}/misbehave", {"how": "refuse", "says": "Earlier"}, **own)
+    eventually(lambda: "Earlier" in api.http.get(f"/v1/capabilities/{probe}").text)
+    answer = api.invoke(f"{probe}/leak", {"how": "log"}, **own)
+    log = api.call_log(probe, answer.json()["meta"]["call_id"])
+
+    assert (log["text"][:17], log["overlapped"]) == ("[hidden] [hidden]", False)
+    assert "s3cret" not in log["text"]
+    assert "[hidden]" not in answer.text
 
 
 def test_a_credential_reaches_only_its_user_and_is_masked_everywhere(api, probe):

@@ -138,9 +138,18 @@ def test_a_ping_is_answered_and_any_other_question_declined(api):
     assert "asked a question" in asking["message"]
 
 
+def test_an_internal_error_is_a_crash_and_wrong_parameters_are_none(api):
+    for code, has_crashed in [(-32603, True), (-32602, False)]:
+        line = f'{{"jsonrpc": "2.0", "id": ID, "error": {{"code": {code}, "message": "No."}}}}\n'
+        answer = api.invoke("mcp/raw", {"line": line}).json()
+
+        assert (answer["error"]["code"], "crashed" in answer["meta"]) == ("tool_error", has_crashed)
+
+
 def test_a_server_that_dies_at_its_start_leaves_its_last_lines_masked(api):
-    error = api.error("die/echo", config={"PROBE_KEY": "a long secret"})
+    error = api.error("die/echo", config={"PROBE_KEY": "a long secret"}, call_id="at-start")
     [log, *_] = api.http.get("/v1/capabilities/die").json()["logs"]
+    assert api.call_log("die", "at-start")["text"] == log["text"]
 
     assert (error["code"], error["ran"]) == ("container_failed", "no")
     assert "exited with status 1 while starting" in error["message"]

@@ -27,7 +27,11 @@ def test_a_server_on_the_sdk_works_in_either_revision(start_sidecar, tmp_path, f
     (tmp_path / "manifest.yaml").write_text(yaml.safe_dump(manifest))
     api = start_sidecar("process", tmp_path)
 
-    assert list(tools(api, "sdk")) == ["picture", "retire", "revision"]
+    assert list(tools(api, "sdk")) == ["picture", "retire", "revision", "trouble"]
+    for on_purpose in (True, False):
+        meta = api.invoke("sdk/trouble", {"on_purpose": on_purpose}).json()["meta"]
+        assert ("crashed" in meta) != on_purpose
+    assert "KeyError: 'date'" in api.call_log("sdk", meta["call_id"])["text"]
     assert api.result("sdk/revision") == revision
     assert api.result("sdk/picture")["artifacts"][0]["filename"] == "image.png"
     assert api.result("sdk/retire") == [1]

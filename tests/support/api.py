@@ -47,6 +47,10 @@ class Api(Sidecar):
         assert response.status_code >= 400, response.text
         return response.json()["error"] | {"status": response.status_code}
 
+    def call_log(self, capability, call_id):
+        response = self.http.get(f"/v1/capabilities/{capability}/logs/{call_id}")
+        return None if response.status_code == 404 else response.raise_for_status().json()
+
     def crash(self):
         self.daemon.process.send_signal(signal.SIGKILL)
         self.daemon.process.wait()

@@ -64,7 +64,7 @@ class FakeContainer:
     async def ending(self):
         return self.exit
 
-    async def log_tail(self):
+    async def log_tail(self, since=0):
         return self.runtime.output
 
     async def stop(self):

@@ -146,7 +146,7 @@ class _Trial:
 
     async def _error_of(self, tool: str) -> str | None:
         try:
-            result, error, _ = await self._send(tool)
+            result, error, *_ = await self._send(tool)
         except ClientError:
             return None
         return error or (result.decode(errors="replace") if b'"error"' in result else None)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+import time
 from contextlib import AsyncExitStack, nullcontext
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -10,6 +11,7 @@ from functools import lru_cache, partial
 from selu_bridge.calls import artifacts, checks, mail
 from selu_bridge.calls.access import Access
 from selu_bridge.calls.call import Call
+from selu_bridge.calls.call_logs import keep_start_log, keeping_log
 from selu_bridge.calls.hook_answers import checked_answer
 from selu_bridge.calls.open_calls import OpenCalls
 from selu_bridge.calls.schema_checks import SchemaChecks
@@ -127,9 +129,15 @@ class Runner:
                 if call.on_accepted:
                     self._pool.queue.require_room(call.person, capability.id)
                     call.on_accepted()
-                worker = await lease.enter_async_context(
-                    self._pool.lease(launch, call.person, seconds)
-                )
+                asked_at = time.time()
+                try:
+                    worker = await lease.enter_async_context(
+                        self._pool.lease(launch, call.person, seconds)
+                    )
+                except CallError as error:
+                    keep_start_log(self._history, call, launch.owner, error, asked_at)
+                    raise
+            await lease.enter_async_context(keeping_log(self._history, call, worker))
             await self._assign(call, worker, launch, credentials)
             with worker.instance.gateway.watch() as traffic:
                 try:

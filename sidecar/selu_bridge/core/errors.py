@@ -66,6 +66,13 @@ class CallError(BridgeError):
         return CallError(self.code, message or str(self), self.ran, self.retry_after)
 
 
+class ToolCrashError(CallError):
+    """The tool broke, and did not refuse. For its caller the two have the same code."""
+
+    def __init__(self, message: str, ran: Ran) -> None:
+        super().__init__("tool_error", message, ran)
+
+
 def first_of(error: BaseException) -> BaseException:
     """Unwraps exception groups, such as those that the MCP client's task groups raise."""
     return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -11,6 +11,7 @@ from selu_bridge.core.shares import Person
 from selu_bridge.runtimes.launch import Owner
 
 KEEP_LOGS = 3
+KEEP_CALL_LOGS = 20
 KEEP_HOSTS = 20
 # The limit is per tenant, so that no tenant can push out another's history.
 KEEP_HISTORIES = 200
@@ -24,6 +25,14 @@ class LogReport(BaseModel):
     ended_at: int | None = None
     failure: str | None = Field(None, description='Such as "exited with status 1".')
     text: str | None = Field(description="Credentials are masked. Null if it cannot be shown.")
+    was_ready: bool = Field(True, exclude=True)
+
+
+class CallLog(BaseModel):
+    """What a container printed during a call that broke."""
+
+    text: str | None = Field(description="Credentials are masked. Null if it cannot be shown.")
+    overlapped: bool = Field(description="Other calls ran meanwhile, so lines may be theirs.")
 
 
 class RefusedHost(BaseModel):
@@ -41,6 +50,8 @@ class _SiteHistory:
     # A separate list, so that ordinary stops do not push out the log of a crash.
     failed_logs: deque[LogReport] = field(default_factory=lambda: deque(maxlen=KEEP_LOGS))
     hosts: dict[str, RefusedHost] = field(default_factory=dict)
+    # By call id, each with the users whose lines it may hold.
+    call_logs: dict[str, tuple[CallLog, Collection[str]]] = field(default_factory=dict)
 
 
 class History:
@@ -55,6 +66,14 @@ class History:
         elif log.text:
             self._touch(owner).logs.append(log)
 
+    def add_call_log(
+        self, owner: Owner, call_id: str, log: CallLog, users: Collection[str]
+    ) -> None:
+        logs = self._touch(owner).call_logs
+        logs[call_id] = (log, users)
+        if len(logs) > KEEP_CALL_LOGS:
+            del logs[next(iter(logs))]
+
     def add_refusals(self, owner: Owner, refused: Iterable[str], private: Collection[str]) -> None:
         for host in refused:
             hosts = self._touch(owner).hosts
@@ -66,11 +85,26 @@ class History:
                 del hosts[next(iter(hosts))]
 
     def erase(self, person: Person) -> None:
-        """Drops the logs of a user's own containers."""
+        """Drops the logs of a user's own containers, and of calls that may hold their lines."""
         for owner, history in self._tenants.get(person.tenant, {}).items():
-            for logs in (history.logs, history.failed_logs) if owner.site == person.site else ():
+            if owner.site != person.site:
+                continue
+            for logs in (history.logs, history.failed_logs):
                 for log in [log for log in logs if log.user == person.user]:
                     logs.remove(log)
+            for call_id, (_, users) in list(history.call_logs.items()):
+                if person.user in users:
+                    del history.call_logs[call_id]
+
+    def call_log(self, owner: Owner, call_id: str) -> CallLog | None:
+        log, _ = self._get(owner).call_logs.get(call_id, (None, ()))
+        return log
+
+    def failed_start(self, owner: Owner, moment: float) -> LogReport | None:
+        """The log of the owner's latest container that has failed to start since then."""
+        logs = reversed(self._get(owner).failed_logs)
+        own = (log for log in logs if log.user == owner.user and not log.was_ready)
+        return next((log for log in own if (log.ended_at or 0) >= int(moment)), None)
 
     def logs(self, owner: Owner) -> list[LogReport]:
         history = self._get(owner)

@@ -7,11 +7,12 @@ import time
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
-from selu_bridge.core.errors import CallError
+from selu_bridge.core.errors import CallError, ToolCrashError
 from selu_bridge.core.limits import Limits
 from selu_bridge.core.threads import offload_if_large
 from selu_bridge.pool.container_secrets import ContainerSecrets
-from selu_bridge.pool.history import History, LogReport
+from selu_bridge.pool.history import CallLog, History, LogReport
+from selu_bridge.pool.overlaps import LOG_DELAY_SECONDS, Overlaps, Span
 from selu_bridge.pool.readiness import await_ready
 from selu_bridge.protocols import base as protocol
 from selu_bridge.protocols.base import Invocation, ToolClient, Upload
@@ -28,6 +29,8 @@ _STOP_HOOK_SECONDS = 10
 # For requests to the engine whose answer is only displayed.
 STATUS_TIMEOUT_SECONDS = 3
 _LOG_CHARACTERS = 16_000
+_CALL_LOG_CHARACTERS = 8_000
+_NOT_READY = "did not become ready"
 _ENGINE_LOST = "was lost along with its engine"
 
 
@@ -60,6 +63,7 @@ class Worker:
         # Only the replica that started it knew which credentials it was given.
         self.credentials.may_hold_unknown_secrets = self.was_taken_over
         self.launch = launch
+        self.overlaps = Overlaps()
         self._id = launch.capability.id
         self._limits = limits
         self._client = client
@@ -76,7 +80,7 @@ class Worker:
                 await await_ready(self._id, self.instance, self._client, self._limits.start_seconds)
             await self.instance.settle()
         except BaseException as error:
-            self._failure = "did not become ready"
+            self._failure = _NOT_READY
             # The owner can grant a host that it needs for its start.
             refused = [await self.credentials.for_log(host) for host in traffic.refused]
             self._history.add_refusals(self.launch.owner, refused, traffic.private)
@@ -155,6 +159,8 @@ class Worker:
         """Decides whether the container is still usable, and what the caller is told."""
         if reason := self._abort_reason:
             return CallError(reason.code, f"{reason} The tool was stopped.", "maybe")
+        if isinstance(error, protocol.RequestCrashedError):
+            return ToolCrashError(str(error), error.ran)
         if isinstance(error, protocol.RequestFailedError):
             return CallError("tool_error", str(error), error.ran)
         if isinstance(error, protocol.ToolChangedError):
@@ -198,15 +204,29 @@ class Worker:
             async with asyncio.timeout(STATUS_TIMEOUT_SECONDS):
                 ending = await self.instance.ending()
                 text = await self.instance.log_tail()
-        if text is not None:
-            # Masked before it is cut, since half of a secret would not be recognised.
-            text = (await self.credentials.for_log(text))[-_LOG_CHARACTERS:]
         return LogReport(
             user=self.launch.owner.user or None,
             started_at=self.started_at,
             failure=ending or self._failure,
-            text=None if self.credentials.may_hold_unknown_secrets else text,
+            text=await self._masked(text, _LOG_CHARACTERS),
+            was_ready=self._failure != _NOT_READY,
         )
+
+    async def log_of(self, span: Span) -> CallLog:
+        """What it has printed since a call began. The call must still hold its lease."""
+        await asyncio.sleep(LOG_DELAY_SECONDS)
+        text = None
+        with contextlib.suppress(RuntimeFault, TimeoutError):
+            async with asyncio.timeout(STATUS_TIMEOUT_SECONDS):
+                text = await self.instance.log_tail(span.began)
+        text = await self._masked(text, _CALL_LOG_CHARACTERS)
+        return CallLog(text=text, overlapped=bool(span.others))
+
+    async def _masked(self, text: str | None, most_characters: int) -> str | None:
+        if text is None or self.credentials.may_hold_unknown_secrets:
+            return None
+        # Masked before it is cut, since half of a secret would not be recognised.
+        return (await self.credentials.for_log(text))[-most_characters:]
 
     async def _log_output(self) -> None:
         with contextlib.suppress(RuntimeFault):

@@ -37,6 +37,8 @@ class Reply(NamedTuple):
     error: str = ""
     # The files that came with the answer and so need no download, by their ids.
     files: Mapping[str, bytes] = {}
+    # The error is one that the tool did not mean to give.
+    has_crashed: bool = False
 
 
 class Introduction(NamedTuple):
@@ -70,6 +72,10 @@ class RequestFailedError(ClientError):
     def __init__(self, message: str, ran: Ran) -> None:
         super().__init__(message)
         self.ran: Ran = ran
+
+
+class RequestCrashedError(RequestFailedError):
+    """The server did not refuse the request, but broke while it handled it."""
 
 
 class ToolChangedError(ClientError):

@@ -9,7 +9,7 @@ from typing import Self
 from pydantic_core import from_json
 
 from selu_bridge.core import jsontext
-from selu_bridge.core.errors import CallError
+from selu_bridge.core.errors import CallError, ToolCrashError
 from selu_bridge.core.limits import Limits
 from selu_bridge.protocols.base import Reply
 
@@ -41,7 +41,9 @@ def result_too_large(limits: Limits) -> CallError:
 
 
 def read_result(reply: Reply, limits: Limits) -> Result:
-    data, error, files = reply
+    data, error, files, has_crashed = reply
+    if has_crashed:
+        raise ToolCrashError(error, "yes")
     if error:
         raise CallError("tool_error", error, "yes")
     if len(data) > limits.max_json_bytes:

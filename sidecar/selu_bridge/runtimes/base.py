@@ -39,8 +39,8 @@ class Instance(Protocol):
     async def ending(self) -> str | None:
         """How it ended, as in "exited with status 1", or None while it runs."""
 
-    async def log_tail(self) -> str:
-        """Its last lines of output."""
+    async def log_tail(self, since: float = 0) -> str:
+        """Its last lines of output, without those from before `since`, in seconds since 1970."""
 
     async def stop(self) -> None:
         """Removes it and everything of it but its volumes. Harmless if it is already gone."""

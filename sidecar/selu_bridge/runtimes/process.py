@@ -9,6 +9,7 @@ import sys
 import tarfile
 import tempfile
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -69,7 +70,8 @@ class ProcessInstance:
         else:
             environment |= {"PORT": str(self.port), "SELU_BRIDGE_LISTEN": self.host}
         readable, writable = os.pipe()
-        self._lines: deque[bytes] = deque(maxlen=50)
+        # Each with the time when it was read.
+        self._lines: deque[tuple[float, bytes]] = deque(maxlen=50)
         self._reader = threading.Thread(target=self._collect, args=[readable], daemon=True)
         self._reader.start()
         try:
@@ -86,7 +88,8 @@ class ProcessInstance:
 
     def _collect(self, descriptor: int) -> None:
         with os.fdopen(descriptor, "rb") as output:
-            self._lines.extend(iter(lambda: output.readline(2000), b""))
+            while line := output.readline(2000):
+                self._lines.append((time.time(), line))
 
     async def apply(self, policy: Policy) -> None:
         """Restricts only a capability that chooses to use the proxy."""
@@ -101,11 +104,12 @@ class ProcessInstance:
             return None
         return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
 
-    async def log_tail(self) -> str:
+    async def log_tail(self, since: float = 0) -> str:
         if await self.ending():
             await asyncio.to_thread(self._reader.join, 0.1)
-        own = b"".join(self._lines).decode(errors="replace")
-        return own + (await self.stdio.log_tail() if self.stdio else "")
+        lines = [line for read_at, line in self._lines.copy() if read_at >= since]
+        own = b"".join(lines).decode(errors="replace")
+        return own + (await self.stdio.log_tail(since) if self.stdio else "")
 
     async def stop(self) -> None:
         try:

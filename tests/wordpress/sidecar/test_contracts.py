@@ -132,6 +132,14 @@ def test_a_failure_inside_a_result_is_a_failure(site, result, message):
     assert (error["code"], error["message"].splitlines()[0]) == ("selu_bridge_tool_error", message)
 
 
+def test_an_error_status_is_a_crash_unless_it_turns_the_request_down(site):
+    site.release("wire-a/answer")
+    for status in ("UNKNOWN", "INTERNAL", "INVALID_ARGUMENT"):
+        site.error("customer", "wire-a__answer", {"status": status})
+
+    assert [call["crashed"] for call in site.calls()] == [True, True, False]
+
+
 @pytest.mark.parametrize(
     "failure", [{"error": "connect: transport error"}, {"status": "UNAVAILABLE"}]
 )

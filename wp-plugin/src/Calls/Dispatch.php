@@ -88,11 +88,11 @@ final class Dispatch {
 				return [ $arguments, '' ];
 			}
 			// The call's id is kept for the call itself. Staff read the summary in the site's language.
-			$context  = [ 'call_id' => null ] + ( Confirm::Staff->value === $entry->confirm ? [ 'locale' => get_locale() ] : [] ) + $context;
+			$context  = [ 'call_id' => $entry->preparation_id() ] + ( Confirm::Staff->value === $entry->confirm ? [ 'locale' => get_locale() ] : [] ) + $context;
 			$prepared = self::ask( $tool, static fn ( Client $client ): array => $client->prepare( $tool, $arguments, $context ) );
 			return [ Json::encode( $prepared['arguments'] ), (string) $prepared['summary'] ];
 		} catch ( Failure $failure ) {
-			throw new Failure( $failure->reason, $failure->getMessage(), $failure->status );
+			throw new Failure( $failure->reason, $failure->getMessage(), $failure->status, extra: array_intersect_key( $failure->extra, [ 'crashed' => true ] ) );
 		}
 	}
 

@@ -35,6 +35,9 @@ final class Entry {
 	public const DECLINED = 'declined';
 	public const EXPIRED  = 'expired';
 
+	/** The code of a tool that crashed. Outside the ledger it is `tool_error`, like that of a tool that refused. */
+	public const CRASHED = 'tool_crashed';
+
 	public string $call_id      = '';
 	public int $created_at      = 0;
 	public int $user_id         = 0;
@@ -169,7 +172,25 @@ final class Entry {
 	 * Whether it has ended without running, or with the tool's own error.
 	 */
 	public function had_no_effect(): bool {
-		return ! $this->is_open() && ( 'no' === $this->ran || ( 'yes' === $this->ran && 'tool_error' === $this->code ) );
+		return ! $this->is_open() && ( 'no' === $this->ran || ( 'yes' === $this->ran && 'tool_error' === $this->reported_code() ) );
+	}
+
+	public function has_crashed(): bool {
+		return self::CRASHED === $this->code;
+	}
+
+	/**
+	 * The code that its caller got.
+	 */
+	public function reported_code(): string {
+		return $this->has_crashed() ? 'tool_error' : $this->code;
+	}
+
+	/**
+	 * The id under which the sidecar runs its `prepare` hook.
+	 */
+	public function preparation_id(): string {
+		return "{$this->call_id}.prepare";
 	}
 
 	/**
@@ -198,7 +219,8 @@ final class Entry {
 			'ability'     => $this->ability,
 			'image_id'    => $this->image_id,
 			'state'       => $this->state,
-			'code'        => $this->code,
+			'code'        => $this->reported_code(),
+			'crashed'     => $this->has_crashed(),
 			'ran'         => $this->ran,
 			'duration_ms' => $this->duration_ms,
 			'hosts'       => $decoded( $this->hosts ),

@@ -25,7 +25,7 @@ final class Outcome {
 		$ended = min( $now, $entry->sent_at + $entry->duration_ms );
 
 		$entry->state        = $state ?? ( $failed ? Entry::FAILED : Entry::DONE );
-		$entry->code         = $failed ? substr( $outcome->reason, 0, 64 ) : '';
+		$entry->code         = $failed ? self::code( $outcome ) : '';
 		$entry->ran          = $failed ? $outcome->ran : 'yes';
 		$entry->hosts        = null === $hosts ? '' : Json::encode( $hosts );
 		$entry->repeat_until = $entry->repeat_seconds > 0 && ! $entry->had_no_effect() ? $ended + $entry->repeat_seconds * 1000 : 0;
@@ -55,5 +55,9 @@ final class Outcome {
 		}
 		$answer = (array) Json::decode( $entry->answer );
 		return array_key_exists( 'error', $answer ) ? throw Failure::from_array( (array) $answer['error'] ) : $answer;
+	}
+
+	private static function code( Failure $failure ): string {
+		return 'tool_error' === $failure->reason && true === ( $failure->extra['crashed'] ?? null ) ? Entry::CRASHED : substr( $failure->reason, 0, 64 );
 	}
 }

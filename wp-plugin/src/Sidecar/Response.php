@@ -78,9 +78,10 @@ final class Response {
 			// Passing the 401 on would tell the caller that their own login is wrong.
 			return new Failure( 'sidecar_unreachable', __( 'The sidecar refused this site’s token. An administrator must enter the right one under Selu Bridge → Settings.', 'selu-bridge' ), 502 );
 		}
-		$extra         = self::hosts( $answer ) + array_intersect_key( $error, [ 'retry_after' => true ] );
+		$meta          = (array) ( $answer['meta'] ?? [] );
+		$extra         = self::hosts( $answer ) + array_intersect_key( $error, [ 'retry_after' => true ] ) + array_intersect_key( $meta, [ 'crashed' => true ] );
 		$failure       = new Failure( $error['code'], $error['message'], $this->status, (string) ( $error['ran'] ?? 'maybe' ), $extra );
-		$failure->meta = (array) ( $answer['meta'] ?? [] );
+		$failure->meta = $meta;
 		return $failure;
 	}
 }

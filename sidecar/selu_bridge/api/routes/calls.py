@@ -1,13 +1,16 @@
-"""The routes that call a tool or a hook, and that tell how a call stands."""
+"""The routes that call a tool or a hook, and that tell how a call stands or broke."""
 
 from fastapi import APIRouter, Request, Response
 
 from selu_bridge.api.requests import JsonRoute, Tenant
 from selu_bridge.api.responses import Pending, Success, respond
+from selu_bridge.api.routes import operations
 from selu_bridge.application import Application
 from selu_bridge.calls.invoker import Target
 from selu_bridge.calls.request import CallRequest
+from selu_bridge.core.errors import CallError
 from selu_bridge.manifests.models import SiteHook
+from selu_bridge.pool.history import CallLog
 
 
 def router(app: Application) -> APIRouter:
@@ -46,5 +49,12 @@ def router(app: Application) -> APIRouter:
     async def call_status(tenant: Tenant, call_id: str) -> Response:
         """How a call stands."""
         return respond(await app.journal.outcome((tenant, call_id)))
+
+    @routes.get("/capabilities/{capability}/logs/{call_id}")
+    async def call_log(target: operations.Target, call_id: str) -> CallLog:
+        """What was printed during a site's call that crashed, timed out or lost its container."""
+        if log := app.history.call_log(target[0], call_id):
+            return log
+        raise CallError("not_found", "No log of this call is kept.")
 
     return routes

@@ -17,6 +17,16 @@ _FRAME_BYTES = 64 * 1024
 # Selu accepts messages of this size, so a capability may send a file in chunks this large.
 _SELU_MESSAGE_BYTES = 16 * 1024 * 1024
 _CONNECT_SECONDS = 0.25
+# A server chooses these to turn a request down. An exception in it gives UNKNOWN or INTERNAL.
+_REFUSALS = {
+    grpc.StatusCode.INVALID_ARGUMENT,
+    grpc.StatusCode.NOT_FOUND,
+    grpc.StatusCode.ALREADY_EXISTS,
+    grpc.StatusCode.PERMISSION_DENIED,
+    grpc.StatusCode.FAILED_PRECONDITION,
+    grpc.StatusCode.OUT_OF_RANGE,
+    grpc.StatusCode.UNAUTHENTICATED,
+}
 
 
 class GrpcClient:
@@ -105,7 +115,7 @@ class GrpcClient:
             raise await self._translate(error.code(), error.details() or "") from error
         except DecodeError as error:
             message = f"The answer of {self._capability_id} does not follow proto/capability.proto."
-            raise base.RequestFailedError(message, "maybe") from error
+            raise base.RequestCrashedError(message, "maybe") from error
 
     async def _translate(self, code: grpc.StatusCode, details: str) -> base.ClientError:
         if code == grpc.StatusCode.DEADLINE_EXCEEDED:
@@ -115,9 +125,11 @@ class GrpcClient:
         if code == grpc.StatusCode.RESOURCE_EXHAUSTED and is_our_limit:
             return base.ResultTooLargeError()
         message = f"The tool failed with {code.name}: {details}"
-        if code not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
+        if code in _REFUSALS:
             return base.RequestFailedError(message, "yes")
+        if code not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
+            return base.RequestCrashedError(message, "yes")
         # A tool can send these two codes itself. Its server then still answers a health check.
         if self.is_connected and await self.why_unready(1) is None:
-            return base.RequestFailedError(message, "maybe")
+            return base.RequestCrashedError(message, "maybe")
         return base.ConnectionLostError()

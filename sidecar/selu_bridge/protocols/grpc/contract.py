@@ -9,6 +9,9 @@ from selu_bridge.protocols.base import Invocation, Reply, RequestFailedError, Up
 from selu_bridge.protocols.grpc import variants_pb2 as other
 from selu_kit import capability_pb2 as pb
 
+# The protocol has no field for it, so this is how the kit reports an exception.
+_CRASH = "The tool broke: "
+
 
 def unary(channel: grpc.aio.Channel, path: str) -> "grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]":
     return channel.unary_unary(path)
@@ -39,7 +42,9 @@ class Contract:
         )
         answer = await self._invoke(request.SerializeToString(), timeout=timeout)
         response = pb.InvokeResponse.FromString(answer)
-        return Reply(response.result_json, response.error)
+        return Reply(
+            response.result_json, response.error, has_crashed=response.error.startswith(_CRASH)
+        )
 
     async def upload(self, upload: Upload, timeout: float) -> str:
         async def messages() -> AsyncIterator[bytes]:

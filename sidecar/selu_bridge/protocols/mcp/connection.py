@@ -15,7 +15,12 @@ from selu_bridge.core import jsontext
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import Limits
 from selu_bridge.core.threads import offload_if_large
-from selu_bridge.protocols.base import ClientError, ConnectionLostError, RequestFailedError
+from selu_bridge.protocols.base import (
+    ClientError,
+    ConnectionLostError,
+    RequestCrashedError,
+    RequestFailedError,
+)
 from selu_bridge.protocols.mcp.definitions import text_in
 from selu_bridge.runtimes.stdio.streams import Stdio
 
@@ -24,6 +29,8 @@ _MESSAGE_START = re.compile(rb'\{\s*"(?:jsonrpc|id|result|error|method|params)"\
 # Python refuses to read a much longer integer, so that stays text.
 _DECODER = json.JSONDecoder(strict=False, parse_int=lambda n: int(n) if len(n) < 4000 else n)
 _NOT_OFFERED = {"code": -32601, "message": "This client answers no request but ping."}
+# JSON-RPC's codes for a request that is invalid, names no method or has wrong parameters.
+_REFUSALS = (-32600, -32601, -32602)
 
 
 class Answer(NamedTuple):
@@ -78,10 +85,11 @@ class Connection:
         match answer:
             case {"result": dict(result)}:
                 return Answer(result, size)
-            case {"error": {"message": str(message)}}:
-                raise RequestFailedError(f"The server answered: {text_in(message)}", "yes")
+            case {"error": {"message": str(message), **rest}}:
+                kind = RequestFailedError if rest.get("code") in _REFUSALS else RequestCrashedError
+                raise kind(f"The server answered: {text_in(message)}", "yes")
             case _:
-                raise RequestFailedError("The server's answer does not follow MCP.", "maybe")
+                raise RequestCrashedError("The server's answer does not follow MCP.", "maybe")
 
     def hang_up(self, offence: str = "") -> None:
         self.offence = self.offence or offence

@@ -3,6 +3,7 @@
 import base64
 import json
 import mimetypes
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from posixpath import basename
@@ -20,6 +21,9 @@ _OFFICE = "application/vnd.openxmlformats-officedocument"
 _TYPES.add_type(f"{_OFFICE}.spreadsheetml.sheet", ".xlsx")
 _TYPES.add_type(f"{_OFFICE}.wordprocessingml.document", ".docx")
 _TYPES.add_type(f"{_OFFICE}.presentationml.presentation", ".pptx")
+# MCP marks a crash like a refusal. Python's SDK gives a reason only for a refusal, and some
+# servers send a stack trace.
+_CRASH = re.compile(r"Error executing tool [^\s:]+\Z|(?s:.*)Traceback \(most recent call last\)")
 _ASKS = (
     "The tool asked a question before it would go on, and nobody can be asked during a call. "
     "If it has a parameter for the answer, give it there."
@@ -68,7 +72,8 @@ class Content:
     def reply(self, is_wrapped: bool, written: Sequence[tuple[str, int]], limits: Limits) -> Reply:
         """`written` has the path and size of each file that has changed in the server's folder."""
         if self._answer.get("isError") is True:
-            return Reply(b"", "\n".join(self._texts).strip() or "The tool failed without a reason.")
+            error = "\n".join(self._texts).strip() or "The tool failed without a reason."
+            return Reply(b"", error, has_crashed=bool(_CRASH.match(error)))
         value = self._value(is_wrapped)
         inline = {f"/{number}": data for number, (*_, data) in enumerate(self._files)}
         found = [

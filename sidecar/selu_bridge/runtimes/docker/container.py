@@ -116,10 +116,12 @@ class Container:
             return f"ran out of memory at {self.resources.max_memory_mb} MB"
         return f"exited with status {state['ExitCode']}"
 
-    async def log_tail(self) -> str:
+    async def log_tail(self, since: float = 0) -> str:
         if self.stdio:
-            return await self.stdio.log_tail()
-        output = await self.engine.run(lambda api: api.logs(self.name, tail=50))
+            return await self.stdio.log_tail(since)
+        output = await self.engine.run(
+            lambda api: api.logs(self.name, tail=50, since=since or None)
+        )
         return output.decode(errors="replace")
 
     async def stop(self) -> None:

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from functools import partial
 from typing import Any, Literal
 
@@ -17,11 +19,18 @@ from selu_bridge.runtimes.base import RuntimeFault
 WORKERS = 16
 POLL_SECONDS = 0.05
 _REQUEST_SECONDS = 10
+_STAMPED_LINE = re.compile(r"^(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)) (.*\n?)", re.MULTILINE)
 _REMOVAL_SECONDS = 60
 _BAD_REQUEST, _NOT_FOUND, _CONFLICT = 400, 404, 409
 
 Kind = Literal["pod", "persistent_volume_claim"]
 CLAIM: Kind = "persistent_volume_claim"
+
+
+def lines_since(log: str, since: float) -> str:
+    """The later lines of a log that was read with timestamps, without those."""
+    stamped = _STAMPED_LINE.findall(log)
+    return "".join(line for at, line in stamped if datetime.fromisoformat(at).timestamp() >= since)
 
 
 class Cluster:
@@ -55,11 +64,16 @@ class Cluster:
         listing = await self._request("list_namespaced_pod", label_selector=selector, limit=limit)
         return list((await asyncio.to_thread(_json, listing) or {})["items"])
 
-    async def log(self, pod: str, container: str, lines: int, max_bytes: int) -> str:
+    async def log(
+        self, pod: str, container: str, lines: int, max_bytes: int, since: float = 0
+    ) -> str:
         gone = (_NOT_FOUND, _BAD_REQUEST)
         options = {"container": container, "tail_lines": lines, "limit_bytes": max_bytes}
+        # The API's own filter by time knows only whole seconds.
+        options |= {"timestamps": True} if since else {}
         output = await self._request("read_namespaced_pod_log", *gone, name=pod, **options)
-        return (output or b"").decode(errors="replace")
+        text = (output or b"").decode(errors="replace")
+        return lines_since(text, since) if since else text
 
     async def remove(self, kind: Kind, found: JsonObject) -> None:
         """Deletes the object with this uid, never by force, and waits until it is gone."""

@@ -68,10 +68,10 @@ class Pod(TransferableInstance):
         is_same = now and now["metadata"]["uid"] == self.resource["metadata"]["uid"]
         return pod_status.ending(now if is_same else None)
 
-    async def log_tail(self) -> str:
+    async def log_tail(self, since: float = 0) -> str:
         name = self.resource["metadata"]["name"]
-        own = await self.cluster.log(name, MAIN_CONTAINER, 50, _LOG_BYTES)
-        return own + (await self.stdio.log_tail() if self.stdio else "")
+        own = await self.cluster.log(name, MAIN_CONTAINER, 50, _LOG_BYTES, since)
+        return own + (await self.stdio.log_tail(since) if self.stdio else "")
 
     async def hand_over(self) -> bool:
         if stays := self.replicas.own.is_leaving and self.stdio is None:

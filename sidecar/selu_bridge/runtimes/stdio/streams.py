@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import socket
+import time
+from collections import deque
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from selu_bridge.runtimes.stdio.helper_script import CHUNK_BYTES, FRAME_HEADER, 
 
 HELPER_CODE = Path(helper_script.__file__).read_text()
 _LOG_BYTES = 64 * 1024
+_LOG_PIECES = 500
 _CONNECT_SECONDS = 1
 # Reading is slowed to this, so that a server which never stops printing takes little of our time.
 _BYTES_PER_SECOND = 100_000_000
@@ -44,6 +47,8 @@ class Stdio:
         self.on_end: Callable[[], None] | None = None
         self.has_ended = False
         self._log = bytearray()
+        # When each of the log's last pieces came, and its length.
+        self._arrivals: deque[tuple[float, int]] = deque(maxlen=_LOG_PIECES)
         self._writer: asyncio.StreamWriter | None = None
         self._reading: asyncio.Task[None] | None = None
 
@@ -75,12 +80,17 @@ class Stdio:
     def note(self, output: bytes) -> None:
         self._log += output[-_LOG_BYTES:]
         del self._log[:-_LOG_BYTES]
+        self._arrivals.append((time.time(), len(output)))
 
-    async def log_tail(self) -> str:
+    async def log_tail(self, since: float = 0) -> str:
         # The last words of a server that has just ended may still be on their way.
         if self._reading:
             await asyncio.wait([self._reading], timeout=0.05)
-        return "".join(self._log.decode(errors="replace").splitlines(keepends=True)[-50:])
+        later = sum(size for at, size in self._arrivals if at >= since) if since else _LOG_BYTES
+        # From the start of a line, since half of a secret would not be recognised.
+        start = self._log.rfind(b"\n", 0, max(len(self._log) - later, 0)) + 1
+        text = self._log[start:].decode(errors="replace") if later else ""
+        return "".join(text.splitlines(keepends=True)[-50:])
 
     def close(self) -> None:
         if self._writer:

@@ -7,12 +7,14 @@ namespace SeluBridge\Admin\Activity;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Labels;
 use SeluBridge\Admin\Ui\Notice;
+use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Admin\Ui\Values;
 use SeluBridge\Calls\Pending;
 use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Retention;
+use SeluBridge\Sidecar\CallLog;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Readable;
@@ -30,6 +32,9 @@ final class CallPage {
 			Notice::inline( 'warning', $refreshed->get_error_message() );
 		}
 		Values::facts( self::facts( $entry ) );
+		if ( CallLog::is_expected( $entry ) ) {
+			self::render_log( $entry );
+		}
 		// Payloads that are stored only for a repeat or for get-call are shown only to their caller.
 		$may_read = Retention::keeps_payloads() || get_current_user_id() === $entry->user_id;
 		$parts    = [
@@ -48,6 +53,21 @@ final class CallPage {
 		}
 	}
 
+	private static function render_log( Entry $entry ): void {
+		Text::heading( __( 'Log of this call', 'selu-bridge' ) );
+		$log = Failure::caught( static fn (): ?CallLog => CallLog::of( $entry ) );
+		if ( $log instanceof WP_Error ) {
+			Notice::inline( 'warning', $log->get_error_message() );
+			return;
+		}
+		if ( '' !== CallLog::remark( $log ) ) {
+			Text::paragraph( CallLog::remark( $log ) );
+		}
+		if ( '' !== trim( $log?->text ?? '' ) ) {
+			Text::block( $log?->text ?? '' );
+		}
+	}
+
 	/**
 	 * @return array<string, string>
 	 */
@@ -60,7 +80,7 @@ final class CallPage {
 			__( 'Through', 'selu-bridge' )        => Labels::route( $entry->route ),
 			__( 'Logged in with', 'selu-bridge' ) => $entry->caller()->credential_label(),
 			__( 'Outcome', 'selu-bridge' )        => Labels::states()[ $entry->state ] ?? $entry->state,
-			__( 'Cause', 'selu-bridge' )          => $entry->code,
+			__( 'Cause', 'selu-bridge' )          => '' === Labels::cause( $entry->code ) ? $entry->code : Labels::cause( $entry->code ) . " ({$entry->code})",
 			__( 'The tool ran', 'selu-bridge' )   => $ran[ $entry->ran ] ?? $entry->ran,
 			__( 'Duration', 'selu-bridge' )       => 0 === $entry->sent_at || $entry->is_open() ? '' : Labels::duration( $entry->duration_ms ),
 			__( 'Decided by', 'selu-bridge' )     => 0 === $entry->decided_by ? '' : Readable::user( $entry->decided_by ),

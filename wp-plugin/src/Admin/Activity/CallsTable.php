@@ -82,7 +82,8 @@ final class CallsTable extends ListTable {
 		$is_unsure = 'maybe' === $row->ran && ! $row->is_open();
 		return [
 			'call'     => sprintf( '<strong>%s</strong>', Fields::link( AdminPage::Activity->url( [ 'call' => $row->call_id ] ), $row->tool_label() ) )
-				. ( $is_unsure ? self::warning( __( 'The tool may have run.', 'selu-bridge' ) ) : '' ),
+				. ( $is_unsure ? self::warning( __( 'The tool may have run.', 'selu-bridge' ) ) : '' )
+				. ( $row->has_crashed() ? self::warning( Labels::cause( $row->code ) . '.' ) : '' ),
 			'time'     => esc_html( Labels::time( $row->created_at ) ),
 			'user'     => esc_textarea( Readable::user( $row->user_id ) ),
 			'route'    => esc_html( Labels::route( $row->route ) ) . ( '' === $row->agent() ? '' : sprintf( '<br><bdi>%s</bdi>', esc_textarea( $row->agent() ) ) ),

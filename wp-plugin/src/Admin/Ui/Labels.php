@@ -59,6 +59,19 @@ final class Labels {
 		];
 	}
 
+	/**
+	 * A ledger's code in words, if the tool or its container was the cause. Otherwise it is empty.
+	 */
+	public static function cause( string $code ): string {
+		return match ( $code ) {
+			Entry::CRASHED     => __( 'The tool crashed', 'selu-bridge' ),
+			'tool_error'       => __( 'The tool answered with an error of its own', 'selu-bridge' ),
+			'container_failed' => __( 'The container died, or could not start', 'selu-bridge' ),
+			'timeout'          => __( 'The tool gave no answer in time', 'selu-bridge' ),
+			default            => '',
+		};
+	}
+
 	public static function route( string $route ): string {
 		return match ( Channel::tryFrom( $route ) ) {
 			Channel::McpServer, Channel::McpStdio => 'MCP',
