@@ -8,6 +8,7 @@ use SeluBridge\Admin\Activity\ActivityScreen;
 use SeluBridge\Admin\Agents\AgentsScreen;
 use SeluBridge\Admin\Approvals\ApprovalsScreen;
 use SeluBridge\Admin\Capabilities\CapabilitiesScreen;
+use SeluBridge\Admin\Configuration\ConfigurationScreen;
 use SeluBridge\Admin\Console\ConsoleScreen;
 use SeluBridge\Admin\Overview\OverviewScreen;
 use SeluBridge\Admin\Packages\PackagesScreen;
@@ -36,6 +37,7 @@ final class Menu {
 			new AgentsScreen(),
 			new SignInScreen(),
 			new SettingsScreen(),
+			new ConfigurationScreen(),
 		];
 		foreach ( $screens as $screen ) {
 			$entry = esc_html( $screen::PAGE->title() ) . ( $screen instanceof ApprovalsScreen ? $bubble : '' );

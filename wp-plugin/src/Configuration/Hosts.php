@@ -30,13 +30,20 @@ final class Hosts {
 		Validate::fields( $lists, self::FIELDS );
 		$checked = [];
 		foreach ( $lists as $name => $rules ) {
-			if ( ! is_array( $rules ) ) {
-				/* translators: %s: A field's name. */
-				throw Failure::invalid( sprintf( __( '%s: must be a list of hosts.', 'selu-bridge' ), $name ) );
-			}
-			$checked[ "{$name}_hosts" ] = array_values( array_unique( array_map( self::rule( ... ), $rules ) ) );
+			$checked[ "{$name}_hosts" ] = self::checked( (string) $name, $rules );
 		}
 		ToolRules::change( $capability, static fn ( array $chosen ): array => $checked + $chosen );
+	}
+
+	/**
+	 * @return list<string> The rules as they are stored.
+	 */
+	public static function checked( string $field, mixed $rules ): array {
+		if ( ! is_array( $rules ) ) {
+			/* translators: %s: A field's name. */
+			throw Failure::invalid( sprintf( __( '%s: must be a list of hosts.', 'selu-bridge' ), $field ) );
+		}
+		return array_values( array_unique( array_map( self::rule( ... ), $rules ) ) );
 	}
 
 	/**

@@ -51,16 +51,35 @@ final class Preferences {
 	}
 
 	/**
+	 * @return array<string, int|bool|string>
+	 */
+	public static function defaults(): array {
+		$role = in_array( 'customer', Customers::roles(), true ) ? 'customer' : 'subscriber';
+		return self::DEFAULT_NUMBERS + [ 'keep_payloads' => false, 'sign_in' => false, 'sign_up' => false, 'sign_up_role' => $role ];
+	}
+
+	/**
 	 * @param array<array-key, mixed> $values Any of FIELDS.
 	 * @throws Failure If one of them is invalid. Nothing has changed then.
 	 */
 	public static function change( array $values ): void {
-		Validate::fields( $values, self::FIELDS );
-		self::prepare_sign_in( $values );
-		Options::change( Options::PREFERENCES, static fn ( array $stored ): array => $values + $stored );
+		self::store( $values );
 		if ( false === ( $values['keep_payloads'] ?? null ) ) {
 			Retention::drop_kept_payloads();
 		}
+	}
+
+	/**
+	 * Like change(), but it deletes nothing.
+	 *
+	 * @param array<array-key, mixed> $values
+	 */
+	public static function store( array $values ): void {
+		self::check( $values );
+		if ( true === ( $values['sign_in'] ?? null ) ) {
+			self::prepare_sign_in();
+		}
+		Options::change( Options::PREFERENCES, static fn ( array $stored ): array => $values + $stored );
 	}
 
 	/**
@@ -68,7 +87,8 @@ final class Preferences {
 	 *
 	 * @param array<array-key, mixed> $values
 	 */
-	private static function prepare_sign_in( array $values ): void {
+	public static function check( array $values ): void {
+		Validate::fields( $values, self::FIELDS );
 		$role = $values['sign_up_role'] ?? Customers::chosen_role();
 		if ( Customers::chosen_role() !== $role && ! in_array( $role, Customers::roles(), true ) ) {
 			throw Validate::not_one_of( 'sign_up_role', $role, Customers::roles() )->with_note( __( 'A new account’s role must have no privileges.', 'selu-bridge' ) );
@@ -77,12 +97,12 @@ final class Preferences {
 		if ( $opens_sign_up && is_multisite() && is_user_logged_in() && ! current_user_can( 'create_users' ) ) {
 			throw new Failure( 'forbidden', __( 'This network does not let you add users. Ask its administrator to switch on accounts for new customers.', 'selu-bridge' ), 403 );
 		}
-		if ( true !== ( $values['sign_in'] ?? null ) ) {
-			return;
-		}
-		if ( ! SignIn::is_secure() && ! SignIn::is_set( 'sign_in' ) ) {
+		if ( true === ( $values['sign_in'] ?? null ) && ! SignIn::is_secure() && ! SignIn::is_set( 'sign_in' ) ) {
 			throw Failure::invalid( SignIn::needs_https() );
 		}
+	}
+
+	private static function prepare_sign_in(): void {
 		SignIn::install_tables();
 		if ( ! SignIn::has_tables() ) {
 			throw new Failure( 'not_saved', __( 'The database did not make the tables for sign-in. Its user needs the right to create tables.', 'selu-bridge' ), 500 );

@@ -29,7 +29,7 @@ final class SettingsChange {
 	private function __construct(
 		private readonly Capability $capability,
 		private readonly array $texts,
-		private readonly array $warnings = [],
+		public readonly array $warnings = [],
 		public readonly ?array $view = null,
 	) {
 	}
@@ -69,9 +69,17 @@ final class SettingsChange {
 				if ( in_array( self::HOOK, $this->capability->definition->hooks, true ) && ( $this->capability->chosen['settings'] ?? [] ) !== $stored ) {
 					throw new Failure( 'conflict', __( 'Someone else changed the settings at the same moment, so nothing was saved. Try again.', 'selu-bridge' ), 409 );
 				}
-				return [ 'settings' => array_filter( $this->texts + $stored, is_string( ... ) ) ] + $chosen;
+				return [ 'settings' => $this->applied_to( $stored ) ] + $chosen;
 			}
 		);
+	}
+
+	/**
+	 * @param array<array-key, mixed> $stored
+	 * @return array<array-key, string>
+	 */
+	public function applied_to( array $stored ): array {
+		return array_filter( $this->texts + $stored, is_string( ... ) );
 	}
 
 	/**

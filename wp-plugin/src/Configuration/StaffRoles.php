@@ -28,10 +28,24 @@ final class StaffRoles {
 	}
 
 	/**
+	 * @param string|null $sign_up_role The role of new customers, if that is about to change.
 	 * @return list<string> The roles that signing up gives: here, in WordPress, on a network or in WooCommerce.
 	 */
-	public static function open_to_strangers(): array {
-		return [ Customers::chosen_role(), (string) get_option( 'default_role' ), 'subscriber', 'customer' ];
+	public static function open_to_strangers( ?string $sign_up_role = null ): array {
+		return [ $sign_up_role ?? Customers::chosen_role(), (string) get_option( 'default_role' ), 'subscriber', 'customer' ];
+	}
+
+	/**
+	 * @param list<string> $roles
+	 * @throws Failure If one of them cannot be staff.
+	 */
+	public static function check( array $roles, ?string $sign_up_role = null ): void {
+		$known   = array_diff( [ Staff::ROLE, ...array_map( strval( ... ), array_keys( wp_roles()->role_objects ) ) ], self::managing() );
+		$refused = array_diff( $roles, array_diff( $known, self::open_to_strangers( $sign_up_role ) ) );
+		if ( [] !== $refused ) {
+			/* translators: %s: A list of roles. */
+			throw Failure::invalid( sprintf( __( 'A role that is unknown, or that people get by signing up, cannot be staff: %s.', 'selu-bridge' ), implode( ', ', $refused ) ) );
+		}
 	}
 
 	/**
@@ -39,12 +53,7 @@ final class StaffRoles {
 	 * @throws Failure If one of them cannot be staff. Nothing has changed then.
 	 */
 	public static function choose( array $roles ): void {
-		$known   = array_diff( [ Staff::ROLE, ...array_map( strval( ... ), array_keys( wp_roles()->role_objects ) ) ], self::managing() );
-		$refused = array_diff( $roles, array_diff( $known, self::open_to_strangers() ) );
-		if ( [] !== $refused ) {
-			/* translators: %s: A list of roles. */
-			throw Failure::invalid( sprintf( __( 'A role that is unknown, or that people get by signing up, cannot be staff: %s.', 'selu-bridge' ), implode( ', ', $refused ) ) );
-		}
+		self::check( $roles );
 		if ( in_array( Staff::ROLE, $roles, true ) ) {
 			add_role( Staff::ROLE, __( 'Staff', 'selu-bridge' ), [ 'read' => true ] );
 		}
@@ -55,6 +64,25 @@ final class StaffRoles {
 			get_role( $role )?->add_cap( Staff::PERMISSION );
 		}
 		Staff::recount();
+	}
+
+	/**
+	 * Runs work that may choose roles, and puts them back if it fails afterwards.
+	 *
+	 * @param callable(): void $work
+	 */
+	public static function undone_on_failure( callable $work ): void {
+		$roles  = wp_roles();
+		$before = $roles->roles;
+		try {
+			$work();
+		} catch ( Failure $failure ) {
+			if ( $roles->roles !== $before ) {
+				update_option( $roles->role_key, $before );
+				$roles->for_site();
+			}
+			throw $failure;
+		}
 	}
 
 	/**

@@ -19,6 +19,7 @@ final class Router {
 	private const OWNERS = [
 		CapabilityRoutes::class,
 		CatalogRoutes::class,
+		ConfigRoutes::class,
 		CredentialRoutes::class,
 		FileRoutes::class,
 		HealthRoutes::class,
@@ -44,7 +45,12 @@ final class Router {
 	 * Covers rest_do_request(), by which any other route can call one of ours.
 	 */
 	public static function before_dispatch( mixed $response, mixed $_server, WP_REST_Request $request ): mixed {
-		self::register_for( strtolower( trim( $request->get_route(), '/' ) ) );
+		$route = strtolower( trim( $request->get_route(), '/' ) );
+		self::register_for( $route );
+		if ( str_starts_with( $route, 'selu-bridge/v1/config' ) ) {
+			// WordPress would decode the document first, whatever its size, and refuse a byte order mark.
+			$request->set_header( 'Content-Type', 'text/plain' );
+		}
 		return $response;
 	}
 

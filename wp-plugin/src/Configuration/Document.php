@@ -1,0 +1,189 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Configuration;
+
+use JsonException;
+use SeluBridge\Auth\Staff;
+use SeluBridge\Catalog\Capability;
+use SeluBridge\Catalog\Catalog;
+use SeluBridge\Catalog\Exposure;
+use SeluBridge\Catalog\Tool;
+use SeluBridge\Json;
+use SeluBridge\Support\Failure;
+use SeluBridge\Support\JsonSchema;
+use SeluBridge\Support\PastedText;
+use SeluBridge\Support\Readable;
+use stdClass;
+
+/**
+ * All that an administrator has decided, as JSON. The same decisions give the same bytes on every site.
+ *
+ * @phpstan-import-type Rule from Tool
+ */
+final class Document {
+	public const FORMAT    = 1;
+	public const MAX_BYTES = 2 * 1024 * 1024;
+	public const FIELDS    = [
+		'format'       => [ 'type' => 'integer', 'description' => 'The number of the document’s format.' ],
+		'settings'     => [ 'type' => 'object', 'description' => 'The site’s settings.' ],
+		'staff_roles'  => [ 'type' => 'array', 'items' => [ 'type' => 'string' ], 'description' => 'The roles that are staff.' ],
+		'capabilities' => [ 'type' => 'object', 'description' => 'By id, each one’s grants, hosts, follow, settings and tools.' ],
+	];
+
+	public static function export(): string {
+		return Json::encode( self::of_site(), Json::READABLE | JSON_PRETTY_PRINT ) . "\n";
+	}
+
+	/**
+	 * @return array{format: int, settings: array<string, int|bool|string>, staff_roles: list<string>, capabilities: object}
+	 */
+	public static function of_site(): array {
+		return [
+			'format'       => self::FORMAT,
+			'settings'     => Preferences::all(),
+			'staff_roles'  => self::sorted( StaffRoles::chosen() ),
+			'capabilities' => self::by_name( array_map( self::of_capability( ... ), Catalog::current()->capabilities ) ),
+		];
+	}
+
+	/**
+	 * @return array<string, mixed>
+	 */
+	public static function of_capability( Capability $capability ): array {
+		[ $chosen, $definition ] = [ $capability->chosen, $capability->definition ];
+		$grants                  = $chosen['grants'] ?? ( $capability->is_granted() ? [] : null );
+		$settings                = [];
+		foreach ( array_intersect_key( $chosen['settings'] ?? [], $definition->settings ) as $name => $text ) {
+			$settings[ $name ] = self::setting( $text, $definition->settings[ $name ] );
+		}
+		return [
+			'grants'   => null === $grants ? null : self::by_name( array_filter( $grants ) ),
+			'hosts'    => array_map( self::sorted( ... ), Hosts::of( $capability ) ),
+			'follow'   => $capability->follows(),
+			'settings' => self::by_name( $settings ),
+			'tools'    => self::by_name( array_map( self::of_rule( ... ), self::rules( $capability ) ) ),
+		];
+	}
+
+	/**
+	 * Whether it has not listed its tools yet. For that it may need a grant, a setting or a credential.
+	 */
+	public static function awaits_tools( Capability $capability ): bool {
+		return $capability->definition->is_dynamic && [] === $capability->tools;
+	}
+
+	/**
+	 * @return array<array-key, Rule> The rules that a document covers, by their tools' names.
+	 */
+	public static function rules( Capability $capability ): array {
+		$names = array_map( static fn ( Tool $tool ): string => $tool->definition->name, $capability->tools );
+		return self::awaits_tools( $capability ) ? $capability->chosen['tools'] ?? [] : array_combine( $names, array_column( $capability->tools, 'rule' ) );
+	}
+
+	/**
+	 * The value of a setting that is stored as this text.
+	 *
+	 * @param array<array-key, mixed> $schema
+	 */
+	public static function setting( string $text, array $schema ): mixed {
+		try {
+			// In a document, null brings the default back. So a stored null stays text.
+			return in_array( 'string', JsonSchema::types( $schema ), true ) ? $text : self::in_order( Json::decode( $text ), $schema ) ?? $text;
+		} catch ( JsonException ) {
+			return $text;
+		}
+	}
+
+	/**
+	 * The plugin's own role counts even before the site has it, because a document can add it.
+	 */
+	public static function knows_role( string $role ): bool {
+		return Staff::ROLE === $role || wp_roles()->is_role( $role );
+	}
+
+	/**
+	 * @return array<array-key, mixed> Its members, of which only the format has been checked.
+	 * @throws Failure If the text is no document that this release can read.
+	 */
+	public static function read( string $text ): array {
+		if ( strlen( $text ) > self::MAX_BYTES ) {
+			/* translators: %s: A size, such as "2 MB". */
+			throw new Failure( 'too_large', sprintf( __( 'A configuration can have at most %s.', 'selu-bridge' ), (string) size_format( self::MAX_BYTES ) ), 413 );
+		}
+		if ( 1 !== preg_match( '/^[^\x00]*+$/uD', $text ) ) {
+			throw Failure::invalid( __( 'The configuration is not text in UTF-8. Save it in that encoding.', 'selu-bridge' ) );
+		}
+		try {
+			$members = Readable::members( Json::decode( PastedText::trim( $text ) ) );
+		} catch ( JsonException $error ) {
+			/* translators: %s: PHP's reason, such as "Syntax error". */
+			throw Failure::invalid( sprintf( __( 'The configuration is not valid JSON: %s. Look for a comma too many or too few, an unclosed quote or bracket, or a comment.', 'selu-bridge' ), $error->getMessage() ) );
+		}
+		$format = $members['format'] ?? null;
+		if ( is_int( $format ) && $format > self::FORMAT ) {
+			/* translators: %d: A format's number. */
+			throw Failure::invalid( sprintf( __( 'The configuration has format %d, from a later version of Selu Bridge. Update the plugin on this site.', 'selu-bridge' ), $format ) );
+		}
+		return self::FORMAT === $format ? $members : throw Failure::invalid( __( 'This is no configuration of Selu Bridge, which is a JSON object with "format": 1. Start from an export.', 'selu-bridge' ) );
+	}
+
+	/**
+	 * @param array<array-key, string> $names
+	 * @return list<string>
+	 */
+	public static function sorted( array $names ): array {
+		$names = array_unique( $names );
+		sort( $names, SORT_STRING );
+		return $names;
+	}
+
+	/**
+	 * Leaves out what nobody has chosen, and roles that the site no longer has.
+	 *
+	 * @param Rule $rule
+	 * @return array<string, mixed>
+	 */
+	private static function of_rule( array $rule ): array {
+		$has_roles = ( $rule['reviewed'] ?? false ) || [ 'administrator' ] !== $rule['roles'];
+		$limit     = $rule['rate_limit'] ?? null;
+		$parts     = [
+			'exposure'            => $rule['exposure'],
+			'roles'               => $has_roles ? self::sorted( array_filter( $rule['roles'], self::knows_role( ... ) ) ) : null,
+			'confirm'             => $rule['confirm'] ?? 'none',
+			'description'         => $rule['description'] ?? null,
+			'rate_limit'          => null === $limit ? null : self::by_name( $limit ),
+			'deduplicate_seconds' => $rule['deduplicate_seconds'] ?? null,
+			'email_staff'         => $rule['email_staff'] ?? null,
+			'pin'                 => Exposure::Released->value === $rule['exposure'] ? $rule['pin'] ?? null : null,
+		];
+		return array_filter( $parts, static fn ( mixed $part ): bool => ! in_array( $part, [ null, false, '' ], true ) );
+	}
+
+	/**
+	 * Puts each object's keys in the order of its schema, and any others after them.
+	 *
+	 * @param array<array-key, mixed> $schema
+	 */
+	private static function in_order( mixed $value, array $schema ): mixed {
+		if ( ! is_array( $value ) && ! $value instanceof stdClass ) {
+			return $value;
+		}
+		$members = [];
+		foreach ( (array) $value as $key => $member ) {
+			$members[ $key ] = self::in_order( $member, JsonSchema::member( $schema, $key ) );
+		}
+		return is_array( $value ) && array_is_list( $value )
+			? $members
+			: (object) array_replace( array_intersect_key( (array) ( $schema['properties'] ?? [] ), $members ), (array) self::by_name( $members ) );
+	}
+
+	/**
+	 * @param array<array-key, mixed> $members
+	 */
+	private static function by_name( array $members ): object {
+		ksort( $members, SORT_STRING );
+		return (object) $members;
+	}
+}
