@@ -10,6 +10,7 @@ from mcp.types import TextContent, Tool
 from selu_bridge.agent.model import Function, Model
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.core.remedies import remedy
 
 _SHOWN_CHARACTERS = 400
 
@@ -50,7 +51,8 @@ class Agent:
                     text = await self._call(site, tools, call.function)
                     self.show(f"  {' '.join(text.split())[:_SHOWN_CHARACTERS]}")
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": text})
-        raise BridgeError(f"The model had no answer after {self.max_steps} steps (--max-steps).")
+        advice = remedy("Raise --max-steps.", demo="Try another --model.")
+        raise BridgeError(f"The model had no answer after {self.max_steps} steps. {advice}")
 
     async def _call(self, site: Client, tools: dict[str, Tool], function: Function) -> str:
         """Runs one call. A mistake is returned as text, so that the model can correct it."""

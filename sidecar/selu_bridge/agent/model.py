@@ -105,10 +105,13 @@ class Model:
                 response = await http.post(url, json=body)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = str(error) or type(error).__name__
-            raise BridgeError(f"Cannot reach the model at {url}: {cause}") from error
+            raise BridgeError(
+                f"Cannot reach the model at {url}: {cause}. Check --base-url."
+            ) from error
         excerpt = response.text[:300].replace(self.key or "\0", "[hidden]")
         if not response.is_success:
             advice = " Check SELU_BRIDGE_MODEL_KEY." if response.status_code in (401, 403) else ""
+            advice += " Check --model and --base-url." if response.status_code == 404 else ""
             raise BridgeError(
                 f"The model's endpoint answered {response.status_code}: {excerpt}{advice}"
             )

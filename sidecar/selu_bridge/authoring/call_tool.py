@@ -3,7 +3,7 @@
 import json
 import mimetypes
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +34,10 @@ class ToolCaller:
         """Returns the tools by name. A dynamic capability is started to discover them."""
         [first] = self.api.get("/v1/catalog").json()["capabilities"]
         body = {"installations": {first["installation"]: {"config": self.config}}}
-        [listed] = self.api.post("/v1/catalog", json=body).json()["capabilities"]
+        catalog = self.api.post("/v1/catalog", json=body).json()
+        [listed] = catalog["capabilities"]
+        if not listed["tools"] and catalog["problems"]:
+            raise BridgeError("\n".join(problem["message"] for problem in catalog["problems"]))
         return {tool["name"]: tool for tool in listed["tools"]}
 
     def upload(self, file: Path) -> JsonObject:
@@ -56,22 +59,28 @@ class ToolCaller:
         route = f"/v1/{kind}/{quote(self.capability_id, safe='')}/{quote(tool, safe='')}"
         return dict(self.api.post(route, content=json.dumps(body)).json())
 
-    def output(self) -> str:
-        """What the capability has printed, or nothing if the sidecar has died."""
+    def show_output(self, show: Callable[[str], None]) -> None:
+        """Shows what the capability has printed, or nothing if the sidecar has died."""
         try:
             report = self.api.get(f"/v1/capabilities/{quote(self.capability_id, safe='')}").json()
         except httpx.HTTPError:
-            return ""
-        return "\n".join(log["text"].rstrip() for log in report["logs"] if log["text"])
+            return
+        for text in dict.fromkeys(log["text"] for log in report["logs"] if log["text"]):
+            show(text.rstrip())
 
 
 @contextmanager
 def tool_caller(
-    capability: Capability, runtime: str, config: Mapping[str, str], keep_in: Path | None
+    capability: Capability,
+    runtime: str,
+    config: Mapping[str, str],
+    keep_in: Path | None,
+    variables: Mapping[str, str],
 ) -> Iterator[ToolCaller]:
+    """`variables` are for the sidecar."""
     with ExitStack() as stack:
         state = keep_in or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="selu-")))
-        sidecar = Sidecar(state, [capability.folder], runtime)
+        sidecar = Sidecar(state, [capability.folder], runtime, variables)
         if keep_in is None:
             stack.callback(sidecar.delete_data)
         stack.enter_context(sidecar)

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from selu_bridge.calls.request import Grants
 from selu_bridge.core.errors import BridgeError, CallError
 from selu_bridge.core.jsontext import preview
+from selu_bridge.core.remedies import remedy
 from selu_bridge.egress.hosts import HostRule, canonical_host
 from selu_bridge.egress.policy import Policy
 from selu_bridge.manifests.capability import Capability
@@ -51,11 +52,12 @@ class Access:
         url = (claimed or "").rstrip("/")
         if url not in sites:
             command = "serve" if tenant == DEFAULT else "tenant add"
-            raise CallError(
-                "forbidden",
-                f"{capability.label} needs to reach the site, which the sidecar's operator has not "
-                f"allowed. They can add --site-url {preview(url or 'URL', 200)} to {command}.",
+            advice = remedy(
+                "The sidecar's operator has not allowed that. They can add "
+                f"--site-url {preview(url or 'URL', 200)} to selu-bridge {command}.",
+                call="Give its address with --site-url URL.",
             )
+            raise CallError("forbidden", f"{capability.label} needs to reach the site. {advice}")
         return sites[url]
 
     def unmet_needs(self, tenant: str, capability: Capability, claimed: str | None) -> list[str]:

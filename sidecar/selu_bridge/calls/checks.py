@@ -6,6 +6,7 @@ from selu_bridge.core import jsontext
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import Limits
+from selu_bridge.core.remedies import remedy
 from selu_bridge.manifests.capability import Capability, Tool
 from selu_bridge.manifests.tools import BACKGROUND
 from selu_bridge.schemas.quoted_values import unquoted
@@ -97,7 +98,8 @@ def credentials_for(
         required = (c.name for c in declared if c.scope == scope and c.required)
         if missing := [name for name in required if name not in given]:
             noun = "credentials" if len(missing) > 1 else "credential"
-            advice.append(f"{capability.label} needs the {noun} {', '.join(missing)}. {where}")
+            how = remedy(where, call=f"Give --config {'=VALUE --config '.join(missing)}=VALUE.")
+            advice.append(f"{capability.label} needs the {noun} {', '.join(missing)}. {how}")
     if advice:
         raise CallError("missing_credential", " ".join(advice))
     return {c.name: given[c.name] for c in declared if c.name in given}

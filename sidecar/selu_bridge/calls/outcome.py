@@ -6,6 +6,7 @@ from typing import Self
 
 from selu_bridge.core import jsontext
 from selu_bridge.core.errors import CallError, Ran
+from selu_bridge.core.remedies import sidecar_broke
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,7 @@ class Outcome:
     @classmethod
     def broken(cls, meta: jsontext.JsonObject | None = None) -> Self:
         """The outcome of a call in which the sidecar itself had a bug."""
-        error = CallError("internal_error", "The sidecar broke. See its log.", "maybe")
+        error = CallError("internal_error", sidecar_broke(), "maybe")
         return cls.failure(error, meta)
 
     @classmethod

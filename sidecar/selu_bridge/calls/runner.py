@@ -19,6 +19,7 @@ from selu_bridge.core import jsontext
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.limits import Limits
 from selu_bridge.core.masking import MASK, Mask
+from selu_bridge.core.remedies import remedy
 from selu_bridge.core.shares import QueueLimit
 from selu_bridge.core.threads import offload_if_large
 from selu_bridge.egress.traffic import Traffic
@@ -257,15 +258,22 @@ def _record_hosts(call: Call, traffic: Traffic) -> tuple[list[str], list[str]]:
     )
     call.meta["hosts"] = {"contacted": contacted, "refused": refused}
     if unlisted := [host for host in refused if host not in private]:
+        advice = remedy(
+            "An administrator can add a host on Selu Bridge's Capabilities screen.",
+            call="List a host under network.hosts in its manifest, with the mode allowlist.",
+        )
         call.notices.append(
-            f"The tool was not allowed to reach {', '.join(unlisted[:5])}. An administrator can "
-            "add a host on Selu Bridge's Capabilities screen."
+            f"The tool was not allowed to reach {', '.join(unlisted[:5])}. {advice}"
         )
     if private:
+        advice = remedy(
+            "the sidecar's operator must give selu-bridge serve --private-host with it.",
+            call=f"you must give --private-host {private[0]}.",
+        )
         call.notices.append(
             f"The tool was not allowed to reach {', '.join(private[:5])}, at a private address. "
-            "That needs the host among the capability's listed hosts, even in mode any, and the "
-            "sidecar's operator must name it with --private-host."
+            "That needs the host among the capability's listed hosts, even in mode any, and "
+            f"{advice}"
         )
     return refused, private
 

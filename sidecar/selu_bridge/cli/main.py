@@ -1,5 +1,7 @@
 """The entry point, which registers the commands and turns errors into exit codes."""
 
+import functools
+import io
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -14,6 +16,7 @@ from selu_bridge.cli.commands.wrap import wrap
 from selu_bridge.cli.terminal import complain
 from selu_bridge.core.environment import VERSION, trim_variables
 from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.remedies import advise_for
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -30,6 +33,8 @@ _COMMANDS: list[Callable[..., None]] = [
     packages.install, packages.update, packages.withdraw, packages.remove, packages.list_,
     site.agent, surface,
 ]  # fmt: skip
+# These only talk to a site, and so import nothing that Windows lacks.
+_PORTABLE = (site.mcp, site.agent, surface)
 _tenant = typer.Typer(
     no_args_is_help=True,
     help="Keep several customers apart on one sidecar.\n\nExample: selu-bridge tenant add bakery",
@@ -39,7 +44,31 @@ app.add_typer(_tenant, name="tenant")
 
 def _register(group: typer.Typer, *commands: Callable[..., None]) -> None:
     for command in commands:
-        group.command(command.__name__.strip("_").replace("_", "-"))(command)
+        name = command.__name__.strip("_").replace("_", "-")
+        group.command(name)(_started(command, name if group is app else f"tenant {name}"))
+
+
+def _started(command: Callable[..., None], name: str) -> Callable[..., None]:
+    """The command, after the steps that come before each."""
+
+    @functools.wraps(command)
+    def run(**options: object) -> None:
+        advise_for(name)
+        if command not in _PORTABLE:
+            _require_unix(name)
+        command(**options)
+
+    return run
+
+
+def _require_unix(name: str) -> None:
+    try:
+        import fcntl  # noqa: F401
+    except ImportError:
+        raise BridgeError(
+            f"selu-bridge {name} needs Linux. Run it there, in WSL 2 or in the sidecar's "
+            "container. Only mcp, agent and surface run on this system."
+        ) from None
 
 
 _register(app, *_COMMANDS)
@@ -63,8 +92,13 @@ def _options(
 
 def main() -> None:
     trim_variables()
+    # On Windows, a pipe or a file would get the system's code page.
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
-        app(prog_name="selu-bridge")
+        # Or else a * or ? in an agent's wish would be read as a pattern of file names.
+        app(prog_name="selu-bridge", windows_expand_args=False)
     except BridgeError as error:
         complain(str(error))
         sys.exit(1)

@@ -7,6 +7,7 @@ from typing import Any
 import httpx
 
 from selu_bridge.core.errors import BridgeError
+from selu_bridge.core.remedies import remedy, sidecar_broke
 from selu_bridge.state.folder import State
 from selu_bridge.state.serving import ListenInfo
 from selu_bridge.state.tenants import Tenants, active
@@ -19,7 +20,10 @@ def tenant_names(state: State) -> list[str]:
 @contextmanager
 def connect(state: State, tenant: str, seconds: float | None = 30) -> Iterator[httpx.Client]:
     """Yields a client with the tenant's token. Any failure or error status raises BridgeError."""
-    advice = "Start it with selu-bridge serve, or name its state folder with --state."
+    advice = remedy(
+        "Start it with selu-bridge serve, or name its state folder with --state.",
+        call=sidecar_broke(),
+    )
     if not ListenInfo.exists(state):
         raise BridgeError(f"No sidecar has run from {state.folder}. {advice}")
     listening = ListenInfo.of(state)
@@ -38,10 +42,11 @@ def _raise_for_error(response: httpx.Response) -> None:
         return
     response.read()
     if response.status_code == 401:
-        raise BridgeError(
-            "The sidecar refused this state folder's token. Give the same --state and "
-            "SELU_BRIDGE_TOKEN as it was started with."
+        advice = remedy(
+            "Give the same --state and SELU_BRIDGE_TOKEN as it was started with.",
+            call="Name another folder with --keep.",
         )
+        raise BridgeError(f"The sidecar refused this state folder's token. {advice}")
     try:
         message: Any = response.json()["error"]["message"]
     except (ValueError, KeyError, TypeError):

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from selu_bridge.core.errors import CallError, ToolCrashError
 from selu_bridge.core.limits import Limits
+from selu_bridge.core.remedies import remedy
 from selu_bridge.core.threads import offload_if_large
 from selu_bridge.pool.container_secrets import ContainerSecrets
 from selu_bridge.pool.history import CallLog, History, LogReport
@@ -88,7 +89,8 @@ class Worker:
             await self.stop()
             if isinstance(error, NotReady):
                 cause = await self.credentials.for_log(str(error))
-                raise NotReady(f"{cause} See the sidecar's log.") from None
+                advice = remedy("See the sidecar's log.", call="Any output of it is above.")
+                raise NotReady(f"{cause} {advice}") from None
             raise
         log.info("%s %s", "Took over" if self.was_taken_over else "Started", self._id)
 

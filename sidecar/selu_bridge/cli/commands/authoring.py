@@ -59,7 +59,24 @@ def call(
     only_prepare: Annotated[
         bool, typer.Option("--prepare", help="Run the tool's prepare hook in its place.")
     ] = False,
+    private_host: Annotated[
+        list[str] | None,
+        typer.Option(
+            envvar="SELU_BRIDGE_PRIVATE_HOST",
+            metavar="HOST[:PORT]",
+            help="A listed host that may lead to a private address. May be repeated.",
+        ),
+    ] = None,
+    site_url: Annotated[
+        str,
+        typer.Option(
+            envvar="SELU_BRIDGE_SITE_URL",
+            metavar="URL[=URL]",
+            help="The site that it may reach, if it has site_access.",
+        ),
+    ] = "",
     runtime: LocalRuntime = "docker",
+    subnet: Subnet = DEFAULT_SUBNET,
 ) -> None:
     """Build a capability, run one tool with no WordPress, and print its result as JSON.
 
@@ -73,10 +90,20 @@ def call(
     from selu_bridge.images.builder import Builder
 
     texts, settings = read_pairs(arg or [], "--arg"), read_pairs(config or [], "--config")
+    variables = {
+        "SELU_BRIDGE_PRIVATE_HOST": " ".join(private_host or []),
+        "SELU_BRIDGE_SITE_URL": site_url,
+        "SELU_BRIDGE_SUBNET": subnet,
+    }
+    prepare(load_one(folder), runtime, Builder(note))
+    # Read again, because its tools may just have been rewritten.
     capability = load_one(folder)
-    prepare(capability, runtime, Builder(note))
-    with tool_caller(capability, runtime, settings, keep) as running:
-        tools = running.tools()
+    with tool_caller(capability, runtime, settings, keep, variables) as running:
+        try:
+            tools = running.tools()
+        except BridgeError:
+            running.show_output(note)
+            raise
         is_hook = tool not in tools and tool in capability.manifest.bridge.hooks.of_site
         if tool not in tools and not is_hook:
             raise BridgeError(
@@ -89,8 +116,9 @@ def call(
             kind = "prepare" if only_prepare else "hooks" if is_hook else "invoke"
             answer = running.invoke(tool, arguments, kind)
         finally:
-            if output := running.output():
-                note(output)
+            running.show_output(note)
+        if notice := answer["meta"].get("notice"):
+            note(notice)
         for artifact_id in answer["meta"].get("files", []):
             note(f"Saved {running.download(artifact_id, Path())}")
         for warning in answer["meta"].get("warnings", []):

@@ -9,6 +9,7 @@ from selu_bridge.core.environment import VERSION
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import Limits
 from selu_bridge.core.names import FILES_FOLDER
+from selu_bridge.core.remedies import remedy
 from selu_bridge.core.threads import offload_if_large
 from selu_bridge.protocols import base
 from selu_bridge.protocols.base import Introduction, Invocation, Reply, Upload
@@ -175,7 +176,7 @@ class McpClient:
         if name not in self._digests or self._digests[name] != accepted:
             raise base.ToolChangedError(
                 f"The server of {invocation.capability_id} no longer offers {name} as it was "
-                "accepted."
+                "accepted." + remedy("", call=" Run selu-bridge wrap again, or edit the manifest.")
             )
         is_wrapped = definitions.wraps_its_value(self._tools[name])
         if self._stdio.folder != FILES_FOLDER:

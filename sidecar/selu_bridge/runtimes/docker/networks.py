@@ -8,6 +8,7 @@ import docker
 import docker.errors
 from docker.types import IPAMConfig, IPAMPool
 
+from selu_bridge.core.remedies import remedy
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.docker.engine import own_container
 
@@ -16,13 +17,17 @@ PREFIX = 29
 _ATTEMPTS = 64
 
 
+def _option() -> str:
+    return remedy("--subnet", demo="SELU_BRIDGE_SUBNET")
+
+
 def parse_subnet(text: str) -> IPv4Network:
     try:
         subnet = IPv4Network(text.strip())
     except ValueError as error:
-        raise RuntimeFault(f"--subnet needs a range such as 10.231.0.0/16: {error}.") from error
+        raise RuntimeFault(f"{_option()} needs a range such as 10.231.0.0/16: {error}.") from error
     if subnet.prefixlen > PREFIX or not subnet.is_private or subnet.is_loopback:
-        raise RuntimeFault(f"--subnet needs a private range of /{PREFIX} or more; got {subnet}.")
+        raise RuntimeFault(f"{_option()} needs a private range of /{PREFIX} or more; got {subnet}.")
     return subnet
 
 
@@ -59,7 +64,7 @@ def create_network(
             if own:
                 api.connect_container_to_network(own, name, ipv4_address=str(block[1]))
             return block
-    raise RuntimeFault(f"No addresses are free in {subnet}. Choose another range with --subnet.")
+    raise RuntimeFault(f"No addresses are free in {subnet}. Choose another range with {_option()}.")
 
 
 def remove_network(api: docker.APIClient, name: str) -> None:
