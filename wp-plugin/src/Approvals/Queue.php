@@ -20,14 +20,15 @@ final class Queue {
 	 * @return list<Entry> The calls that the current user can act on.
 	 */
 	public static function waiting(): array {
-		$entries = [] === Catalog::current()->stored ? [] : Ledger::for_display(
-			'state = %s AND deadline > %d AND ( user_id = %d OR %d ) ORDER BY id LIMIT 200',
-			Entry::WAITING,
-			Entry::now(),
-			get_current_user_id(),
-			(int) current_user_can( 'selu_bridge_staff' )
-		);
+		$entries = self::open( '( user_id = %d OR %d )', get_current_user_id(), (int) current_user_can( 'selu_bridge_staff' ) );
 		return array_values( array_filter( $entries, self::may_see( ... ) ) );
+	}
+
+	/**
+	 * @return list<Entry> The calls that wait for staff, whoever the current user is.
+	 */
+	public static function for_staff(): array {
+		return array_values( array_filter( self::open( "arguments <> ''" ), self::is_for_staff( ... ) ) );
 	}
 
 	public static function find( string $call_id ): Entry {
@@ -37,14 +38,16 @@ final class Queue {
 			: throw new Failure( 'unknown_call', __( 'There is no such call for you to approve. Are you logged in as the right user?', 'selu-bridge' ), 404 );
 	}
 
-	/**
-	 * Whether the current user may approve it. If the tool's rule has become stricter since the call, that rule
-	 * applies.
-	 */
 	public static function may_approve( Entry $entry ): bool {
-		$tool      = Catalog::current()->tools[ $entry->ability ] ?? null;
-		$for_staff = Confirm::Staff->value === $entry->confirm || ( null !== $tool && Confirm::Staff === ApprovalRequest::needed_from( $tool, $entry->user_id ) );
-		return $for_staff ? current_user_can( 'selu_bridge_staff' ) : get_current_user_id() === $entry->user_id;
+		return self::is_for_staff( $entry ) ? current_user_can( 'selu_bridge_staff' ) : get_current_user_id() === $entry->user_id;
+	}
+
+	/**
+	 * Whether staff decide on it. If the tool's rule has become stricter since the call, that rule applies.
+	 */
+	public static function is_for_staff( Entry $entry ): bool {
+		$tool = Catalog::current()->tools[ $entry->ability ] ?? null;
+		return Confirm::Staff->value === $entry->confirm || ( null !== $tool && Confirm::Staff === ApprovalRequest::needed_from( $tool, $entry->user_id ) );
 	}
 
 	/**
@@ -52,5 +55,12 @@ final class Queue {
 	 */
 	public static function may_see( Entry $entry ): bool {
 		return Confirm::None->value !== $entry->confirm && ! $entry->is_being_prepared() && ( get_current_user_id() === $entry->user_id || self::may_approve( $entry ) );
+	}
+
+	/**
+	 * @return list<Entry>
+	 */
+	private static function open( string $condition, int ...$values ): array {
+		return [] === Catalog::current()->stored ? [] : Ledger::for_display( "state = %s AND deadline > %d AND {$condition} ORDER BY id LIMIT 200", Entry::WAITING, Entry::now(), ...$values );
 	}
 }

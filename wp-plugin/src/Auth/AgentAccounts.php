@@ -22,11 +22,28 @@ final class AgentAccounts {
 	 * @throws Failure If the current user may not, or the request is invalid.
 	 */
 	public static function issue( array $request ): array {
-		$text = static fn ( string $key, string $otherwise ): string => is_string( $request[ $key ] ?? null ) ? trim( $request[ $key ] ) : $otherwise;
-		$user = self::user( $text( 'login', wp_get_current_user()->user_login ), $text( 'role', '' ) );
+		$text  = static fn ( string $key ): ?string => is_string( $request[ $key ] ?? null ) ? trim( $request[ $key ] ) : null;
+		$login = $text( 'login' ) ?? wp_get_current_user()->user_login;
+		$role  = $text( 'role' ) ?? '';
+		if ( '' !== $role && ! ( current_user_can( 'create_users' ) && current_user_can( 'promote_users' ) ) ) {
+			throw new Failure( 'forbidden', __( 'You may not create users.', 'selu-bridge' ), 403 );
+		}
+		if ( '' === $role && ! current_user_can( 'create_app_password', self::existing_user( $login )->ID ) ) {
+			throw self::no_such_user( $login );
+		}
+		return self::issue_to( $login, $role, $text( 'name' ) );
+	}
+
+	/**
+	 * The same without asking who the current user is, for whoever controls the server.
+	 *
+	 * @return array{login: string, password: string}
+	 */
+	public static function issue_to( string $login, string $role, ?string $name ): array {
+		$user = '' === $role ? self::existing_user( $login ) : self::create_user( $login, $role );
 		return [
 			'login'    => $user->user_login,
-			'password' => AgentPassword::issue( $user, $text( 'name', 'Selu Bridge agent' ) ),
+			'password' => AgentPassword::issue( $user, $name ?? 'Selu Bridge agent' ),
 		];
 	}
 
@@ -43,24 +60,22 @@ final class AgentAccounts {
 			: $user;
 	}
 
-	private static function user( string $login, string $role ): WP_User {
-		if ( '' !== $role ) {
-			if ( ! current_user_can( 'create_users' ) || ! current_user_can( 'promote_users' ) ) {
-				throw new Failure( 'forbidden', __( 'You may not create users.', 'selu-bridge' ), 403 );
-			}
-			require_once ABSPATH . 'wp-admin/includes/user.php';
-			$roles = array_keys( get_editable_roles() );
-			return in_array( $role, $roles, true ) ? self::create_user( $login, $role ) : throw Validate::not_one_of( 'role', $role, $roles );
-		}
+	private static function existing_user( string $login ): WP_User {
 		$user = get_user_by( 'login', $login );
-		if ( false === $user || ! current_user_can( 'create_app_password', $user->ID ) ) {
-			/* translators: %s: A user's login. */
-			throw new Failure( 'forbidden', sprintf( __( 'There is no user “%s” for whom you may make a password.', 'selu-bridge' ), $login ), 403 );
-		}
-		return $user;
+		return false === $user ? throw self::no_such_user( $login ) : $user;
+	}
+
+	private static function no_such_user( string $login ): Failure {
+		/* translators: %s: A user's login. */
+		return new Failure( 'forbidden', sprintf( __( 'There is no user “%s” for whom you may make a password.', 'selu-bridge' ), $login ), 403 );
 	}
 
 	private static function create_user( string $login, string $role ): WP_User {
+		require_once ABSPATH . 'wp-admin/includes/user.php';
+		$roles = array_keys( get_editable_roles() );
+		if ( ! in_array( $role, $roles, true ) ) {
+			throw Validate::not_one_of( 'role', $role, $roles );
+		}
 		// Checked first, so that a failure leaves no user behind that has the name but no password.
 		if ( ! wp_is_application_passwords_available() ) {
 			throw AgentPassword::switched_off();

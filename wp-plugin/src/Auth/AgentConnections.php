@@ -17,6 +17,7 @@ final class AgentConnections {
 	public const IDLE_SECONDS = 90 * 86_400;
 
 	private const MOST_PER_USER    = 20;
+	private const MOST_USERS_FOUND = 500;
 	private const NOTE_USE_SECONDS = 300;
 	/** Times are seconds since 1970. The name is JSON in ASCII, which every table can hold. */
 	private const COLUMNS = '
@@ -72,6 +73,20 @@ final class AgentConnections {
 	 */
 	public static function where( string $condition, int|string ...$values ): array {
 		return array_map( static fn ( array $row ): AgentConnection => new AgentConnection( $row ), Sql::rows( "SELECT * FROM {connections} WHERE {$condition}", ...$values ) );
+	}
+
+	/**
+	 * @return array{string, list<int|string>} A condition for the active connections of a user or an agent, and its values.
+	 */
+	public static function matching( string $search ): array {
+		if ( '' === $search ) {
+			return [ 'ends_at > %d', [ time() ] ];
+		}
+		$query = [ 'search' => "*{$search}*", 'search_columns' => [ 'user_login', 'user_email', 'display_name' ], 'fields' => 'ID', 'blog_id' => 0, 'number' => self::MOST_USERS_FOUND, 'count_total' => false ];
+		$users = implode( ',', wp_parse_id_list( [ 0, ...array_values( get_users( $query ) ) ] ) );
+		// Names are stored as JSON.
+		$like = '%' . addcslashes( substr( Json::encode( $search, 0 ), 1, -1 ), '_%\\' ) . '%';
+		return [ "ends_at > %d AND ( user_id IN ( {$users} ) OR name LIKE %s OR returns_to LIKE %s )", [ time(), $like, $like ] ];
 	}
 
 	public static function note_use( AgentConnection $connection ): void {

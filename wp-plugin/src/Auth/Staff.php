@@ -63,6 +63,13 @@ final class Staff {
 			$user         = get_user_by( 'login', $login );
 			$candidates[] = false === $user ? new WP_User() : $user;
 		}
-		return array_filter( $candidates, static fn ( WP_User $user ): bool => $user->has_cap( self::PERMISSION ) && ! AgentAccounts::is_agent_only( $user->ID ) );
+		return array_filter( $candidates, self::includes( ... ) );
+	}
+
+	/**
+	 * A user that exists only for an agent has no person behind it.
+	 */
+	public static function includes( WP_User $user ): bool {
+		return $user->has_cap( self::PERMISSION ) && ! AgentAccounts::is_agent_only( $user->ID );
 	}
 }

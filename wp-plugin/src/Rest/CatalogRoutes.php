@@ -54,7 +54,7 @@ final class CatalogRoutes {
 	/**
 	 * @return array<string, mixed>
 	 */
-	private static function describe( Tool $tool ): array {
+	public static function describe( Tool $tool ): array {
 		return [
 			'name'                => $tool->ability,
 			'mcp_name'            => $tool->definition->mcp_name,

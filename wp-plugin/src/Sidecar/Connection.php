@@ -37,6 +37,13 @@ final class Connection {
 		return current_user_can( is_multisite() ? 'manage_network_options' : 'manage_options' );
 	}
 
+	/**
+	 * Whether wp-config.php leaves nothing to enter.
+	 */
+	public static function is_fixed(): bool {
+		return defined( self::URL_CONSTANT ) && defined( self::TOKEN_CONSTANT );
+	}
+
 	public static function current(): self {
 		$stored = Options::get( Options::CONNECTION );
 		return new self( (string) ( $stored['url'] ?? '' ), (string) ( $stored['token'] ?? '' ), (string) ( $stored['pin'] ?? '' ) );

@@ -7,6 +7,7 @@ namespace SeluBridge\Sidecar;
 use SeluBridge\Catalog\CapabilityDefinition;
 use SeluBridge\Credentials\Credentials;
 use SeluBridge\Json;
+use SeluBridge\Support\Failure;
 use SeluBridge\Support\PastedText;
 
 /**
@@ -27,12 +28,18 @@ final class Packages {
 	 * Why the current user may not change packages, whatever the sidecar allows.
 	 */
 	public static function refusal(): ?string {
-		return match ( true ) {
-			! wp_is_file_mod_allowed( 'capability_update_core' ) => __( 'This site forbids installing code (DISALLOW_FILE_MODS).', 'selu-bridge' ),
-			current_user_can( 'install_plugins' )                => null,
-			is_multisite()                                       => __( 'Only a network administrator may install or remove packages.', 'selu-bridge' ),
-			default                                              => __( 'Only someone who may install plugins may install or remove packages.', 'selu-bridge' ),
+		return self::site_refusal() ?? match ( true ) {
+			current_user_can( 'install_plugins' ) => null,
+			is_multisite()                        => __( 'Only a network administrator may install or remove packages.', 'selu-bridge' ),
+			default                               => __( 'Only someone who may install plugins may install or remove packages.', 'selu-bridge' ),
 		};
+	}
+
+	/**
+	 * Why nobody on this site may.
+	 */
+	public static function site_refusal(): ?string {
+		return wp_is_file_mod_allowed( 'capability_update_core' ) ? null : __( 'This site forbids installing code (DISALLOW_FILE_MODS).', 'selu-bridge' );
 	}
 
 	/**
@@ -47,7 +54,10 @@ final class Packages {
 	 * @param string $update The handle of the package to replace, or empty.
 	 * @return Inspection
 	 */
-	public static function inspect_file( string $file, string $filename, string $update ): array {
+	public static function inspect_file( string $file, string $filename, string $update, string $sha256 = '' ): array {
+		if ( ! in_array( strtolower( PastedText::trim( $sha256 ) ), [ '', hash_file( 'sha256', $file ) ], true ) ) {
+			throw Failure::invalid( __( 'The archive has another checksum than the one that you entered.', 'selu-bridge' ) );
+		}
 		$path = self::inspection_path( [ 'filename' => mb_substr( sanitize_file_name( $filename ), -100 ), 'update' => $update ] );
 		/** @var Inspection */
 		return Json::as_arrays( Management::transport( Management::CHANGE_SECONDS )->send_file( $path, $file )->json( 'staged' ) );
@@ -59,7 +69,7 @@ final class Packages {
 	 * @return Inspection
 	 */
 	public static function inspect_url( string $url, string $sha256, string $update ): array {
-		$sha256 = PastedText::trim( $sha256 );
+		$sha256 = strtolower( PastedText::trim( $sha256 ) );
 		/** @var Inspection */
 		return self::post( self::inspection_path( [ 'update' => $update ] ), [ 'url' => PastedText::trim( $url ), 'sha256' => '' === $sha256 ? null : $sha256 ], 'staged' );
 	}
@@ -88,6 +98,14 @@ final class Packages {
 	public static function job( string $id ): array {
 		/** @var Job */
 		return Management::transport( Management::READ_SECONDS )->send( '/v1/packages/jobs/' . rawurlencode( $id ), [ 'method' => 'GET' ] )->json( 'state' );
+	}
+
+	/**
+	 * @param Job $job
+	 */
+	public static function why_failed( array $job ): string {
+		/* translators: 1: A package's name, 2: The reason. */
+		return sprintf( __( '“%1$s” was not installed, and nothing has changed. %2$s', 'selu-bridge' ), $job['name'], $job['message'] );
 	}
 
 	/**

@@ -7,6 +7,7 @@ namespace SeluBridge\Sidecar;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
+use SeluBridge\Support\PastedText;
 use SeluBridge\Support\Urls;
 use SeluBridge\Support\Uuid;
 
@@ -76,6 +77,7 @@ final class SiteIdentity {
 	 * Switches the site to this id, and so to the data that the sidecar keeps under it.
 	 */
 	public static function use_id( string $id ): void {
+		$id = strtolower( PastedText::trim( $id ) );
 		if ( ! wp_is_uuid( $id ) ) {
 			throw Failure::invalid( __( 'A site ID has 36 characters, such as 1b4e28ba-2fa1-41d2-883f-0016d3cca427.', 'selu-bridge' ) );
 		}

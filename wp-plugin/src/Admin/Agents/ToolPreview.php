@@ -14,6 +14,7 @@ use SeluBridge\Auth\Caller;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Failure;
+use WP_User;
 
 /**
  * Shows the tools that one user's agent is offered.
@@ -21,12 +22,16 @@ use SeluBridge\Support\Failure;
 final class ToolPreview {
 	private const MOST_TOOLS = 128;
 
-	public static function render( string $login ): void {
+	public static function member( string $login ): WP_User {
 		$user = get_user_by( 'login', $login );
-		if ( false === $user || ! Membership::is_member( $user->ID ) ) {
+		return false !== $user && Membership::is_member( $user->ID )
+			? $user
 			/* translators: %s: A user's login. */
-			throw Failure::invalid( sprintf( __( 'This site has no user “%s”.', 'selu-bridge' ), $login ) );
-		}
+			: throw Failure::invalid( sprintf( __( 'This site has no user “%s”.', 'selu-bridge' ), $login ) );
+	}
+
+	public static function render( string $login ): void {
+		$user  = self::member( $login );
 		$tools = Registrar::offered_to( Caller::agent_of( $user ) );
 		if ( [] === $tools ) {
 			/* translators: 1: A user's login, 2: A list of roles. */

@@ -87,6 +87,15 @@ final class ApprovalView {
 		};
 	}
 
+	/**
+	 * How a call has ended, for staff, who may not see its answer.
+	 */
+	public static function outcome( Entry $entry ): string {
+		/* translators: %s: An error's code. */
+		$cause = Entry::FAILED === $entry->state ? ' ' . sprintf( __( 'The cause was %s; its caller is told more.', 'selu-bridge' ), $entry->code ) : '';
+		return $entry->tool_label() . ': ' . self::status( $entry ) . $cause;
+	}
+
 	private static function print_outcome( Entry $entry ): void {
 		printf( '<p role="status"><strong>%s</strong></p>', esc_html( self::status( $entry ) ) );
 		// Only the caller may see the answer, even if staff approved the call.

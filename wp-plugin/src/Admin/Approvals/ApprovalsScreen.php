@@ -41,9 +41,7 @@ final class ApprovalsScreen extends Screen {
 		Decision::apply( Queue::find( $form->text( 'call' ) ), $form->text( 'decision' ) );
 		// Read again, since someone else may have been quicker.
 		$entry = Queue::find( $form->text( 'call' ) );
-		/* translators: %s: An error's code. */
-		$cause = Entry::FAILED === $entry->state ? ' ' . sprintf( __( 'The cause was %s; its caller is told more.', 'selu-bridge' ), $entry->code ) : '';
-		Notice::store( Entry::FAILED === $entry->state ? 'error' : 'success', $entry->tool_label() . ': ' . ApprovalView::status( $entry ) . $cause );
+		Notice::store( Entry::FAILED === $entry->state ? 'error' : 'success', ApprovalView::outcome( $entry ) );
 		return null;
 	}
 

@@ -10,10 +10,10 @@ use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Sidecar\Connection;
+use SeluBridge\Sidecar\NewAddress;
 use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Urls;
-use SeluBridge\Support\Uuid;
 
 /**
  * Asks whether a site at a new address has moved or is a copy.
@@ -21,18 +21,8 @@ use SeluBridge\Support\Uuid;
 final class NewAddressForm {
 
 	public static function ask( string $former ): void {
-		$options = [ 'copy' => __( 'It is a copy, such as a staging site. It starts with no stored data of its own, and never touches the original’s.', 'selu-bridge' ) ];
-		$earlier = SiteIdentity::earlier_id();
-		if ( Connection::may_change() ) {
-			/* translators: 1: A web address, 2: A site ID. */
-			$options['moved'] = sprintf( __( 'It has moved, and the old address is no longer in use. It keeps the stored data that it had at %1$s (site ID %2$s).', 'selu-bridge' ), $former, SiteIdentity::stored_id() );
-			if ( null !== $earlier ) {
-				$options['moved'] .= ' ' . __( 'That is not the data that the site had here before.', 'selu-bridge' );
-				/* translators: 1: A web address, 2: A site ID. */
-				$back    = __( 'It is back, or a copy has been put back in its place. It gets the stored data that it had here at %1$s before (site ID %2$s).', 'selu-bridge' );
-				$options = [ 'back' => sprintf( $back, Urls::site_address(), $earlier ) ] + $options;
-			}
-		}
+		$answers = NewAddress::answers( $former );
+		$options = Connection::may_change() ? $answers : [ 'copy' => $answers['copy'] ];
 		/* translators: 1: A web address, 2: Another one. */
 		Notice::inline( 'warning', sprintf( __( 'This site was at %1$s and is now at %2$s. No tool runs until you say why.', 'selu-bridge' ), $former, Urls::site_address() ) );
 		Text::paragraph( __( 'Your answer decides which stored data, such as bookings, the tools work with. No answer deletes any.', 'selu-bridge' ) );
@@ -64,19 +54,7 @@ final class NewAddressForm {
 			return null;
 		}
 		$answer = $form->text( 'answer' );
-		SiteIdentity::use_id(
-			match ( true ) {
-				'' === $answer             => throw Failure::invalid( __( 'Choose one of the answers.', 'selu-bridge' ) ),
-				'copy' === $answer         => Uuid::random(),
-				! Connection::may_change() => throw Failure::invalid( self::only_for_network() ),
-				'moved' === $answer        => SiteIdentity::stored_id(),
-				default                    => SiteIdentity::earlier_id() ?? throw $form->incomplete(),
-			}
-		);
-		return 'copy' === $answer
-			? __( 'The tools run again, and start with no stored data.', 'selu-bridge' )
-			/* translators: %s: A web address. */
-			: sprintf( __( 'The tools run again, with the stored data that the site had at %s.', 'selu-bridge' ), 'moved' === $answer ? $former : Urls::site_address() );
+		return in_array( $answer, [ '', 'copy' ], true ) || Connection::may_change() ? NewAddress::apply( $answer, $former ) : throw Failure::invalid( self::only_for_network() );
 	}
 
 	private static function snapshot(): Snapshot {

@@ -101,13 +101,9 @@ final class PackagesScreen extends Screen {
 		if ( ( null === $file ) === ( '' === $url ) ) {
 			throw Failure::invalid( __( 'Choose an archive or enter an address, but not both.', 'selu-bridge' ) );
 		}
-		$sha256 = strtolower( trim( $form->text( 'sha256' ) ) );
-		if ( null !== $file && ! in_array( $sha256, [ '', hash_file( 'sha256', $file['path'] ) ], true ) ) {
-			throw Failure::invalid( __( 'The archive has another checksum than the one that you entered.', 'selu-bridge' ) );
-		}
 		$this->inspection = null === $file
-			? Packages::inspect_url( $url, $sha256, Query::text( 'update' ) )
-			: Packages::inspect_file( $file['path'], $file['name'], Query::text( 'update' ) );
+			? Packages::inspect_url( $url, $form->text( 'sha256' ), Query::text( 'update' ) )
+			: Packages::inspect_file( $file['path'], $file['name'], Query::text( 'update' ), $form->text( 'sha256' ) );
 		return self::STAY;
 	}
 
@@ -123,8 +119,7 @@ final class PackagesScreen extends Screen {
 			return null;
 		}
 		if ( 'failed' === $job['state'] ) {
-			/* translators: 1: A package's name, 2: The reason. */
-			Notice::store( 'error', sprintf( __( '“%1$s” was not installed, and nothing has changed. %2$s', 'selu-bridge' ), $job['name'], $job['message'] ) );
+			Notice::store( 'error', Packages::why_failed( $job ) );
 			return self::PAGE->url();
 		}
 		Sync::from( Connection::current() );

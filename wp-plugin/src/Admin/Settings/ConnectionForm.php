@@ -15,7 +15,6 @@ use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Failure;
-use SeluBridge\Support\PastedText;
 
 /**
  * The forms that connect a sidecar and set the site's id.
@@ -32,7 +31,7 @@ final class ConnectionForm {
 			Notice::inline( 'info', self::only_for_network() );
 			return;
 		}
-		if ( defined( Connection::URL_CONSTANT ) && defined( Connection::TOKEN_CONSTANT ) ) {
+		if ( Connection::is_fixed() ) {
 			printf( '<p>%s</p>', esc_html__( 'The connection is set in wp-config.php.', 'selu-bridge' ) );
 		} else {
 			self::render_pairing();
@@ -51,7 +50,7 @@ final class ConnectionForm {
 			throw Failure::invalid( self::only_for_network() );
 		}
 		if ( 'site' === $form->task ) {
-			$form->commit( self::site_snapshot( ... ), static fn () => SiteIdentity::use_id( strtolower( PastedText::trim( $form->text( 'site_id' ) ) ) ) );
+			$form->commit( self::site_snapshot( ... ), static fn () => SiteIdentity::use_id( $form->text( 'site_id' ) ) );
 			Notice::store( 'success', __( 'This site now has the stored data of that ID.', 'selu-bridge' ) );
 			return null;
 		}

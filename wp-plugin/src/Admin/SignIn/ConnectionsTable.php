@@ -11,7 +11,6 @@ use SeluBridge\Admin\Ui\ListTable;
 use SeluBridge\Admin\Ui\Query;
 use SeluBridge\Auth\AgentConnection;
 use SeluBridge\Auth\AgentConnections;
-use SeluBridge\Json;
 use SeluBridge\Support\Readable;
 use SeluBridge\Support\Sql;
 
@@ -25,14 +24,12 @@ final class ConnectionsTable extends ListTable {
 	/** The id of the form that the rows' buttons submit. */
 	public const FORM = 'selu-bridge-disconnect';
 
-	private const MOST_USERS_FOUND = 500;
-
 	public function __construct() {
 		parent::__construct( 'connections' );
 	}
 
 	public function fill( string $search ): void {
-		[ $condition, $values ] = self::matching( $search );
+		[ $condition, $values ] = AgentConnections::matching( $search );
 		$this->paginate( (int) Sql::rows( "SELECT COUNT(*) AS total FROM {connections} WHERE {$condition}", ...$values )[0]['total'] );
 		$this->items = AgentConnections::where( "{$condition} ORDER BY used_at DESC, id LIMIT %d, %d", ...[ ...$values, $this->offset(), $this->page_length() ] );
 	}
@@ -71,19 +68,5 @@ final class ConnectionsTable extends ListTable {
 			'used'       => esc_html( Labels::time( $row->used_at * 1000 ) ),
 			'disconnect' => sprintf( '<button class="button" form="%1$s" name="connection" value="%2$s" aria-describedby="agent-%2$s">%3$s</button>', esc_attr( self::FORM ), esc_attr( $row->id ), esc_html__( 'Disconnect', 'selu-bridge' ) ),
 		];
-	}
-
-	/**
-	 * @return array{string, list<int|string>} A condition and its values.
-	 */
-	private static function matching( string $search ): array {
-		if ( '' === $search ) {
-			return [ 'ends_at > %d', [ time() ] ];
-		}
-		$query = [ 'search' => "*{$search}*", 'search_columns' => [ 'user_login', 'user_email', 'display_name' ], 'fields' => 'ID', 'blog_id' => 0, 'number' => self::MOST_USERS_FOUND, 'count_total' => false ];
-		$users = implode( ',', wp_parse_id_list( [ 0, ...array_values( get_users( $query ) ) ] ) );
-		// Names are stored as JSON.
-		$like = '%' . addcslashes( substr( Json::encode( $search, 0 ), 1, -1 ), '_%\\' ) . '%';
-		return [ "ends_at > %d AND ( user_id IN ( {$users} ) OR name LIKE %s OR returns_to LIKE %s )", [ time(), $like, $like ] ];
 	}
 }

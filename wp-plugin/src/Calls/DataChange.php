@@ -1,0 +1,28 @@
+<?php
+
+declare( strict_types=1 );
+
+namespace SeluBridge\Calls;
+
+use SeluBridge\Catalog\Capability;
+use SeluBridge\Sidecar\Management;
+use SeluBridge\Support\Failure;
+
+/**
+ * Replaces a capability's data for this site. No earlier answer is given as a repeat afterwards.
+ */
+final class DataChange {
+
+	/**
+	 * @throws Failure If the file was refused. The data is unchanged then.
+	 */
+	public static function restore( Capability $capability, string $file ): void {
+		Management::restore( $capability, $file );
+		RepeatWindows::end_all( $capability );
+	}
+
+	public static function delete( Capability $capability ): void {
+		Management::delete_data( $capability );
+		RepeatWindows::end_all( $capability );
+	}
+}
