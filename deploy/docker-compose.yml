@@ -18,10 +18,15 @@ services:
       - SELU_BRIDGE_SITE_URL
       - SELU_BRIDGE_ALLOW_INSTALL
       - SELU_BRIDGE_OFFLINE
+      - SELU_BRIDGE_BACKUP_TIME
+      - SELU_BRIDGE_KEEP_BACKUPS
     volumes:
       - selu-bridge-state:/state
+      # A folder of the host outlasts `down --volumes`. See docs/backups.md.
+      - ${BACKUP_FOLDER:-selu-bridge-backups}:/backups
       # This amounts to root on the engine's machine. See docs/security.md.
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
 
 volumes:
+  selu-bridge-backups:
   selu-bridge-state:

@@ -13,3 +13,5 @@ configMapGenerator:
     literals:
       - SELU_BRIDGE_RUNTIME=kubernetes
       - SELU_BRIDGE_STATE=/shared/state
+      # They need a volume of their own. See docs/backups.md.
+      - SELU_BRIDGE_BACKUPS=off

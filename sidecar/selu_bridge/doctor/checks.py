@@ -8,6 +8,7 @@ from typing import Literal
 from selu_bridge.agent.wordpress import WordPress
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.findings import Finding
+from selu_bridge.doctor.backup_check import judge_backups, tenant_statuses
 from selu_bridge.doctor.isolation import check_isolation
 from selu_bridge.local import api_client
 from selu_bridge.runtimes.docker import engine
@@ -42,11 +43,13 @@ def check_sidecar(state: State, site: str | None) -> Iterator[Finding]:
     try:
         with api_client.connect(state, DEFAULT) as api:
             catalog = api.post("/v1/catalog", json={"site_url": site}).json()
-            status = api.get("/v1/status").json()
+        statuses = tenant_statuses(state)
     except BridgeError as error:
         yield Finding("fault", "The sidecar cannot be used", str(error))
         return
     yield Finding("ok", f"The sidecar answers at {api.base_url}")
+    status = statuses[DEFAULT]
+    yield from judge_backups(statuses)
     for problem in status.get("problems", []):
         yield Finding("fault", "The sidecar reports a problem", problem["message"])
     runtime = status["runtime"]

@@ -10,6 +10,7 @@ from selu_bridge.calls.open_calls import OpenCalls
 from selu_bridge.calls.outcome import Outcome
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.operations.disk import DiskCheck
+from selu_bridge.operations.reports import BackupReport
 from selu_bridge.pool.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -43,6 +44,19 @@ class CallMetrics:
         )
         full = Gauge("selu_bridge_storage_full", "1 if the state disk is full.", registry=registry)
         full.set_function(lambda: disk.is_full)
+        self._backed_up_at = Gauge(
+            "selu_bridge_backup_timestamp_seconds", "The last one.", ["tenant"], registry=registry
+        )
+        self._backup_failed = Gauge(
+            "selu_bridge_backup_failed", "1 if the last try failed.", ["tenant"], registry=registry
+        )
+
+    def record_backups(self, reports: dict[str, BackupReport]) -> None:
+        self._backed_up_at.clear()
+        self._backup_failed.clear()
+        for tenant, report in reports.items():
+            self._backed_up_at.labels(tenant).set(report.last_at or 0)
+            self._backup_failed.labels(tenant).set(report.failure is not None)
 
     def record(self, call: Call, tool: str, outcome: Outcome, code: str) -> None:
         """Adds a call to the batch. `code` is "ok", or its error's code."""

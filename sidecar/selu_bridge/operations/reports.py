@@ -86,7 +86,13 @@ class Containers(BaseModel):
     containers: list[ContainerReport] = Field(description="Those that run afterwards.")
 
 
+class StoredData(DataReport):
+    """A site's data, and the installation that it belongs to."""
+
+    installation: str
+
+
 class DataList(BaseModel):
     """The data of all of a tenant's sites."""
 
-    data: list[DataReport]
+    data: list[StoredData]
