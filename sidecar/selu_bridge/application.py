@@ -15,6 +15,7 @@ from selu_bridge.calls.runner import Runner
 from selu_bridge.calls.schema_checks import SchemaChecks
 from selu_bridge.catalog.registry import Registry
 from selu_bridge.catalog.service import CatalogService
+from selu_bridge.catalog.versions import Versions
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.limits import Limits
 from selu_bridge.operations.control import ContainerControl
@@ -22,6 +23,7 @@ from selu_bridge.operations.disk import DiskCheck
 from selu_bridge.operations.metrics import CallMetrics
 from selu_bridge.operations.status import StatusReporter
 from selu_bridge.operations.users import UserRemoval
+from selu_bridge.packages.cleanup import remove_unused_if_idle
 from selu_bridge.packages.install_jobs import InstallJobs
 from selu_bridge.pool.history import History
 from selu_bridge.pool.lifecycle import Lifecycle
@@ -29,9 +31,11 @@ from selu_bridge.pool.pool import Pool
 from selu_bridge.pool.sessions import Sessions
 from selu_bridge.protocols.factory import ClientFactory, create_client
 from selu_bridge.runtimes.base import Runtime, RuntimeFault
+from selu_bridge.runtimes.launch import Launch
 from selu_bridge.state.folder import State
 from selu_bridge.state.keyring import Keyring
 from selu_bridge.storage.site_data import SiteData
+from selu_bridge.storage.update_backups import UpdateBackups
 from selu_bridge.storage.user_files import Files
 
 log = logging.getLogger(__name__)
@@ -64,12 +68,22 @@ class Application:
         self.history = history = History()
         registry = Registry(folders, state, runtime, limits)
         self._sessions = Sessions(state.folder / "sessions", runtime, limits.workspace_seconds)
-        lifecycle = Lifecycle(runtime, self._sessions, limits, history, state.folder, create_client)
+        lifecycle = Lifecycle(
+            runtime,
+            self._sessions,
+            limits,
+            history,
+            state.folder,
+            create_client,
+            self._before_start,
+        )
         self._pool = pool = Pool(lifecycle, registry.is_outdated, limits, keyring.has_tenants)
         self.catalog = CatalogService(registry, pool)
         self.files = Files(state.folder / "files", limits, keyring.has_tenants)
         self.site_data = SiteData(state.folder, runtime, pool, limits)
 
+        self.versions = Versions(self.catalog, state)
+        self.update_backups = UpdateBackups(state.folder, registry, self.site_data)
         self.open_calls = open_calls = OpenCalls(self.catalog, keyring)
         self._schemas = SchemaChecks(limits)
         runner = Runner(pool, access, self.files, limits, history, self._schemas, open_calls)
@@ -77,7 +91,14 @@ class Application:
         self.disk = DiskCheck(state.folder)
         self.metrics = CallMetrics(pool, open_calls, self.disk)
         self.invoker = Invoker(
-            self.catalog, runner, self.journal, open_calls, runtime, limits, self.metrics.record
+            self.catalog,
+            self.versions,
+            runner,
+            self.journal,
+            open_calls,
+            runtime,
+            limits,
+            self.metrics.record,
         )
         self.discovery = Discovery(registry, runner)
 
@@ -120,6 +141,10 @@ class Application:
         except RuntimeFault as fault:
             log.warning("Containers may be left until the next start: %s", fault)
 
+    async def _before_start(self, launch: Launch) -> None:
+        self._pool.require_current(launch)
+        await self.update_backups.before_start(launch)
+
     async def _cancel_revoked(self) -> None:
         self.open_calls.cancel_revoked()
 
@@ -134,6 +159,7 @@ class Application:
                 await asyncio.to_thread(self.files.delete_expired)
                 await self._journal_store.delete_expired()
                 await self._sessions.delete_expired()
+                await asyncio.to_thread(remove_unused_if_idle, self.state)
             except (BridgeError, OSError) as error:
                 log.warning("Could not delete what has expired: %s", error)
             await asyncio.sleep(min(_EXPIRY_INTERVAL_SECONDS, *lifetimes))

@@ -23,7 +23,8 @@ def served(state):
     """What a sidecar would load now: each capability, by id, with its installation."""
 
     def served():
-        catalog = load_catalog(state.package_folders(), Limits())
+        newest = [state.folder_of(p, p.versions[-1]) for p in state.packages() if p.versions]
+        catalog = load_catalog(newest, Limits())
         return {
             name: (capability, state.installation(name, str(capability.folder)))
             for name, capability in catalog.capabilities.items()

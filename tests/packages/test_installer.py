@@ -42,7 +42,7 @@ def test_an_update_keeps_the_installation(installer, write, served, state):
     new, kept = served()["notes"]
 
     assert (new.manifest.kind, kept) == ("environment", installation)
-    assert not old.folder.exists()
+    assert old.folder.exists(), "a site may still run it"
     assert state.installation("notes", str(old.folder)) == installation
     assert len(set(generations)) == 3
 

@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 
 from selu_bridge.api.requests import invalid_request
 from selu_bridge.api.responses import Failure, other_content, refusal
-from selu_bridge.api.routes import calls, catalog, files, operations, packages, queue
+from selu_bridge.api.routes import calls, catalog, files, operations, packages, queue, versions
 from selu_bridge.application import Application
 from selu_bridge.core.environment import VERSION
 from selu_bridge.core.errors import CallError
@@ -26,7 +26,7 @@ def create_api(app: Application) -> FastAPI:
         responses={"default": {"model": Failure, "description": "A refusal or a fault."}},
     )
     api.state.application = app
-    for module in (calls, catalog, files, operations, packages, queue):
+    for module in (calls, catalog, files, operations, packages, queue, versions):
         api.include_router(module.router(app))
 
     @api.get("/healthz", openapi_extra={"security": []})

@@ -74,7 +74,7 @@ class Discovery:
                 if error.code not in ("tool_error", "container_failed"):
                     raise
                 answer = await list_tools()
-            await self._registry.save_discovered(tenant, sync.site, installed, answer.value)
+            await self._registry.discovered.save(tenant, sync.site, installed, answer.value)
         except BridgeError as error:
             return str(error)
         except OSError as error:

@@ -19,6 +19,7 @@ from selu_bridge.calls.request import CallRequest
 from selu_bridge.calls.runner import Runner
 from selu_bridge.catalog.installed import Installed
 from selu_bridge.catalog.service import CatalogService
+from selu_bridge.catalog.versions import Versions
 from selu_bridge.core import jsontext
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.limits import Limits
@@ -26,6 +27,7 @@ from selu_bridge.core.threads import offload_if_large
 from selu_bridge.manifests.capability import Tool
 from selu_bridge.protocols.results import Result
 from selu_bridge.runtimes.base import Runtime, RuntimeFault
+from selu_bridge.runtimes.launch import Owner
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +53,7 @@ class Invoker:
     """The entry point for calls."""
 
     catalog: CatalogService
+    versions: Versions
     runner: Runner
     journal: Journal
     open_calls: OpenCalls
@@ -76,7 +79,7 @@ class Invoker:
         whose += [target.hook] if target.hook else []
         fingerprint = hashlib.sha256(jsontext.encode_own(whose) + arguments).digest()
         if request.dry_run or not self.journal.knows(key, fingerprint):
-            installed = await self.catalog.find(tenant, request.site, capability)
+            installed, request = await self._find(tenant, target, request, time.time())
             tool, hook = target.find_in(installed)
             own, in_background = (
                 checks.split_background(tool, request.arguments) if tool else ({}, False)
@@ -98,11 +101,28 @@ class Invoker:
                 self.open_calls.add(call.entry, task)
         return await self.journal.outcome(key, request.site, request.wait_seconds)
 
+    async def _find(
+        self, tenant: str, target: Target, request: CallRequest, arrived_at: float
+    ) -> tuple[Installed, CallRequest]:
+        """The site's version. A request made just before the site switched to it gets its pin."""
+        installed = await self.catalog.find(tenant, request.site, target.capability)
+        if not (installed.version and request.pin):
+            return installed, request
+        owner = Owner(tenant, request.site, installed.installation)
+        if await self.versions.adopt(owner, installed, request.pin, request.site_url):
+            installed = await self.catalog.find(tenant, request.site, target.capability)
+        pin = installed.pins.get(target.tool) if target.tool else installed.pin
+        if pin not in (None, request.pin) and await self.versions.was_just_left(
+            owner, installed, request.pin, arrived_at
+        ):
+            request = request.model_copy(update={"pin": pin})
+        return installed, request
+
     async def _outcome_of(self, call: Call, target: Target) -> Outcome:
         began, meta, code = time.monotonic(), call.meta, "ok"
         try:
             try:
-                result = await self._run(call, target)
+                result = await self._run(call, target, time.time())
             finally:
                 meta["duration_ms"] = round((time.monotonic() - began) * 1000)
             outcome = Outcome.success(result.json, meta)
@@ -120,23 +140,28 @@ class Invoker:
         self.on_end(call, call.function, outcome, code)
         return outcome
 
-    async def _run(self, call: Call, target: Target) -> Result:
+    async def _run(self, call: Call, target: Target, arrived_at: float) -> Result:
+        """If nothing ran because the capability has just changed, it tries the new one."""
+        registry, site = self.catalog.registry, call.request.site
         try:
             return await self.runner.run(call)
         except CallError as error:
             if error.code == "stale_pin":
-                self.catalog.registry.doubt_tools(call.tenant, call.request.site, call.installed)
-            if (
-                error.ran != "no"
-                or error.code == "cancelled"
-                or not await self._was_rebuilt(call, error)
-            ):
+                registry.discovered.doubt(call.tenant, site, call.installed)
+            if error.ran != "no" or error.code == "cancelled":
                 raise
-        # Nothing ran, so it is tried with the new image. A call with a pin is then refused.
-        await self.catalog.reload(call.tenant)
-        installed = await self.catalog.find(call.tenant, call.request.site, target.capability)
+            running = registry.running(call.tenant, site, target.capability)
+            has_switched = running is not None and running.number != call.installed.number
+            if not has_switched and not await self._was_rebuilt(call, error):
+                raise
+        if not has_switched:
+            await self.catalog.reload(call.tenant)
+        installed, request = await self._find(call.tenant, target, call.request, arrived_at)
         tool, hook = target.find_in(installed)
-        return await self.runner.run(replace(call, installed=installed, tool=tool, hook=hook))
+        call = replace(call, installed=installed, request=request, tool=tool, hook=hook)
+        return await (
+            self._run(call, target, arrived_at) if has_switched else self.runner.run(call)
+        )
 
     async def _was_rebuilt(self, call: Call, error: CallError) -> bool:
         """Whether the call failed because its image was built after the catalog was read."""

@@ -122,7 +122,7 @@ class OpenCalls:
         return call.cancellation
 
     def _cancel_if_revoked(self, call: OpenCall) -> None:
-        served = self._catalog.registry.of(call.person.tenant).get(call.capability_id)
+        served = self._catalog.registry.running(*call.person[:2], call.capability_id)
         if served is None or served.installation != call.installation:
             call.cancel(f"{call.capability_id} was removed while the call waited.")
         elif call.token and not self._keyring.is_valid(call.token):

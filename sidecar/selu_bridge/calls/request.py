@@ -97,6 +97,9 @@ class SyncRequest(SiteBody):
     # For descriptions that quote settings, and for listing dynamic tools. None grants all requests;
     # an installation that is not named gets no grant.
     installations: dict[str, InstallationConfig] | None = None
+    # By installation, a pin of each capability whose version the site keeps. It gets the newest of
+    # the others. With None it always runs the newest.
+    accepted: dict[str, str] | None = None
 
     def config_for(self, installation: str) -> InstallationConfig:
         if self.installations is None:

@@ -10,6 +10,7 @@ from selu_bridge.core.errors import CallError
 from selu_bridge.core.jsontext import JsonObject, digest, preview
 from selu_bridge.manifests.capability import Capability, Tool
 from selu_bridge.manifests.parsing.problems import Problem
+from selu_bridge.state.packages import Version
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,12 @@ class Installed:
     unmet: Sequence[str] = ()
     # Problems in the tools that were discovered for one site.
     problems: Sequence[Problem] = ()
+    # None unless it comes from an installed package.
+    version: Version | None = None
+
+    @property
+    def number(self) -> int | None:
+        return self.version.number if self.version else None
 
     @property
     def is_dynamic(self) -> bool:
@@ -36,6 +43,9 @@ class Installed:
     @cached_property
     def pins(self) -> dict[str, str]:
         return {name: pins.pin(self.pin, tool) for name, tool in self.capability.tools.items()}
+
+    def has_pin(self, pin: str) -> bool:
+        return pin == self.pin or pin in self.pins.values()
 
     def tool(self, name: str) -> Tool:
         tools = self.capability.tools

@@ -1,27 +1,28 @@
-"""Loads the capabilities that each tenant is served, and each site's discovered tools."""
+"""Loads the capabilities that each tenant is served, and finds the version that a site runs."""
 
 import asyncio
-import json
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
+from selu_bridge.catalog.discovered import DiscoveredTools
 from selu_bridge.catalog.installed import Installed
 from selu_bridge.catalog.pins import of_capability
 from selu_bridge.core.environment import EXAMPLES, VERSION
-from selu_bridge.core.errors import BridgeError, CallError
-from selu_bridge.core.files import write_privately
-from selu_bridge.core.jsontext import JsonObject, digest, preview
+from selu_bridge.core.errors import CallError
+from selu_bridge.core.jsontext import JsonObject, preview
 from selu_bridge.core.limits import Limits
 from selu_bridge.manifests.capability import Capability
-from selu_bridge.manifests.discovered_tools import with_discovered_tools
 from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.manifests.parsing.problems import Problem
 from selu_bridge.runtimes.base import Instance, Runtime
 from selu_bridge.runtimes.launch import Launch
 from selu_bridge.state.folder import State
+from selu_bridge.state.packages import Version, installed_revision
+from selu_bridge.state.site_versions import SiteVersions, Use, UseKey
 
 log = logging.getLogger(__name__)
 
@@ -42,13 +43,21 @@ def _is_unchanged(old: Installed | None, new: Installed) -> bool:
     )
 
 
+class _Kept(NamedTuple):
+    folder: Path
+    version: Version
+    is_newest: bool
+
+
 @dataclass
 class _Loaded:
     """What was read for the operator, or for one tenant."""
 
-    packages: list[Path] = field(default_factory=list)
+    packages: list[_Kept] = field(default_factory=list)
     installed: dict[str, Installed] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    # The packages' older versions, by capability id.
+    earlier: dict[str, list[Installed]] = field(default_factory=dict)
 
 
 class Registry:
@@ -57,15 +66,16 @@ class Registry:
     def __init__(
         self, folders: Sequence[Path], state: State, runtime: Runtime, limits: Limits
     ) -> None:
+        self.discovered = DiscoveredTools(state.folder / "discovered", limits)
+        self.site_versions = SiteVersions(state)
+        self.uses: dict[UseKey, Use] = {}
         # By tenant. Under None are the operator's, which every tenant is served.
         self._loaded: dict[str | None, _Loaded] = {None: _Loaded()}
-        self._packages: dict[str | None, list[Path]] = {}
+        self._packages: dict[str | None, list[_Kept]] = {}
         self._served: dict[str, _Loaded] = {}
         self._changes: set[str] = set()
-        self._with_discovered: dict[tuple[str, str, str], Installed] = {}
-        # MCP servers that may have changed a tool, so that the site's next sync asks them.
-        self._doubted: set[tuple[str, str, str]] = set()
         self._generation: object = None
+        self._uses_generation: object = None
         self._folders = folders
         self._state = state
         self._runtime = runtime
@@ -83,6 +93,10 @@ class Registry:
         """Those that have packages, or had some."""
         return {tenant for tenant in (*self._packages, *self._loaded) if tenant}
 
+    @property
+    def has_stale_uses(self) -> bool:
+        return bool(self._generation) and self.site_versions.generation() != self._uses_generation
+
     def is_stale(self, tenant: str | None) -> bool:
         """Whether a package of the tenant or the operator may have changed since it was read."""
         is_listed = self._state.generation() == self._generation
@@ -94,14 +108,40 @@ class Registry:
         return changes
 
     def of(self, tenant: str) -> dict[str, Installed]:
-        """The tenant's capabilities by id. Two tenants can have different ones with one id."""
+        """The newest of the tenant's capabilities. Two tenants' can have the same id."""
         return self._served_to(tenant).installed
+
+    def of_site(self, tenant: str, site: str) -> list[Installed]:
+        served = self._served_to(tenant)
+        ids = dict.fromkeys((*served.installed, *served.earlier))
+        return [one for name in ids if (one := self.running(tenant, site, name))]
+
+    def running(self, tenant: str, site: str, capability_id: str) -> Installed | None:
+        """The version that the site runs. The newest version may no longer have the capability."""
+        served = self._served_to(tenant)
+        newest = served.installed.get(capability_id)
+        for one in served.earlier.get(capability_id, ()):
+            use = self.uses.get((tenant, site, one.installation))
+            is_own = newest is None or newest.installation == one.installation
+            if use and use.version == one.number and is_own:
+                return one
+        return newest
+
+    def versions(self, tenant: str, installed: Installed) -> dict[int, Installed]:
+        """Each kept version of a package's capability by its number, oldest first."""
+        served, name = self._served_to(tenant), installed.capability.id
+        return {
+            one.number: one
+            for one in (*served.earlier.get(name, ()), served.installed.get(name))
+            if one and one.number and one.installation == installed.installation
+        }
 
     def _served_to(self, tenant: str) -> _Loaded:
         """The operator's capabilities and the tenant's own. The former win where ids clash."""
         operators, own = self._loaded[None], self._loaded.get(tenant)
         if own and tenant not in self._served:
-            served = _Loaded([], dict(operators.installed), operators.problems + own.problems)
+            problems, earlier = operators.problems + own.problems, own.earlier | operators.earlier
+            served = _Loaded([], dict(operators.installed), problems, earlier)
             taken = {one.capability.slug for one in operators.installed.values()}
             for name, one in own.installed.items():
                 if one.capability.slug in taken:
@@ -113,8 +153,8 @@ class Registry:
         return self._served.get(tenant, operators)
 
     def is_outdated(self, launch: Launch, instance: Instance | None) -> bool:
-        """Whether the capability was removed, changed or rebuilt since this launch."""
-        current = self.of(launch.owner.tenant).get(launch.capability.id)
+        """Whether the site's capability was removed, changed or rebuilt since this launch."""
+        current = self.running(launch.owner.tenant, launch.owner.site, launch.capability.id)
         return (
             current is None
             or current.installation != launch.owner.installation
@@ -123,35 +163,44 @@ class Registry:
         )
 
     async def find(self, tenant: str, site: str, capability_id: str) -> Installed:
-        installed = self.of(tenant).get(capability_id)
+        installed = self.running(tenant, site, capability_id)
         if installed is None:
             raise CallError(
                 "unknown_tool",
                 f"The sidecar has no capability {preview(capability_id)}. It may have been "
                 "removed, or its manifest may be broken; a sync shows which.",
             )
-        return await self._for_site(tenant, site, installed)
+        return await self.discovered.added_to(tenant, site, installed)
 
     async def reload(self, tenant: str | None, if_stale: bool = False) -> None:
         """Reads the operator's folders and the tenant's again, and never another tenant's."""
-        await self._list_packages()
+        async with self._listing:
+            generation = self._state.generation()
+            self._packages = await asyncio.to_thread(self._list_packages)
+            self._generation = generation
         for whose in dict.fromkeys((None, tenant)):
             if not if_stale or self._has_other_packages(whose):
                 async with self._loading[whose]:
                     if not if_stale or self._has_other_packages(whose):
                         self._replace(whose, await self._load(whose))
         if not if_stale:
-            self._with_discovered = {
-                k: v for k, v in self._with_discovered.items() if k[0] != tenant
-            }
+            self.discovered.forget(lambda key: key[0] == tenant)
 
-    async def _list_packages(self) -> None:
+    async def reload_uses(self) -> None:
         async with self._listing:
-            generation = self._state.generation()
-            packages = await asyncio.to_thread(self._state.package_folders_by_tenant)
+            generation = self.site_versions.generation()
+            self.uses = await asyncio.to_thread(self.site_versions.read)
+            self._uses_generation = generation
+
+    def _list_packages(self) -> dict[str | None, list[_Kept]]:
+        packages: dict[str | None, list[_Kept]] = {}
+        for package in self._state.packages():
             # What a site installed never runs without isolation.
-            self._packages = {None: packages.get(None, [])} if self._runtime.warning else packages
-            self._generation = generation
+            for version in [] if package.tenant and self._runtime.warning else package.versions:
+                folder = self._state.folder_of(package, version)
+                kept = _Kept(folder, version, version.number == package.number)
+                packages.setdefault(package.tenant, []).append(kept)
+        return packages
 
     def _has_other_packages(self, whose: str | None) -> bool:
         loaded = self._loaded.get(whose)
@@ -160,14 +209,25 @@ class Registry:
     async def _load(self, whose: str | None) -> _Loaded:
         """Raises if the runtime is out of reach, so that nothing changes."""
         packages = self._packages.get(whose, [])
-        folders = packages if whose else [*self._folders, *packages]
+        newest = [kept.folder for kept in packages if kept.is_newest]
+        loaded = await self._read(newest if whose else [*self._folders, *newest], packages)
+        for folder in (kept.folder for kept in packages if not kept.is_newest):
+            for name, one in (await self._read([folder], packages)).installed.items():
+                loaded.earlier.setdefault(name, []).append(one)
+        return loaded
+
+    async def _read(self, folders: list[Path], packages: list[_Kept]) -> _Loaded:
         catalog = await asyncio.to_thread(load_catalog, folders, self._limits)
         loaded = _Loaded(packages, {}, catalog.problems)
+        versions: dict[Path | None, Version] = {kept.folder: kept.version for kept in packages}
         for name, capability in catalog.capabilities.items():
             image_id = await self._runtime.image_id(capability)
             installation, notes = await asyncio.to_thread(self._identify, capability)
             unmet = await self._runtime.unmet_needs(capability, image_id)
-            loaded.installed[name] = Installed(capability, installation, image_id, unmet)
+            version = versions.get(installed_revision(capability.folder))
+            loaded.installed[name] = Installed(
+                capability, installation, image_id, unmet, (), version
+            )
             file = str(capability.file)
             loaded.problems += [Problem("warning", file, 1, note) for note in notes + unmet]
         return loaded
@@ -184,9 +244,7 @@ class Registry:
         }
         self._changes |= changed
         self._loaded[whose], self._served = new, {}
-        self._with_discovered = {
-            k: v for k, v in self._with_discovered.items() if k[2] not in changed
-        }
+        self.discovered.forget(lambda key: key[2] in changed)
 
     def _identify(self, capability: Capability) -> tuple[str, list[str]]:
         """The installation id, and warnings about data that belongs to other folders."""
@@ -200,60 +258,17 @@ class Registry:
         ]
         return self._state.installation(capability.id, origin), notes
 
-    def doubt_tools(self, tenant: str, site: str, installed: Installed) -> None:
-        if installed.capability.manifest.is_mcp:
-            self._doubted.add((tenant, site, installed.installation))
-
     async def to_be_listed(self, tenant: str, site: str) -> list[Installed]:
         """The capabilities that a site's sync must ask for their tools."""
         return [
             one
-            for one in list(self.of(tenant).values())
+            for one in self.of_site(tenant, site)
             if one.is_dynamic
             # No image pins the code of a process.
             or (one.capability.manifest.is_mcp and self._runtime.name == "process")
-            or (tenant, site, one.installation) in self._doubted
-            or await self._for_site(tenant, site, one) is not one
+            or self.discovered.is_doubted(tenant, site, one)
+            or await self.discovered.added_to(tenant, site, one) is not one
         ]
-
-    async def save_discovered(
-        self, tenant: str, site: str, installed: Installed, answer: object
-    ) -> None:
-        """Stores a site's list of tools. If it is invalid, raises and keeps the old one."""
-        key = (tenant, site, installed.installation)
-
-        def store() -> None:
-            listed, _ = with_discovered_tools(installed.capability, answer, self._limits)
-            if installed.is_dynamic or listed.tools != installed.capability.tools:
-                self._list_file(key).parent.mkdir(exist_ok=True)
-                write_privately(self._list_file(key), json.dumps(answer))
-            else:
-                self._list_file(key).unlink(missing_ok=True)
-
-        await asyncio.to_thread(store)
-        self._with_discovered.pop(key, None)
-        self._doubted.discard(key)
-
-    async def _for_site(self, tenant: str, site: str, installed: Installed) -> Installed:
-        if not (installed.is_dynamic or installed.capability.manifest.is_mcp):
-            return installed
-        key, known = (tenant, site, installed.installation), self._with_discovered
-        if key not in known:
-            known[key] = await asyncio.to_thread(
-                self._add_discovered, installed, self._list_file(key)
-            )
-        return known[key]
-
-    def _add_discovered(self, installed: Installed, file: Path) -> Installed:
-        try:
-            answer = json.loads(file.read_bytes())
-            capability, problems = with_discovered_tools(installed.capability, answer, self._limits)
-        except (FileNotFoundError, ValueError, BridgeError):
-            return installed
-        return replace(installed, capability=capability, problems=problems)
-
-    def _list_file(self, key: tuple[str, str, str]) -> Path:
-        return self._state.folder / "discovered" / f"{key[2]}-{digest(*key)[:20]}.json"
 
     async def to_json(
         self,
@@ -262,7 +277,8 @@ class Registry:
         describe: Callable[[Installed], JsonObject],
         more: list[Problem],
     ) -> JsonObject:
-        served = [await self._for_site(tenant, site, i) for i in list(self.of(tenant).values())]
+        own = self.of_site(tenant, site)
+        served = [await self.discovered.added_to(tenant, site, one) for one in own]
         problems = [*self._served_to(tenant).problems, *more]
         problems += [problem for one in served for problem in one.problems]
         warning = self._runtime.warning

@@ -32,12 +32,14 @@ class CatalogService:
     async def reload(self, tenant: str | None = None) -> None:
         """Reads the operator's folders again, and the tenant's packages."""
         await self._apply(self.registry.reload(tenant))
+        await self._refresh_uses()
 
     async def refresh(self, tenant: str | None) -> None:
-        """Reloads only if the tenant's or the operator's packages have changed."""
+        """Reloads only if the tenant's or operator's packages, or a site's version, changed."""
         try:
             if self.registry.is_stale(tenant):
                 await self._apply(self.registry.reload(tenant, if_stale=True))
+            await self._refresh_uses()
         except CallError as error:
             if error.code != "internal_error":
                 raise
@@ -52,6 +54,10 @@ class CatalogService:
                 await self.refresh(tenant)
         except (CallError, OSError) as error:
             self._log_once(error)
+
+    async def _refresh_uses(self) -> None:
+        if self.registry.has_stale_uses:
+            await self._apply(self.registry.reload_uses())
 
     async def _apply(self, reloading: Awaitable[None]) -> None:
         try:

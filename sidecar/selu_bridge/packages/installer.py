@@ -1,12 +1,13 @@
 """Installs, updates and removes packages, each as one atomic change.
 
-Each revision of a package gets a folder and image tags of its own, which nothing uses until
+Each version of a package gets a folder and image tags of its own, which nothing uses until
 packages.json names them. Replacing that file is the only step that changes what is served.
 """
 
 import os
 import secrets
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.docker.images import own_tag
 from selu_bridge.state.folder import State
 from selu_bridge.state.packages import Origin, Package
+from selu_bridge.state.site_versions import SiteVersions, Use, uses_of
 
 
 @contextmanager
@@ -58,11 +60,35 @@ class Installer:
             return self._add_revision(source, None)
 
     def update(self, name: str, source: PackageSource) -> Package:
-        """Replaces a package's files, or brings back a removed package with its data."""
+        """Adds a version of a package, or brings back a removed package with its data."""
         with self._transaction():
             earlier = self.find(name)
             with _on_error_append(f"{earlier.name} is as it was."):
                 return self._add_revision(source, earlier)
+
+    def withdraw(self, name: str, number: int) -> list[Use]:
+        """Deletes a version. Returns the sites that ran it, with the version that each has now."""
+        with self._transaction(), SiteVersions(self.state).editing() as uses:
+            package = self.find(name)
+            numbers = [version.number for version in package.versions]
+            if number not in numbers:
+                kept = ", ".join(map(str, numbers)) or "none"
+                raise BridgeError(f"{package.name} has no version {number}. It has {kept}.")
+            if numbers == [number]:
+                raise BridgeError(
+                    f"That is the only version of {package.name}. Add another with `selu-bridge "
+                    f"update`, or run `selu-bridge remove {package.handle}`."
+                )
+            package = package.with_versions([v for v in package.versions if v.number != number])
+            self._save(package)
+            own = uses_of(package, uses)
+            moved = [use for use in own if use.version == number]
+            for use in moved:
+                use.version = use.previous or package.number
+                use.left, use.withdrawn = None, number
+            for use in (use for use in own if use.left == number):
+                use.left = None
+            return moved
 
     def remove(self, name: str, *, delete_data: bool) -> Package:
         with self._transaction():
@@ -73,7 +99,7 @@ class Installer:
                     f"No package {name} is installed. To delete the kept data of the one from "
                     f"{found.source}, run `selu-bridge remove {found.handle} --delete-data`."
                 )
-            package = found.model_copy(update={"revision": None})
+            package = found.model_copy(update={"revision": None, "earlier": []})
             # Save first, so that a running sidecar starts no more containers on this data.
             self._save(package)
             if delete_data:
@@ -130,6 +156,7 @@ class Installer:
                 f"{source} has {', '.join(ids)}, and {earlier.name} has {', '.join(known)}. "
                 "That is another package, so install it instead."
             )
+        number = earlier.highest_number + 1 if earlier else 1
         package = Package(
             name=earlier.name if earlier else contents.name,
             key=key,
@@ -140,6 +167,10 @@ class Installer:
             former_capabilities=[other for other in known if other not in ids],
             has_images=self.with_images or bool(earlier and earlier.has_images),
             installed_by=earlier.installed_by if earlier else self.site,
+            number=number,
+            highest_number=number,
+            installed_at=int(time.time()),
+            earlier=earlier.versions if earlier else [],
         )
         self._require_unique(package)
         if source.image and self.with_images:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +41,8 @@ class Lifecycle:
     history: History
     state_folder: Path
     create_client: ClientFactory
+    # Runs while the owner has no container, and may raise to prevent the start.
+    before_start: Callable[[Launch], Awaitable[None]]
 
     @contextlib.asynccontextmanager
     async def running(self, launch: Launch) -> AsyncIterator[Worker]:
@@ -51,6 +53,7 @@ class Lifecycle:
             # Checked first, so that a refused call does not put off a full workspace's expiry.
             if error := await self._volume_error(launch):
                 raise error
+            await self.before_start(launch)
             await stack.enter_async_context(self.sessions.hold(launch))
             instance = await self.runtime.start(launch)
             client = self.create_client(launch.capability, instance, self.limits)

@@ -82,6 +82,12 @@ class Pool:
             if self._is_outdated(slot.launch, slot.worker.instance if slot.worker else None):
                 self._retire(slot)
 
+    def require_current(self, launch: Launch) -> None:
+        """A call that has waited through an update must not start the old version again."""
+        if self._is_outdated(launch, None):
+            message = f"{launch.capability.id} was changed or removed while the call waited."
+            raise CallError("overloaded", message)
+
     async def close(self) -> None:
         self._is_closed = True
         for slot in self._supervisor.live:
@@ -147,10 +153,7 @@ class Pool:
 
     def _enter(self, launch: Launch) -> Slot:
         """Counts a call in its owner's slot, which is created if there is none."""
-        # A call that has waited through an update must not start the old version again.
-        if self._is_outdated(launch, None):
-            message = f"{launch.capability.id} was changed or removed while the call waited."
-            raise CallError("overloaded", message)
+        self.require_current(launch)
         slot = self._slots.get(launch.owner)
         # A container that has its config in its environment must be replaced to get another.
         if slot and slot.launch.config != launch.config:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.files import locked, read_model, stamp, write_privately
-from selu_bridge.state.packages import Package, PackageList, package_installation
+from selu_bridge.state.packages import Package, PackageList, Version, package_installation
 from selu_bridge.state.tokens import given_token, new_token, token_digest
 
 _REPAIR = "It ties capabilities to their data, so repair it or restore it from a backup."
@@ -126,15 +126,11 @@ class State:
         write_privately(self.packages_file, document.model_dump_json(indent=2))
 
     def package_folders(self) -> list[Path]:
-        return [self.packages_folder / p.key / p.revision for p in self.packages() if p.revision]
+        """The folder of each version that is kept."""
+        return [self.folder_of(p, version) for p in self.packages() for version in p.versions]
 
-    def package_folders_by_tenant(self) -> dict[str | None, list[Path]]:
-        """Groups the package folders by tenant. The operator's packages are under None."""
-        folders: dict[str | None, list[Path]] = {}
-        for p in self.packages():
-            if p.revision:
-                folders.setdefault(p.tenant, []).append(self.packages_folder / p.key / p.revision)
-        return folders
+    def folder_of(self, package: Package, version: Version) -> Path:
+        return self.packages_folder / package.key / version.revision
 
     def generation(self) -> object:
         """Returns a value that changes whenever a package is installed, updated or removed."""

@@ -19,8 +19,20 @@ class Origin(BaseModel):
     site_url: str
 
 
+class Version(BaseModel, frozen=True):
+    """What one install or update put into the state folder."""
+
+    number: int
+    # None if it was installed before versions had dates.
+    installed_at: int | None
+    revision: str = Field(pattern=_HEX)
+    source: str
+    fingerprint: str
+    capabilities: tuple[str, ...]
+
+
 class Package(BaseModel):
-    """One installed package, or a removed one whose data was kept."""
+    """One installed package with its newest version, or a removed one whose data was kept."""
 
     name: str
     # Created at install and kept by updates. Its capabilities' installation ids derive from it.
@@ -39,6 +51,25 @@ class Package(BaseModel):
     pulled_images: list[str] = Field(default_factory=list)
     # None if the operator installed it. Such a package is served to every tenant.
     installed_by: Origin | None = None
+    number: int = 1
+    installed_at: int | None = None
+    # A withdrawn version's number is never used again.
+    highest_number: int = 1
+    # The older versions that are kept, oldest first.
+    earlier: list[Version] = Field(default_factory=list)
+
+    @property
+    def versions(self) -> list[Version]:
+        """Oldest first. A removed package has none."""
+        newest = self.model_dump(include=set(Version.model_fields))
+        return [*self.earlier, Version(**newest)] if self.revision else []
+
+    def with_versions(self, versions: list[Version]) -> "Package":
+        *earlier, newest = versions
+        known = dict.fromkeys((*self.capabilities, *self.former_capabilities))
+        former = [name for name in known if name not in newest.capabilities]
+        changes = newest.model_dump() | {"earlier": earlier, "former_capabilities": former}
+        return Package.model_validate(self.model_dump() | changes)
 
     @property
     def tenant(self) -> str | None:

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -105,21 +105,44 @@ class SiteData:
                 await self._runtime.export_volume(launch, volume, scratch / "tar")
             await _pack(scratch / "tar", backup, launch)
 
+    async def copy(self, owner: Owner, installed: Installed, backup: Path) -> None:
+        """Like `back_up`, for a site that has no container. The file appears only when whole."""
+        launch, volume = _storage_of(owner, installed)
+        async with in_thread(self.scratch()) as scratch:
+            await self._runtime.export_volume(launch, volume, scratch / "tar")
+            await _pack(scratch / "tar", scratch / "backup", launch)
+            await asyncio.to_thread(backup.parent.mkdir, mode=0o700, parents=True, exist_ok=True)
+            await asyncio.to_thread((scratch / "backup").replace, backup)
+
     async def restore(
         self, owner: Owner, installed: Installed, content: AsyncIterator[bytes]
     ) -> None:
+        _storage_of(owner, installed)
+        async with in_thread(self.scratch()) as scratch:
+            most_bytes = (self._limits.max_volume_mb + 1) * MIB
+            too_large = backups.too_large(self._limits)
+            await write_chunks(scratch / "backup", content, most_bytes, too_large)
+            await self.restore_file(owner, installed, scratch / "backup")
+
+    async def restore_file(
+        self,
+        owner: Owner,
+        installed: Installed,
+        backup: Path,
+        before_replacing: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        """`before_replacing` runs once the backup is checked and the container has gone."""
         launch, volume = _storage_of(owner, installed)
         async with in_thread(self.scratch()) as scratch:
-            backup, new, old = scratch / "backup", scratch / "new", scratch / "old"
-            most_bytes = (self._limits.max_volume_mb + 1) * MIB
-            await write_chunks(backup, content, most_bytes, backups.too_large(self._limits))
+            new = scratch / "new"
             unpack = partial(backups.unpack, backup, new, launch.capability.id, self._limits)
             await offload_long(owner.tenant, unpack)
             async with self._paused(owner):
-                await self._runtime.export_volume(launch, volume, old)
+                if before_replacing:
+                    await before_replacing()
                 # This copy saves the old data if the sidecar dies between the two steps below.
                 kept = self._folder / f"before-restore-{volume.name}-{time.time_ns()}.tar.gz"
-                await _pack(old, kept, launch)
+                await self.copy(owner, installed, kept)
                 try:
                     await self._runtime.remove_volume(volume.name)
                     await self._runtime.import_volume(launch, volume, new)
@@ -133,6 +156,12 @@ class SiteData:
         volume = _storage_of(owner, installed)[1]
         async with self._paused(owner):
             await self._runtime.remove_volume(volume.name)
+            copies = update_backups_folder(self._folder, owner)
+            await asyncio.to_thread(shutil.rmtree, copies, ignore_errors=True)
+
+
+def update_backups_folder(state_folder: Path, owner: Owner) -> Path:
+    return state_folder / "before-update" / f"{owner.installation}-{owner.key}"
 
 
 async def _pack(tar: Path, backup: Path, launch: Launch) -> None:

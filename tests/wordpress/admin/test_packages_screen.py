@@ -75,9 +75,10 @@ def test_a_package_is_reviewed_installed_updated_and_removed(site, shop, tab):
     expect(page.get_by_text("reach any public host")).to_be_visible()
     press(page, "Update")
     expect_notice(page, "is installed")
-    assert site.listed("customer") == []
-    expect(page.locator(".selu-bridge-changes")).to_contain_text("and reach any public host.")
-    press(page, "Accept")
+    assert "notes__jot" in site.listed("customer")
+    expect(page.locator(".selu-bridge-version")).to_contain_text("and reach any public host.")
+    press(page, "Accept the update")
+    expect_notice(page, "This site runs: Version 2")
     assert "notes__jot" in site.listed("customer")
 
     page.goto(screen("packages"))

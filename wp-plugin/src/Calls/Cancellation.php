@@ -6,6 +6,7 @@ namespace SeluBridge\Calls;
 
 use SeluBridge\Auth\Caller;
 use SeluBridge\Catalog\Capability;
+use SeluBridge\Catalog\Catalog;
 use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
@@ -43,7 +44,7 @@ final class Cancellation {
 			$sent = (array) json_decode( (string) $label, true );
 			// A call without our label was sent by another program.
 			if ( array_key_exists( 'access', $sent ) ) {
-				$entry                = Entry::from_row( $sent );
+				$entry                = self::with_accepted_pin( Entry::from_row( $sent ) );
 				$refusals[ $call_id ] = $entry->as_caller( static fn ( Caller $caller ): ?Failure => self::refusal( $caller, $entry, $sent['access'] ) );
 			}
 		}
@@ -56,6 +57,17 @@ final class Cancellation {
 	public static function cancel_all(): void {
 		$refusal = new Failure( 'unavailable', __( 'Selu Bridge was deactivated.', 'selu-bridge' ), 409 );
 		self::cancel( array_fill_keys( array_keys( WaitingCalls::labels() ), $refusal ) );
+	}
+
+	/**
+	 * A call that was sent before the site switched to another version may still run. The sidecar checks its pin.
+	 */
+	private static function with_accepted_pin( Entry $entry ): Entry {
+		$tool = Catalog::current()->tools[ $entry->ability ] ?? null;
+		if ( null !== $tool && null !== $tool->capability->definition->version ) {
+			$entry->pin = $tool->definition->pin;
+		}
+		return $entry;
 	}
 
 	/**

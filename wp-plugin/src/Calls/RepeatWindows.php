@@ -21,7 +21,6 @@ use SeluBridge\Support\Failure;
  * worker that dies in between leaves no outdated answer to be repeated.
  */
 final class RepeatWindows {
-	private const ENDED   = 'repeat_seconds = 0, repeat_until = 0, keep_until = IF( was_pending OR keep_until = 0, keep_until, 1 )';
 	private const ID_NAME = '/(id|number)$/iD';
 
 	/**
@@ -56,7 +55,7 @@ final class RepeatWindows {
 		if ( [] !== $this->call_ids ) {
 			Failure::caught(
 				function () use ( $write ): void {
-					$this->set( $write->had_no_effect() ? 'repeat_seconds = ABS( repeat_seconds )' : self::ENDED );
+					$this->set( $write->had_no_effect() ? 'repeat_seconds = ABS( repeat_seconds )' : Ledger::WINDOW_ENDED );
 					Retention::drop_unneeded_payloads();
 				}
 			);
@@ -64,7 +63,7 @@ final class RepeatWindows {
 	}
 
 	public static function end_all( Capability $capability ): void {
-		Table::change( 'UPDATE {calls} SET ' . self::ENDED . ' WHERE repeat_until > %d AND installation = %s', Entry::now(), $capability->definition->installation );
+		Ledger::end_repeat_windows( $capability->definition->installation );
 	}
 
 	/**

@@ -13,13 +13,15 @@ use SeluBridge\Support\Locales;
  * @phpstan-import-type StoredTool from ToolDefinition
  * @phpstan-import-type Declaration from Credentials
  * @phpstan-type Requests array{storage: bool, caller: bool, site_access: bool, any_host: bool, hosts: list<string>, notify?: bool}
+ * @phpstan-type Version array{number: int, installed_at: int|null}
  * @phpstan-type StoredCapability array{
  *     id: string, installation: string, category: string, label: string, description: string, requests: Requests,
  *     tools: list<StoredTool>, packs?: list<string>, pinned?: string, dynamic?: bool, credentials?: list<Declaration>,
  *     prompt?: string, prompts?: array<string, string>, image_id?: string|null, unmet?: list<string>,
  *     settings?: array{properties: array<string, array<string, mixed>>, required?: list<string>},
  *     pin?: string, hooks?: list<string>, views?: list<array<string, mixed>>, quotes_settings?: bool,
- *     texts?: array<string, array<array-key, string>>
+ *     texts?: array<string, array<array-key, string>>,
+ *     version?: Version|null, update?: Version|null, previous?: Version|null, withdrawn?: int|null
  * }
  * @mago-ignore lint:too-many-properties
  */
@@ -56,6 +58,14 @@ final class CapabilityDefinition {
 	/** Whether its tools' descriptions change with its settings. */
 	public readonly bool $quotes_settings;
 
+	/** @var Version|null The one that this site runs. Null unless it comes from an installed package. */
+	public readonly ?array $version;
+	/** @var Version|null A newer one, which waits to be accepted. */
+	public readonly ?array $update;
+	/** @var Version|null The one that the site can go back to. */
+	public readonly ?array $previous;
+	/** The number of the version that the site ran until the sidecar's operator withdrew it. */
+	public readonly ?int $withdrawn;
 	/** @var array<string, array<array-key, string>> By locale, translations of its titles and labels. */
 	private readonly array $texts;
 
@@ -82,6 +92,10 @@ final class CapabilityDefinition {
 		$this->views             = $stored['views'] ?? [];
 		$this->quotes_settings   = $stored['quotes_settings'] ?? false;
 		$this->texts             = $stored['texts'] ?? [];
+		$this->version           = $stored['version'] ?? null;
+		$this->update            = $stored['update'] ?? null;
+		$this->previous          = $stored['previous'] ?? null;
+		$this->withdrawn         = $stored['withdrawn'] ?? null;
 	}
 
 	/**

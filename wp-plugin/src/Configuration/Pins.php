@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Configuration;
 
 use SeluBridge\Catalog\Capability;
+use SeluBridge\Catalog\CapabilityDefinition;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
@@ -15,6 +16,8 @@ use SeluBridge\Support\Validate;
  * text is kept, to show what has changed later.
  *
  * @phpstan-type Texts array{capability?: string, tools?: array<string, string>}
+ * @phpstan-type Difference array{subject: string, accepted: string, current: string}
+ * @phpstan-import-type StoredCapability from CapabilityDefinition
  */
 final class Pins {
 	public const FOLLOW = [ 'type' => 'boolean', 'description' => 'Whether changes are accepted at each sync. Only on a development site.' ];
@@ -23,16 +26,23 @@ final class Pins {
 	 * Accepts all that has changed in a capability, its requests included.
 	 */
 	public static function accept( Capability $capability ): void {
-		$released = Tool::released( $capability->tools );
+		self::accept_only( $capability, Tool::released( $capability->tools ), $capability->definition->requests );
+	}
+
+	/**
+	 * @param list<Tool>           $released
+	 * @param array<string, mixed> $grants
+	 */
+	public static function accept_only( Capability $capability, array $released, array $grants ): void {
 		self::keep_texts( $capability, $released );
 		ToolRules::change(
 			$capability,
-			static function ( array $chosen ) use ( $capability, $released ): array {
+			static function ( array $chosen ) use ( $grants, $released ): array {
 				$rules = (array) ( $chosen['tools'] ?? [] );
 				foreach ( $released as $tool ) {
 					$rules[ $tool->definition->name ] = [ 'pin' => $tool->definition->pin ] + (array) $rules[ $tool->definition->name ];
 				}
-				return [ 'grants' => $capability->definition->requests, 'tools' => $rules ] + $chosen;
+				return [ 'grants' => $grants, 'tools' => $rules ] + $chosen;
 			}
 		);
 	}
@@ -61,18 +71,32 @@ final class Pins {
 	}
 
 	/**
-	 * @return list<array{subject: string, accepted: string, current: string}> The parts that differ.
+	 * @return list<Difference> The parts that differ.
 	 */
 	public static function differences( Capability $capability ): array {
-		$accepted = self::texts( 'accepted', $capability );
-		$current  = self::texts( 'current', $capability );
-		$parts    = [ [ 'subject' => $capability->definition->id, 'accepted' => $accepted['capability'] ?? '', 'current' => $current['capability'] ?? '' ] ];
-		foreach ( $capability->held_tools() as $tool ) {
-			$name    = $tool->definition->name;
-			$parts[] = [ 'subject' => $tool->ability, 'accepted' => $accepted['tools'][ $name ] ?? '', 'current' => $current['tools'][ $name ] ?? '' ];
-		}
-		$differ = static fn ( array $part ): bool => '' !== $part['accepted'] && $part['accepted'] !== $part['current'];
-		return [] === $capability->held_tools() ? [] : array_values( array_filter( $parts, $differ ) );
+		$held = $capability->held_tools();
+		return [] === $held ? [] : self::compare( $capability, $held, self::texts( 'accepted', $capability ), self::texts( 'current', $capability ) );
+	}
+
+	/**
+	 * @param Capability $other Another version of the capability.
+	 * @param Texts      $texts Its texts.
+	 * @return list<Difference> What differs from the version that the site runs, or while that is held, from what it accepted.
+	 */
+	public static function differences_to( Capability $capability, Capability $other, array $texts ): array {
+		$accepted = [] === $capability->held_tools() ? [] : self::texts( 'accepted', $capability );
+		/** @var Texts $before */
+		$before = array_replace_recursive( self::texts( 'current', $capability ), $accepted );
+		return self::compare( $other, $other->tools, $before, $texts );
+	}
+
+	/**
+	 * @param StoredCapability $described As the sidecar sends it.
+	 * @return Texts
+	 */
+	public static function texts_in( array $described ): array {
+		/** @var Texts */
+		return [ 'capability' => $described['pinned'] ?? '', 'tools' => array_column( $described['tools'], 'pinned', 'name' ) ];
 	}
 
 	public static function follow( Capability $capability, mixed $follows ): void {
@@ -81,6 +105,21 @@ final class Pins {
 			throw Failure::invalid( __( 'Released tools can follow each sync only on a site whose WP_ENVIRONMENT_TYPE is local or development.', 'selu-bridge' ) );
 		}
 		ToolRules::change( $capability, static fn ( array $chosen ): array => [ 'follows' => $follows ] + $chosen );
+	}
+
+	/**
+	 * @param list<Tool> $tools
+	 * @param Texts      $before
+	 * @param Texts      $after
+	 * @return list<Difference>
+	 */
+	private static function compare( Capability $capability, array $tools, array $before, array $after ): array {
+		$parts = [ [ 'subject' => $capability->definition->id, 'accepted' => $before['capability'] ?? '', 'current' => $after['capability'] ?? '' ] ];
+		foreach ( $tools as $tool ) {
+			$name    = $tool->definition->name;
+			$parts[] = [ 'subject' => $tool->ability, 'accepted' => $before['tools'][ $name ] ?? '', 'current' => $after['tools'][ $name ] ?? '' ];
+		}
+		return array_values( array_filter( $parts, static fn ( array $part ): bool => '' !== $part['accepted'] && $part['accepted'] !== $part['current'] ) );
 	}
 
 	/**

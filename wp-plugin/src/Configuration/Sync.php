@@ -33,7 +33,11 @@ final class Sync {
 	 * @throws Failure If the sidecar gave no catalog. Nothing has changed then.
 	 */
 	public static function from( Connection $connection ): Catalog {
-		return self::apply( self::fetch( $connection ) );
+		$before  = self::versions();
+		$catalog = self::fetch( $connection );
+		Options::refresh();
+		// If the site has switched to another version meanwhile, that answer may describe the one before.
+		return self::apply( self::versions() === $before ? $catalog : self::fetch( $connection ) );
 	}
 
 	/**
@@ -48,6 +52,7 @@ final class Sync {
 			'site_url'      => home_url(),
 			'locale'        => get_locale(),
 			'installations' => (object) self::installations(),
+			'accepted'      => (object) AcceptedVersions::pins(),
 		];
 		return ( new Client( $connection ) )->catalog( $request );
 	}
@@ -99,17 +104,25 @@ final class Sync {
 		// Only the review screen needs the pinned texts, so they go into an option that calls do not load.
 		$texts = [];
 		foreach ( $capabilities as $capability ) {
-			$texts[ $capability['installation'] ] = [ 'capability' => $capability['pinned'] ?? '', 'tools' => array_column( $capability['tools'], 'pinned', 'name' ) ];
+			$texts[ $capability['installation'] ] = Pins::texts_in( $capability );
 		}
 		Options::change( Options::DEFINITIONS, static fn ( array $stored ): array => [ 'current' => $texts ] + $stored );
 		Options::change( Options::CHOICES, static fn ( array $choices ): array => self::with_initial_rules( $choices, $capabilities ) );
 		Options::change( Options::CATALOG, static fn (): array => [ 'synced_at' => time(), 'locale' => get_locale(), 'capabilities' => array_map( DetailPacks::packed( ... ), $capabilities ) ] + $catalog );
+		array_map( AcceptedVersions::finish( ... ), Catalog::current()->capabilities );
 		foreach ( Catalog::current()->capabilities as $capability ) {
 			if ( $capability->follows() && $capability->is_granted() && [] !== $capability->held_tools() ) {
 				Pins::accept( $capability );
 			}
 		}
 		return array_keys( array_diff_assoc( self::held(), $held_before ) );
+	}
+
+	/**
+	 * @return array<string, int> The number of each package's version that the site runs.
+	 */
+	private static function versions(): array {
+		return array_filter( array_map( static fn ( Capability $capability ): int => $capability->definition->version['number'] ?? 0, Catalog::current()->capabilities ) );
 	}
 
 	/**

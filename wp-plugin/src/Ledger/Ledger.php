@@ -11,6 +11,8 @@ use SeluBridge\Support\Failure;
  * Reads and writes the ledger, which has one entry for each call.
  */
 final class Ledger {
+	/** Ends a row's repeat window, in an UPDATE. */
+	public const WINDOW_ENDED = 'repeat_seconds = 0, repeat_until = 0, keep_until = IF( was_pending OR keep_until = 0, keep_until, 1 )';
 	/**
 	 * Writes the entry, unless another worker has changed its row's state or user since it was read.
 	 *
@@ -63,6 +65,13 @@ final class Ledger {
 			WHERE state IN ( %s, %s, %s ) OR repeat_until > %d",
 			...[ ...Entry::OPEN, Entry::EXPIRED, ...Entry::OPEN, Entry::now() ]
 		);
+	}
+
+	/**
+	 * For when a capability's data is replaced. No earlier answer holds for it then.
+	 */
+	public static function end_repeat_windows( string $installation ): void {
+		Table::change( 'UPDATE {calls} SET ' . self::WINDOW_ENDED . ' WHERE repeat_until > %d AND installation = %s', Entry::now(), $installation );
 	}
 
 	/**

@@ -10,18 +10,23 @@ use SeluBridge\Configuration\CapabilitySettings;
 use SeluBridge\Configuration\Hosts;
 use SeluBridge\Configuration\Pins;
 use SeluBridge\Configuration\SettingsChange;
+use SeluBridge\Configuration\StoredData;
 use SeluBridge\Configuration\ToolRules;
+use SeluBridge\Configuration\Versions;
 use SeluBridge\Sidecar\Packages;
+use SeluBridge\Support\Validate;
 use WP_REST_Request;
 
 /**
  * The administrator's routes for capabilities, and for the progress of a package's installation.
  */
 final class CapabilityRoutes {
+	private const GOING_BACK = [ 'restore_data' => [ 'type' => 'boolean', 'description' => 'Whether the data is put back as the earlier version left it, which drops all that was stored since.' ] ];
 	public static function register(): void {
 		Route::for_administrators( 'GET', '/capabilities', static fn (): array => [ 'capabilities' => array_values( array_map( self::describe( ... ), Catalog::current()->capabilities ) ) ] );
 		self::add_change( 'grant', ToolRules::grant( ... ) );
-		self::add_change( 'accept', Pins::accept( ... ) );
+		self::add_change( 'accept', Versions::accept( ... ) );
+		self::add_change( 'go-back', self::go_back( ... ), self::GOING_BACK );
 		self::add_change( 'follow', static fn ( Capability $capability, array $body ) => Pins::follow( $capability, $body['follow'] ?? null ), [ 'follow' => Pins::FOLLOW ] );
 		self::add_change( 'hosts', Hosts::change( ... ), Hosts::FIELDS );
 		// The keys of these two bodies come from the capability's manifest.
@@ -40,6 +45,14 @@ final class CapabilityRoutes {
 		$change = SettingsChange::checked( $capability, $values );
 		$change->store();
 		return [ 'warnings' => $change->finish() ];
+	}
+
+	/**
+	 * @param array<array-key, mixed> $body
+	 */
+	private static function go_back( Capability $capability, array $body ): void {
+		Validate::fields( $body, self::GOING_BACK );
+		Versions::use( Versions::review_going_back( $capability ), true === ( $body['restore_data'] ?? false ) ? StoredData::Restore : StoredData::Keep );
 	}
 
 	/**
@@ -66,6 +79,9 @@ final class CapabilityRoutes {
 			'requests'    => $capability->definition->requests,
 			'granted'     => $capability->is_granted(),
 			'follow'      => $capability->follows(),
+			'version'     => $capability->definition->version,
+			'update'      => $capability->definition->update,
+			'previous'    => $capability->definition->previous,
 			'differences' => Pins::differences( $capability ),
 			'settings'    => (object) CapabilitySettings::of( $capability ),
 			'hosts'       => Hosts::of( $capability ),

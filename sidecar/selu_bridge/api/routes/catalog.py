@@ -33,9 +33,11 @@ def router(app: Application) -> APIRouter:
         def describe(installed: Installed) -> jsontext.JsonObject:
             unmet = app.access.unmet_needs(tenant, installed.capability, request.site_url)
             config = request.config_for(installed.installation).config
-            return installed.to_json(request.locale, unmet, config)
+            versions = app.versions.describe(tenant, request.site, installed)
+            return installed.to_json(request.locale, unmet, config) | versions
 
         await app.catalog.sync(tenant, request.site)
+        await app.versions.record_sync(tenant, request.site, request.site_url, request.accepted)
         problems = await app.discovery.refresh(tenant, request)
         described = await app.catalog.registry.to_json(tenant, request.site, describe, problems)
         return Response(jsontext.encode(described), media_type="application/json")

@@ -1,6 +1,7 @@
 """Commands that install, update, remove and list packages."""
 
 import shlex
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,7 +16,7 @@ from selu_bridge.cli.terminal import say
 from selu_bridge.core.environment import DEFAULT_SUBNET
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.limits import Limits
-from selu_bridge.state.packages import Package
+from selu_bridge.state.site_versions import SiteVersions, Use, uses_of
 
 if TYPE_CHECKING:
     from selu_bridge.packages.installer import Installer
@@ -59,7 +60,10 @@ def install(
     installer = _installer(state, runtime)
     for_server = (arguments, env, system_package, host)
     with _package(source, sha256, wanted_id, for_server, subnet) as package:
-        _announce("Installed", installer.install(package))
+        installed = installer.install(package)
+    say(f"Installed {installed.name} ({', '.join(installed.capabilities)}).", "green")
+    say("A running sidecar serves it at once, unless a --capabilities folder has the same id.")
+    say("A site sees it after its next sync.")
 
 
 def update(
@@ -74,7 +78,9 @@ def update(
     host: options.ServerHosts = None,
     subnet: options.Subnet = DEFAULT_SUBNET,
 ) -> None:
-    """Replace a package, or bring back a removed one. It keeps its data and credentials.
+    """Add a new version of a package, or bring back a removed one with its data.
+
+    Each site keeps the version that it runs until it accepts the new one.
 
     Example: selu-bridge update bike-workshop capabilities/bike-workshop
     """
@@ -85,7 +91,9 @@ def update(
     with _package(
         source, sha256, own_id, (arguments, env, system_package, host), subnet
     ) as package:
-        _announce("Updated", installer.update(name, package))
+        new = installer.update(name, package)
+    say(f"Updated {new.name} ({', '.join(new.capabilities)}) to version {new.number}.", "green")
+    say("A site that uses it keeps its version until it accepts this one, after its next sync.")
 
 
 def remove(
@@ -124,18 +132,33 @@ def withdraw(
 
     Example: selu-bridge withdraw bike-workshop 2
     """
+    moved = _installer(state, runtime).withdraw(name, version)
+    say(f"Withdrew version {version} of {name}.", "green")
+    for use in moved:
+        say(f"  {_site(use)} ran it, and now has version {use.version}.")
+    if moved:
+        say("Their released tools are held until each site accepts that version.")
 
 
 def list_(state: StateFolder = None) -> None:
-    """Show the installed packages, and removed ones whose data is kept.
+    """Show the packages with their versions and who runs each, and removed ones that have data.
 
     Example: selu-bridge list
     """
     stored = state_in(state)
     packages = sorted(stored.packages(), key=lambda package: package.handle)
+    uses = SiteVersions(stored).read()
     for package in packages:
         say(package.handle + ("" if package.revision else " (removed, data kept)"), "bold")
         say(f"  {', '.join(package.capabilities)}, from {package.source}")
+        for version in reversed(package.versions):
+            at = version.installed_at and time.localtime(version.installed_at)
+            say(
+                f"  Version {version.number}{time.strftime(' of %Y-%m-%d %H:%M', at) if at else ''}"
+            )
+            running = (use for use in uses_of(package, uses) if use.version == version.number)
+            for site in sorted(set(map(_site, running))):
+                say(f"    {site}")
     if not packages:
         say(f"No package is installed in {stored.folder}.")
 
@@ -178,7 +201,5 @@ def _installer(state: Path | None, runtime: RuntimeName) -> "Installer":
     return Installer(stored, limits, say, with_images=runtime == "docker")
 
 
-def _announce(what: str, package: Package) -> None:
-    say(f"{what} {package.name} ({', '.join(package.capabilities)}).", "green")
-    say("A running sidecar serves it at once, unless a --capabilities folder has the same id.")
-    say("A site sees it after its next sync.")
+def _site(use: Use) -> str:
+    return f"{use.site_url or 'A site'} (tenant {use.tenant}, site ID {use.site})"

@@ -40,7 +40,8 @@ final class CapabilitiesScreen extends Screen {
 			'settings'   => new SettingsPanel( $capability ),
 			'hosts'      => new HostsPanel( $capability ),
 			'containers' => new ContainersPanel( $capability ),
-		] + ( $capability->definition->requests['storage'] ? [ 'data' => new DataPanel( $capability ) ] : [] );
+		] + ( $capability->definition->requests['storage'] ? [ 'data' => new DataPanel( $capability ) ] : [] )
+			+ ( null === $capability->definition->version ? [] : [ 'versions' => new VersionsPanel( $capability ) ] );
 	}
 
 	#[Override]

@@ -34,6 +34,7 @@ final class CapabilitiesTable extends SearchableTable {
 			'cb'         => '<input type="checkbox">',
 			'capability' => esc_html__( 'Capability', 'selu-bridge' ),
 			'state'      => esc_html__( 'State', 'selu-bridge' ),
+			'version'    => esc_html__( 'Version', 'selu-bridge' ),
 			'tools'      => esc_html__( 'Tools', 'selu-bridge' ),
 			'requests'   => esc_html__( 'Asks to', 'selu-bridge' ),
 			'containers' => esc_html__( 'Containers', 'selu-bridge' ),
@@ -95,10 +96,17 @@ final class CapabilitiesTable extends SearchableTable {
 			'capability' => sprintf( '<strong>%s</strong><code>%s</code>', Fields::link( AdminPage::Capabilities->url( [ 'capability' => $id ] ), $label ), esc_html( $id ) )
 				. ( CapabilityState::Attention === $state ? self::warning( (string) CapabilityState::problem( $row ) ) : '' ) . $this->row_actions( $actions ),
 			'state'      => $state->badge(),
+			'version'    => self::version( $row ),
 			'tools'      => Fields::link( AdminPage::Tools->url( [ 'of' => $id ] ), CapabilityState::tools_in_words( $row ) ),
 			'requests'   => esc_textarea( RequestedAccess::as_line( $row->definition->requests ) ),
 			'containers' => esc_html( null === $this->running ? __( 'Unknown', 'selu-bridge' ) : number_format_i18n( $this->containers( $row ) ) ),
 		];
+	}
+
+	private static function version( Capability $capability ): string {
+		$definition = $capability->definition;
+		$url        = AdminPage::Capabilities->url( [ 'capability' => $definition->id, 'tab' => 'versions' ] );
+		return (string) ( $definition->version['number'] ?? '–' ) . ( null === $definition->update ? '' : '<br>' . Fields::link( $url, __( 'An update is ready', 'selu-bridge' ) ) );
 	}
 
 	private function containers( Capability $capability ): int {

@@ -18,6 +18,7 @@ use SeluBridge\Admin\Ui\Values;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Configuration\Pins;
 use SeluBridge\Configuration\ToolRules;
+use SeluBridge\Configuration\Versions;
 use SeluBridge\Sidecar\Management;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Failure;
@@ -39,6 +40,11 @@ final class OverviewPanel extends Panel {
 			ChangeReview::render( $capability );
 		} elseif ( null !== $problem ) {
 			Notice::inline( 'warning', $problem );
+		}
+		if ( null !== $capability->definition->update ) {
+			/* translators: %s: A version's number and date. */
+			$ready = sprintf( __( 'Update: %s', 'selu-bridge' ), Versions::label( $capability->definition->update ) );
+			Notice::next_step( $ready, AdminPage::Capabilities->url( [ 'capability' => $capability->definition->id, 'tab' => 'versions' ] ), __( 'Review the difference', 'selu-bridge' ) );
 		}
 		Text::paragraph( $capability->definition->description );
 		printf(

@@ -11,6 +11,8 @@ use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Configuration\Pins;
+use SeluBridge\Configuration\Versions;
+use SeluBridge\Support\AdminPage;
 
 /**
  * Shows an administrator what they are asked to accept, and accepts exactly that.
@@ -26,12 +28,13 @@ final class ChangeReview {
 			$asks = sprintf( __( 'It asks to %s.', 'selu-bridge' ), RequestedAccess::as_line( $capability->definition->requests ) );
 			printf( '<p><strong>%s %s</strong></p>', esc_html__( 'It asks for more than you have allowed.', 'selu-bridge' ), esc_textarea( $asks ) );
 		}
-		$labels = $capability->tool_labels();
-		$parts  = Pins::differences( $capability );
-		foreach ( $parts as $part ) {
-			printf( '<h2>%s</h2>', esc_textarea( $labels[ $part['subject'] ] ?? $capability->definition->label ) );
-			DefinitionDiff::render( $part['accepted'], $part['current'] );
+		$withdrawal = Versions::withdrawal( $capability );
+		if ( null !== $withdrawal ) {
+			$url = AdminPage::Capabilities->url( [ 'capability' => $capability->definition->id, 'tab' => 'versions' ] );
+			printf( '<p>%s %s</p>', esc_html( $withdrawal ), wp_kses_post( Fields::link( $url, __( 'See what becomes of its data', 'selu-bridge' ) ) ) );
 		}
+		$parts = Pins::differences( $capability );
+		DefinitionDiff::render( $capability, $parts, __( 'Accepted', 'selu-bridge' ), __( 'Now', 'selu-bridge' ) );
 		if ( [] === $parts && ! $capability->asks_for_more() ) {
 			RequestedAccess::warn_of_grant( $capability );
 		}
