@@ -13,6 +13,7 @@ from selu_bridge.calls.request import CallRequest
 from selu_bridge.core import jsontext
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.limits import Limits
+from selu_bridge.core.remedies import remedy
 from selu_bridge.core.threads import offload_if_large
 from selu_bridge.manifests.capability import Capability, Tool
 from selu_bridge.manifests.settings import as_config
@@ -64,7 +65,10 @@ class SchemaChecks:
         if not schema.accepts_at_once(values, len(encoded)):
             answer = await self._ask(tenant, request, schema, encoded, "settings")
             if complaints := self._complaints(answer, "settings"):
-                advice = "An administrator must correct this capability's settings."
+                advice = remedy(
+                    "An administrator must correct this capability's settings.",
+                    call="Correct its settings with --config NAME=VALUE.",
+                )
                 raise CallError("invalid_settings", f"{advice} {complaints}")
         return as_config(values)
 

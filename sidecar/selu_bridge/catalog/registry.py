@@ -168,7 +168,7 @@ class Registry:
             raise CallError(
                 "unknown_tool",
                 f"The sidecar has no capability {preview(capability_id)}. It may have been "
-                "removed, or its manifest may be broken; a sync shows which.",
+                "removed, or its manifest may be broken; a sync or selu-bridge doctor shows which.",
             )
         return await self.discovered.added_to(tenant, site, installed)
 

@@ -56,7 +56,7 @@ def check_sidecar(state: State, site: str | None) -> Iterator[Finding]:
     if runtime["name"] == "kubernetes":
         yield _cluster_finding(runtime["fault"], runtime["warning"])
     elif warning := runtime["warning"]:
-        yield Finding("warning", warning, "Start it without --runtime process.")
+        yield Finding("warning", warning, "Start selu-bridge serve without --runtime process.")
     for problem in catalog["problems"]:
         if problem["severity"] == "error":
             where = f"{problem['file']}:{problem['line']} has an error"

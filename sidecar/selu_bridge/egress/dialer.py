@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from ipaddress import ip_address
 
+from selu_bridge.core.remedies import remedy
 from selu_bridge.egress.addresses import Address, is_public, resolve
 from selu_bridge.egress.hosts import HostRule
 from selu_bridge.egress.policy import Policy
@@ -23,7 +24,8 @@ _DENIED = "An administrator has denied it."
 _UNLISTED = "To allow it, add {0} to the capability's hosts."
 _PRIVATE = (
     "It leads to an address that is not public. To allow it, list {0} among the capability's "
-    "hosts and start the sidecar with --private-host {0}."
+    "hosts and "
+    + remedy("start the sidecar with serve --private-host {0}.", call="give --private-host {0}.")
 )
 
 

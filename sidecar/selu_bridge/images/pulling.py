@@ -66,7 +66,7 @@ def check_registry(image: str, private_hosts: Sequence[HostRule]) -> None:
     if not all(map(is_public, addresses)):
         raise BridgeError(
             f"The registry of {image} is not at a public address. The sidecar's operator can "
-            f"allow it with --private-host {registry}."
+            f"allow it with serve --private-host {registry}."
         )
 
 

@@ -213,7 +213,7 @@ class Installer:
             for origin in self.state.other_origins(capability.id, ""):
                 self.say(
                     f"{capability.id} was also served from {origin}. The package gets none of that "
-                    "data, and is not served while --capabilities names that folder."
+                    "data, and is not served while serve --capabilities names that folder."
                 )
         return sorted(builder.pulled) if builder else pulled
 

@@ -24,5 +24,5 @@ def naming_refused_host(gateway: Gateway, sentence: str) -> Iterator[None]:
             if not traffic.refused:
                 raise
             host = traffic.refused[0]
-            remedy = f"The sidecar's operator can allow it with --private-host {host}."
+            remedy = f"The sidecar's operator can allow it with serve --private-host {host}."
             raise BridgeError(f"{sentence.format(host=host)} {remedy}") from error

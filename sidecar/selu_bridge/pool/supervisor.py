@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.files import is_disk_full
+from selu_bridge.core.remedies import sidecar_broke
 from selu_bridge.pool.backoff import Backoff
 from selu_bridge.pool.lifecycle import Lifecycle
 from selu_bridge.pool.slot import Slot
@@ -90,7 +91,7 @@ class Supervisor:
                 slot.failure = CallError("storage_full", message)
             else:
                 log.exception("Starting or stopping %s broke", slot.launch.capability.id)
-                slot.failure = CallError("internal_error", "The sidecar broke. See its log.")
+                slot.failure = CallError("internal_error", sidecar_broke())
         finally:
             self._retire(slot)
             slot.start_ended.set()

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.files import locked, read_model, stamp, write_privately
+from selu_bridge.core.remedies import remedy
 from selu_bridge.state.packages import Package, PackageList, Version, package_installation
 from selu_bridge.state.tokens import given_token, new_token, token_digest
 
@@ -53,8 +54,9 @@ class State:
             try:
                 stack.enter_context(lock)
             except BlockingIOError:
+                option = remedy("--state", call="--keep")
                 raise BridgeError(
-                    f"Another sidecar is using {self.folder}. Stop it, or choose another --state."
+                    f"Another sidecar is using {self.folder}. Stop it, or choose another {option}."
                 ) from None
             yield
 

@@ -23,8 +23,9 @@ def test_an_update_keeps_what_another_package_never_gets(
 
     write_probe(tmp_path / "first", "notes", bridge={"storage": True, "label": "Two"}, **KEEPER)
     assert cli_main("update", "notes", first, *options).returncode == 0
-    assert site.error("customer", "notes__about")["code"] == "selu_bridge_stale_pin"
-    site.release("notes/file", "notes/about")
+    assert site.result("customer", "notes__about")["instance"] == before
+    site.admin("POST", "/sync")
+    site.configure("notes", "accept")
     after = site.result("customer", "notes__about")
     assert (after["instance"] != before, config_in(after)) == (True, {"KEY": "the first key"})
     assert site.result("customer", "notes__file", NOTE) == {"text": "kept"}

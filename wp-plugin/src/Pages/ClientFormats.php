@@ -19,10 +19,15 @@ final class ClientFormats {
 	}
 
 	/**
-	 * Not escapeshellarg(), which quotes for the server's system and is often disabled.
+	 * Not escapeshellarg(), which quotes for the server's system and is often disabled. Double quotes are preferred,
+	 * because Windows' cmd.exe knows no others.
 	 */
 	public static function command( string ...$words ): string {
-		$quoted = static fn ( string $word ): string => 1 === preg_match( '~^[\w:/.-]+$~D', $word ) ? $word : "'" . str_replace( "'", "'\\''", $word ) . "'";
+		$quoted = static fn ( string $word ): string => match ( 1 ) {
+			preg_match( '~^[\w:/.-]+$~D', $word )         => $word,
+			preg_match( '~^[\w:/.=+@?& -]+$~D', $word )   => "\"{$word}\"",
+			default                                       => "'" . str_replace( "'", "'\\''", $word ) . "'",
+		};
 		return implode( ' ', array_map( $quoted, $words ) );
 	}
 

@@ -26,7 +26,9 @@ def why_no_install(app: Application, request: Request) -> str | None:
     if app.runtime.warning:
         return "The process runtime isolates nothing, so a site may not install on it."
     if not request.scope.get("may_install"):
-        return "The sidecar's operator has not allowed this site to install (--allow-install)."
+        return (
+            "The sidecar's operator has not allowed this site to install (serve --allow-install)."
+        )
     return None
 
 

@@ -62,7 +62,7 @@ def install(
     with _package(source, sha256, wanted_id, for_server, subnet) as package:
         installed = installer.install(package)
     say(f"Installed {installed.name} ({', '.join(installed.capabilities)}).", "green")
-    say("A running sidecar serves it at once, unless a --capabilities folder has the same id.")
+    say("A running sidecar serves it at once, unless serve --capabilities has the same id.")
     say("A site sees it after its next sync.")
 
 
@@ -181,7 +181,7 @@ def _package(
         package = PackageSource(source, sha256)
         if wanted_id or any(for_server):
             raise BridgeError(
-                f"{package} is a package. Arguments, --id, --env, --system-package and --host are "
+                f"{package} is a package. Arguments, an id, --env, --system-package and --host are "
                 "only for an MCP server."
             )
         yield package

@@ -97,7 +97,7 @@ final class VersionsPanel extends Panel {
 		} else {
 			array_map( Text::paragraph( ... ), $choices );
 		}
-		Text::paragraph( __( 'Its tools stay available. Calls that are running finish first.', 'selu-bridge' ) );
+		Text::paragraph( __( 'Calls that are running finish first, and new ones wait a moment.', 'selu-bridge' ) );
 		Form::close( $button, $review->is_update() ? 'button button-primary' : 'button' );
 		echo '</section>';
 	}

@@ -4,12 +4,11 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Admin\Console;
 
-use JsonException;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
+use SeluBridge\Calls\TypedArguments;
 use SeluBridge\Files\FileStore;
 use SeluBridge\Json;
-use SeluBridge\Support\Failure;
 use SeluBridge\Support\JsonSchema;
 use SeluBridge\Support\Readable;
 
@@ -33,15 +32,6 @@ final class Parameter {
 		$this->item  = 'array' === self::type( $schema ) ? JsonSchema::member( $schema, 0 ) : [];
 	}
 
-	public static function decoded( string $label, string $text ): mixed {
-		try {
-			return Json::decode( $text );
-		} catch ( JsonException $error ) {
-			/* translators: 1: A field's label, 2: PHP's error message. */
-			throw Failure::invalid( sprintf( __( '%1$s is not valid JSON: %2$s.', 'selu-bridge' ), $label, $error->getMessage() ) );
-		}
-	}
-
 	public function render( Form $typed ): void {
 		/* translators: %s: A field's label. */
 		$label = $this->is_required ? $this->label : sprintf( __( '%s (optional)', 'selu-bridge' ), $this->label );
@@ -63,7 +53,7 @@ final class Parameter {
 	 */
 	public function read( Form $form ): array {
 		$text   = $form->text( $this->field );
-		$decode = fn ( string $json ): mixed => self::decoded( $this->label, $json );
+		$decode = fn ( string $json ): mixed => TypedArguments::decoded( $this->label, $json );
 		$items  = match ( $this->kind() ) {
 			'choices' => array_map( $decode, $form->texts( $this->field ) ),
 			'files'   => array_map( static fn ( array $file ): array => [ 'artifact_id' => ( new FileStore( wp_get_current_user() ) )->put( $file['path'], $file['name'], $file['type'] )['artifact_id'] ], $form->files( $this->field ) ),

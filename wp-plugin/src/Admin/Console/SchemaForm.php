@@ -6,7 +6,7 @@ namespace SeluBridge\Admin\Console;
 
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
-use SeluBridge\Support\Failure;
+use SeluBridge\Calls\TypedArguments;
 
 /**
  * A form for a tool's arguments: a field for each parameter, or one for all of them as JSON.
@@ -43,8 +43,7 @@ final class SchemaForm {
 
 	public function read( Form $form ): mixed {
 		if ( $this->is_raw ) {
-			$arguments = Parameter::decoded( __( 'Arguments', 'selu-bridge' ), $form->text( 'json' ) );
-			return str_starts_with( ltrim( $form->text( 'json' ) ), '{' ) ? $arguments : throw Failure::invalid( __( 'The arguments must be one JSON object.', 'selu-bridge' ) );
+			return TypedArguments::read( $form->text( 'json' ) );
 		}
 		$arguments = [];
 		foreach ( $this->parameters as $name => $parameter ) {

@@ -11,6 +11,7 @@ use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Calls\Gate;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Credentials\Credentials;
+use SeluBridge\Credentials\EnteredSecret;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\UserMeta;
 use WP_Error;
@@ -114,9 +115,7 @@ final class CredentialFields {
 		$values = [];
 		foreach ( array_column( $credentials->declared, 'name' ) as $name ) {
 			$field = (array) ( ( (array) ( $form->fields[ self::FIELD ] ?? [] ) )[ self::field_key( $credentials, $name ) ] ?? [] );
-			$typed = is_string( $field['value'] ?? null ) ? str_replace( "\r\n", "\n", $field['value'] ) : '';
-			// A line that was pasted often brings its line break along.
-			$typed = str_contains( trim( $typed, "\n" ), "\n" ) ? $typed : trim( $typed, "\n" );
+			$typed = is_string( $field['value'] ?? null ) ? EnteredSecret::cleaned( $field['value'] ) : '';
 			if ( '' !== $typed || array_key_exists( 'remove', $field ) ) {
 				$values[ $name ] = '' === $typed ? null : $typed;
 			}

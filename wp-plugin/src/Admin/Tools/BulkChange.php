@@ -14,11 +14,10 @@ use SeluBridge\Admin\Ui\Query;
 use SeluBridge\Admin\Ui\SearchableTable;
 use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Values;
-use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
-use SeluBridge\Configuration\ToolRules;
+use SeluBridge\Configuration\ToolsChange;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Failure;
 
@@ -26,11 +25,13 @@ use SeluBridge\Support\Failure;
  * Sets the exposure of several tools at once. Before it switches any on, it shows what that allows and asks again.
  */
 final class BulkChange {
+	private readonly ToolsChange $change;
 
 	/**
 	 * @param array<string, Tool> $tools By ability.
 	 */
 	private function __construct( private readonly Exposure $exposure, private readonly array $tools ) {
+		$this->change = new ToolsChange( $tools, $exposure );
 	}
 
 	/**
@@ -58,12 +59,12 @@ final class BulkChange {
 
 	public function finish( Form $form ): void {
 		$roles = array_values( $form->texts( 'roles' ) );
-		$this->apply( static fn ( Tool $tool ): array => [ 'roles' => [] === $roles ? self::known( $tool->suggested_roles() ) : $roles ] );
+		$this->apply( static fn ( Tool $tool ): array => [ 'roles' => [] === $roles ? ToolsChange::suggested_roles( $tool ) : $roles ] );
 	}
 
 	public function snapshot(): Snapshot {
 		$snapshot = new Snapshot();
-		foreach ( $this->capabilities() as $capability ) {
+		foreach ( $this->change->capabilities() as $capability ) {
 			CapabilitySnapshot::with_access( $capability, $snapshot );
 		}
 		foreach ( $this->tools as $ability => $tool ) {
@@ -87,7 +88,7 @@ final class BulkChange {
 	}
 
 	public function render( ?Form $sent ): void {
-		array_map( RequestedAccess::warn_of_grant( ... ), $this->capabilities() );
+		array_map( RequestedAccess::warn_of_grant( ... ), $this->change->capabilities() );
 		if ( Exposure::Released === $this->exposure && [] !== array_filter( $this->tools, static fn ( Tool $tool ): bool => $tool->writes() ) ) {
 			Notice::inline( 'warning', __( 'A tool that writes makes real changes, and an agent can misunderstand or be misled. Look at who confirms each of them.', 'selu-bridge' ) );
 		}
@@ -105,13 +106,6 @@ final class BulkChange {
 	 */
 	private static function of( Exposure $exposure, array $abilities ): self {
 		$tools = array_map( Catalog::current()->tool( ... ), array_combine( $abilities, $abilities ) );
-		foreach ( $tools as $tool ) {
-			// Switching a held tool on would accept its change without a review.
-			if ( Exposure::Off !== $exposure && $tool->is_held() ) {
-				/* translators: %s: A tool's label. */
-				throw Failure::invalid( sprintf( __( '“%s” is held. Accept its difference first, or leave it out.', 'selu-bridge' ), $tool->definition->label ) );
-			}
-		}
 		return [] === $tools ? throw Failure::invalid( __( 'Tick at least one tool.', 'selu-bridge' ) ) : new self( $exposure, $tools );
 	}
 
@@ -119,31 +113,9 @@ final class BulkChange {
 	 * @param callable(Tool): array<string, mixed> $more What else changes for a tool.
 	 */
 	private function apply( callable $more ): void {
-		foreach ( $this->capabilities() as $capability ) {
-			$own = array_filter( $this->tools, static fn ( Tool $tool ): bool => $capability === $tool->capability );
-			ToolRules::change_tools( $capability, array_values( array_map( fn ( Tool $tool ): array => [ $tool, [ 'exposure' => $this->exposure->value ] + $more( $tool ) ], $own ) ) );
-		}
+		$this->change->apply( $more );
 		$count = count( $this->tools );
 		/* translators: 1: A number of tools, 2: An exposure, such as "Released". */
 		Notice::store( 'success', sprintf( _n( '%1$s tool is now set to “%2$s”.', '%1$s tools are now set to “%2$s”.', $count, 'selu-bridge' ), number_format_i18n( $count ), $this->exposure->label() ) );
-	}
-
-	/**
-	 * @return array<string, Capability>
-	 */
-	private function capabilities(): array {
-		$capabilities = [];
-		foreach ( $this->tools as $tool ) {
-			$capabilities[ $tool->capability->definition->id ] = $tool->capability;
-		}
-		return $capabilities;
-	}
-
-	/**
-	 * @param list<string> $roles
-	 * @return list<string> Without those that have been deleted.
-	 */
-	private static function known( array $roles ): array {
-		return array_values( array_filter( $roles, wp_roles()->is_role( ... ) ) );
 	}
 }

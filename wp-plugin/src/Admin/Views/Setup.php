@@ -96,7 +96,7 @@ final class Setup {
 		}
 	}
 
-	private function switch_on(): void {
+	public function switch_on(): void {
 		if ( $this->capability->is_held() ) {
 			throw new Failure( 'stale_pin', __( 'The capability has changed. Review the difference first.', 'selu-bridge' ), 409 );
 		}
@@ -112,7 +112,7 @@ final class Setup {
 	/**
 	 * @return array<string, Tool> The views' tools that are off, that a staff role lacks, or that nobody has decided on.
 	 */
-	private function lacking(): array {
+	public function lacking(): array {
 		$tools = [];
 		foreach ( View::all( $this->capability ) as $view ) {
 			$tools += $view->tools();
