@@ -34,7 +34,6 @@ PRINTED_BY = {
     "cli/commands/site.py": ["agent"],
     "cli/servers.py": WRAPS,
     "demo/run.py": ["demo"],
-    "egress/dialer.py": ["serve", "call"],
     "local/api_client.py": ["status", "backup", "restore", "doctor", "call"],
     "packages/sources.py": ["install", "update"],
     "runtimes/docker/networks.py": ["serve", "demo", "doctor", "call", "check", *WRAPS],

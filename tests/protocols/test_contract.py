@@ -146,6 +146,13 @@ def test_a_death_or_a_hang_may_have_run_and_leaves_no_container(api, probe, how,
     assert "Last words" in api.call_log(f"{probe}-hasty", call["call_id"])["text"]
 
 
+def test_an_exception_in_the_kit_is_a_crash_whose_log_has_the_traceback(api):
+    meta = api.invoke("grpc/misbehave", {"how": "raise"}).json()["meta"]
+
+    assert meta["crashed"]
+    assert "KeyError: 'date'" in api.call_log("grpc", meta["call_id"])["text"]
+
+
 def test_a_calls_log_has_no_line_of_an_earlier_call_and_no_credential(api, probe):
     own = {"user": "dora", "config": {"PROBE_KEY": SECRET}}
     api.error(f"{probe}/misbehave", {"how": "refuse", "says": "Earlier"}, **own)

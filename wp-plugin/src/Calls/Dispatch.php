@@ -14,6 +14,7 @@ use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
+use SeluBridge\Sidecar\CallLog;
 use SeluBridge\Sidecar\Client;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\DeletedUsers;
@@ -88,7 +89,7 @@ final class Dispatch {
 				return [ $arguments, '' ];
 			}
 			// The call's id is kept for the call itself. Staff read the summary in the site's language.
-			$context  = [ 'call_id' => $entry->preparation_id() ] + ( Confirm::Staff->value === $entry->confirm ? [ 'locale' => get_locale() ] : [] ) + $context;
+			$context  = [ 'call_id' => CallLog::preparation_id( $entry ) ] + ( Confirm::Staff->value === $entry->confirm ? [ 'locale' => get_locale() ] : [] ) + $context;
 			$prepared = self::ask( $tool, static fn ( Client $client ): array => $client->prepare( $tool, $arguments, $context ) );
 			return [ Json::encode( $prepared['arguments'] ), (string) $prepared['summary'] ];
 		} catch ( Failure $failure ) {

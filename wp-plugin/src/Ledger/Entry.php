@@ -187,13 +187,6 @@ final class Entry {
 	}
 
 	/**
-	 * The id under which the sidecar runs its `prepare` hook.
-	 */
-	public function preparation_id(): string {
-		return "{$this->call_id}.prepare";
-	}
-
-	/**
 	 * The connected agent that made the call. Empty for any other credential.
 	 */
 	public function agent(): string {

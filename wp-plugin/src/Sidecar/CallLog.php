@@ -27,13 +27,20 @@ final class CallLog {
 	}
 
 	/**
+	 * The id under which the sidecar runs a call's `prepare` hook, and keeps its log.
+	 */
+	public static function preparation_id( Entry $entry ): string {
+		return "{$entry->call_id}.prepare";
+	}
+
+	/**
 	 * @return self|null Null if the sidecar keeps none.
 	 * @throws Failure If the sidecar cannot be asked.
 	 */
 	public static function of( Entry $entry ): ?self {
 		foreach ( self::is_expected( $entry ) ? Catalog::current()->capabilities : [] as $capability ) {
 			if ( $capability->definition->installation === $entry->installation ) {
-				return self::fetch( $capability->definition->id, 0 === $entry->sent_at ? $entry->preparation_id() : $entry->call_id );
+				return self::fetch( $capability->definition->id, 0 === $entry->sent_at ? self::preparation_id( $entry ) : $entry->call_id );
 			}
 		}
 		return null;

@@ -63,8 +63,9 @@ final class CallPage {
 		if ( '' !== CallLog::remark( $log ) ) {
 			Text::paragraph( CallLog::remark( $log ) );
 		}
-		if ( '' !== trim( $log?->text ?? '' ) ) {
-			Text::block( $log?->text ?? '' );
+		$text = rtrim( $log->text ?? '' );
+		if ( '' !== $text ) {
+			Text::block( $text );
 		}
 	}
 
