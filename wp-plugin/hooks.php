@@ -9,7 +9,7 @@ namespace SeluBridge;
 
 defined( 'ABSPATH' ) || exit;
 
-foreach ( [ 'wp_abilities_api_categories_init', 'admin_init', 'selu_bridge_upkeep' ] as $first_use ) {
+foreach ( [ 'wp_abilities_api_categories_init', 'admin_init', 'selu_bridge_upkeep', 'selu_bridge_check' ] as $first_use ) {
 	add_action( $first_use, [ Lifecycle\Upgrade::class, 'run' ], 0 );
 }
 
@@ -124,6 +124,18 @@ add_action( 'selu_bridge_upkeep', [ Calls\Upkeep::class, 'run' ] );
 register_activation_hook( PLUGIN_FILE, [ Ledger\Table::class, 'install' ] );
 add_filter( 'wpmu_drop_tables', [ Support\Sql::class, 'add_tables' ] );
 register_deactivation_hook( PLUGIN_FILE, [ Ledger\Retention::class, 'unschedule' ] );
+
+// Not translated, because WordPress can ask for it before translations may be loaded.
+add_filter( 'cron_schedules', static fn ( mixed $schedules ): array => (array) $schedules + [ 'selu_bridge_minute' => [ 'interval' => 60, 'display' => 'Every minute' ] ] );
+// An update of the plugin runs none of our hooks, so the hourly event and wp-admin add the check too.
+foreach ( [ 'selu_bridge_synced', 'selu_bridge_upkeep', 'admin_init', 'activate_' . plugin_basename( PLUGIN_FILE ) ] as $occasion ) {
+	add_action( $occasion, [ Lifecycle\Schedule::class, 'add' ] );
+}
+register_deactivation_hook( PLUGIN_FILE, [ Lifecycle\Schedule::class, 'on_deactivation' ] );
+add_action( 'selu_bridge_check', [ Health\Monitor::class, 'run' ] );
+add_action( 'selu_bridge_recheck', [ Health\Monitor::class, 'run' ] );
+add_action( 'selu_bridge_check_needed', [ Health\Monitor::class, 'check_later' ] );
+
 add_filter( 'wp_privacy_personal_data_exporters', [ Admin\Privacy::class, 'add_exporter' ] );
 add_filter( 'wp_privacy_personal_data_exporters', [ Admin\CapabilityPrivacy::class, 'add_exporters' ] );
 // Capabilities come first, because our own eraser removes the user's containers and caches.

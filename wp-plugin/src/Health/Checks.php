@@ -11,52 +11,45 @@ use SeluBridge\Catalog\Tool;
 use SeluBridge\Mcp\Adapter;
 use SeluBridge\Mcp\Copy;
 use SeluBridge\Sidecar\Connection;
-use SeluBridge\Sidecar\Management;
+use SeluBridge\Sidecar\FirstFailures;
+use SeluBridge\Sidecar\SiteIdentity;
+use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Failure;
 
 /**
- * Checks that the site is ready for agents. Site Health and the connection test both use these checks.
+ * Checks that the site is ready for agents. The Overview, Site Health, the connection test and the commands all use these checks.
  */
 final class Checks {
 	/**
 	 * @return list<Finding>
 	 */
 	public static function all(): array {
-		return [ self::sidecar(), self::adapter(), self::passwords(), self::tools(), ...SignInChecks::problems() ];
-	}
-
-	public static function sidecar(): Finding {
-		if ( ! Connection::current()->is_set() ) {
-			return Finding::recommended( __( 'No sidecar is connected', 'selu-bridge' ), __( 'Connect one under Selu Bridge → Settings. It runs the tools.', 'selu-bridge' ) );
-		}
-		try {
-			$status = Management::status();
-		} catch ( Failure $failure ) {
-			$remedy = 'sidecar_unreachable' === $failure->reason ? ' ' . __( 'Ask its operator to check it, or correct the connection under Selu Bridge → Settings.', 'selu-bridge' ) : '';
-			return Finding::critical( __( 'The sidecar cannot be used', 'selu-bridge' ), $failure->getMessage() . $remedy );
-		}
-		$runtime  = $status['runtime'];
-		$problems = self::problems( $status );
-		return match ( true ) {
-			! $runtime['reachable'] => Finding::critical( __( 'The sidecar cannot start containers', 'selu-bridge' ), trim( "{$runtime['fault']} {$problems}" ) ),
-			'' !== $problems        => Finding::critical( __( 'The sidecar reports a problem', 'selu-bridge' ), $problems ),
-			'kubernetes' === $runtime['name'] => self::cluster( $runtime['warning'] ),
-			! $runtime['isolated']  => Finding::recommended( __( 'The sidecar isolates nothing', 'selu-bridge' ), __( 'It uses the process runtime. Ask its operator to run it with Docker.', 'selu-bridge' ) ),
-			default                 => Finding::good( __( 'The sidecar answers', 'selu-bridge' ), __( 'It runs the tools in containers.', 'selu-bridge' ) ),
-		};
+		return [ ...self::sidecar(), self::adapter(), self::passwords(), ...self::tools(), ...self::operation(), ...SignInChecks::problems() ];
 	}
 
 	/**
-	 * @param array{problems?: list<array{message: string}>, ...} $status A sidecar of release 0.2.0 lists none.
+	 * The only check that asks the sidecar.
+	 *
+	 * @return non-empty-list<Finding> About the sidecar, and then about its backups.
 	 */
-	private static function problems( array $status ): string {
-		return implode( ' ', array_column( $status['problems'] ?? [], 'message' ) );
+	public static function sidecar(): array {
+		if ( ! Connection::current()->is_set() ) {
+			return [ Finding::recommended( __( 'No sidecar is connected', 'selu-bridge' ), __( 'Connect one under Selu Bridge → Settings. It runs the tools.', 'selu-bridge' ) ) ];
+		}
+		try {
+			SiteIdentity::check_address();
+		} catch ( Failure $failure ) {
+			return [ Finding::critical( __( 'The sidecar cannot be used', 'selu-bridge' ), $failure->getMessage() )->at( AdminPage::Overview->url() ) ];
+		}
+		return Monitor::findings();
 	}
 
-	private static function cluster( ?string $warning ): Finding {
-		return null === $warning
-			? Finding::good( __( 'The sidecar answers', 'selu-bridge' ), __( 'It runs the tools in pods, on a cluster that enforces its network policy.', 'selu-bridge' ) )
-			: Finding::recommended( __( 'The sidecar’s cluster does not confine the tools’ network', 'selu-bridge' ), $warning );
+	/**
+	 * @return list<Finding> What needs attention, and whether the owner would hear of an outage.
+	 */
+	public static function operation(): array {
+		$monitoring = FirstFailures::is_watched( Connection::current() ) ? array_filter( [ Monitor::cron(), Outbox::problem() ] ) : [];
+		return [ ...Attention::findings(), ...$monitoring ];
 	}
 
 	public static function adapter(): Finding {
@@ -108,13 +101,20 @@ final class Checks {
 		};
 	}
 
-	public static function tools(): Finding {
+	/**
+	 * @return list<Finding> None if held tools are all that is wrong, because operation() names those.
+	 */
+	public static function tools(): array {
+		// The MCP Adapter reports errors if the abilities are read before it has started.
+		rest_get_server();
 		$released = Tool::released( Catalog::current()->tools );
-		$problems = array_filter( array_map( Registrar::why_withheld( ... ), $released ) );
+		$not_held = array_filter( $released, static fn ( Tool $tool ): bool => ! $tool->is_held() );
+		$problems = array_unique( array_filter( array_map( Registrar::why_withheld( ... ), $not_held ) ) );
 		return match ( true ) {
-			[] === $released => Finding::recommended( __( 'No tool is released', 'selu-bridge' ), __( 'Agents see nothing until you release it.', 'selu-bridge' ) ),
-			[] === $problems => Finding::good( __( 'Every released tool is available', 'selu-bridge' ), __( 'None is held, and none lacks anything.', 'selu-bridge' ) ),
-			default          => Finding::recommended( __( 'Some released tools are not available', 'selu-bridge' ), implode( ' ', array_slice( array_unique( $problems ), 0, 3 ) ) ),
+			[] === $released        => [ Finding::recommended( __( 'No tool is released', 'selu-bridge' ), __( 'Agents see nothing until you release it.', 'selu-bridge' ) ) ],
+			[] !== $problems        => [ Finding::recommended( __( 'Some released tools are not available', 'selu-bridge' ), implode( ' ', array_slice( $problems, 0, 3 ) ) )->at( AdminPage::Tools->url() ) ],
+			$not_held === $released => [ Finding::good( __( 'Every released tool is available', 'selu-bridge' ), __( 'None is held, and none lacks anything.', 'selu-bridge' ) ) ],
+			default                 => [],
 		};
 	}
 }

@@ -31,9 +31,16 @@ final class SiteHealth {
 		$checks = [
 			'selu_bridge_adapter'      => [ Checks::adapter( ... ), AdminPage::Overview->url(), __( 'Overview', 'selu-bridge' ) ],
 			'selu_bridge_logins'       => [ Checks::passwords( ... ), ...$agents ],
-			'selu_bridge_tools'        => [ Checks::tools( ... ), AdminPage::Tools->url(), __( 'Tools', 'selu-bridge' ) ],
 			'selu_bridge_passwords'    => [ UnrestrictedPasswords::check( ... ), ...$agents ],
 		];
+		foreach ( Checks::tools() as $finding ) {
+			$checks['selu_bridge_tools'] = [ static fn (): Finding => $finding, AdminPage::Tools->url(), __( 'Tools', 'selu-bridge' ) ];
+		}
+		foreach ( Checks::operation() as $number => $finding ) {
+			$link = '' === $finding->url ? [ AdminPage::Overview->url(), __( 'Overview', 'selu-bridge' ) ] : [ $finding->url, __( 'Show the details', 'selu-bridge' ) ];
+
+			$checks[ "selu_bridge_operation_{$number}" ] = [ static fn (): Finding => $finding, ...$link ];
+		}
 		if ( SignIn::is_set( 'sign_in' ) ) {
 			$checks['selu_bridge_sign_in'] = [ SignInChecks::summary( ... ), AdminPage::SignIn->url(), AdminPage::SignIn->title() ];
 		}
@@ -78,9 +85,14 @@ final class SiteHealth {
 	}
 
 	/**
+	 * One test for the sidecar and its backups, so that the page asks it once. The worst finding is its title.
+	 *
 	 * @return array<string, mixed>
 	 */
 	public static function test_sidecar(): array {
-		return Checks::sidecar()->for_site_health( 'selu_bridge_sidecar', AdminPage::Settings->url(), __( 'Settings', 'selu-bridge' ) );
+		$findings = Finding::worst_first( Checks::sidecar() );
+		$test     = $findings[0]->for_site_health( 'selu_bridge_sidecar', AdminPage::Overview->url(), __( 'Overview', 'selu-bridge' ) );
+		$more     = array_map( static fn ( Finding $finding ): string => sprintf( '<p><strong>%s</strong><br>%s</p>', esc_textarea( $finding->label ), esc_textarea( $finding->advice ) ), array_slice( $findings, 1 ) );
+		return [ 'description' => (string) $test['description'] . implode( '', $more ) ] + $test;
 	}
 }

@@ -41,6 +41,7 @@ final class Uninstall {
 		foreach ( $names as $name ) {
 			delete_option( (string) $name );
 		}
+		Schedule::remove();
 		wp_clear_scheduled_hook( 'selu_bridge_upkeep' );
 		wp_clear_scheduled_hook( 'selu_bridge_revocations' );
 	}

@@ -14,7 +14,10 @@ use SeluBridge\Support\Failure;
  *
  * @phpstan-type Runtime array{name: string, isolated: bool, warning: string|null, reachable: bool, fault: string|null}
  * @phpstan-type Container array{capability: string, user: string|null, state: string, calls: int, started_at: int|float}
- * @phpstan-type Status array{version: string, may_install: bool, runtime: Runtime, containers: list<Container>}
+ * @phpstan-type Status array{
+ *     version: string, may_install: bool, runtime: Runtime, containers: list<Container>, problems?: list<array{message: string}>,
+ *     backups?: array{last_at: int|null, failed_at: int|null, failure: string|null}|null
+ * }
  * @phpstan-type Log array{user: string|null, started_at: int|float, ended_at: int|float|null, failure: string|null, text: string|null}
  * @phpstan-type Refused array{host: string, private: bool, calls: int, last_at: int|float}
  * @phpstan-type Limits array{memory_mb: int, cpus: int|float, processes: int, call_seconds: int|float, idle_seconds: int|float, volume_mb: int}

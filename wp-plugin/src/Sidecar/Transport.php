@@ -51,7 +51,11 @@ final class Transport {
 	public function send( string $path, array $options ): Response {
 		Silence::check( $this->connection );
 		$response = $this->request( $path, $options );
-		return is_wp_error( $response ) ? throw $this->failure( $response ) : new Response( $response );
+		if ( is_wp_error( $response ) ) {
+			throw $this->failure( $response );
+		}
+		FirstFailures::after_response( $this->connection, $response );
+		return new Response( $response );
 	}
 
 	/**
@@ -78,8 +82,13 @@ final class Transport {
 		if ( ! $this->connection->is_set() ) {
 			throw new Failure( 'sidecar_unreachable', __( 'No sidecar is connected. An administrator can connect one under Selu Bridge → Settings.', 'selu-bridge' ), 502 );
 		}
-		$resolved = PlainHttp::vetted( $this->connection );
-		$url      = $this->connection->url . $path;
+		try {
+			$resolved = PlainHttp::vetted( $this->connection );
+		} catch ( Failure $failure ) {
+			FirstFailures::note( $this->connection, FirstFailures::UNREACHABLE );
+			throw $failure;
+		}
+		$url = $this->connection->url . $path;
 		// Both hooks check the URL, because other plugins can make requests while they are added.
 		$configure = function ( CurlHandle $handle, mixed $_options, string $to ) use ( $url, $resolved ): void {
 			if ( $to === $url ) {
@@ -113,6 +122,9 @@ final class Transport {
 		$this->has_timed_out = is_wp_error( $response ) && ( hrtime( true ) - $began ) / 1e9 >= 0.9 * min( $this->seconds, self::CONNECT_SECONDS );
 		if ( $this->has_timed_out && Sql::is_reachable() ) {
 			Silence::note( $this->connection );
+		}
+		if ( is_wp_error( $response ) ) {
+			FirstFailures::note( $this->connection, FirstFailures::UNREACHABLE );
 		}
 		return $response;
 	}

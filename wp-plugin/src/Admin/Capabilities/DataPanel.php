@@ -11,6 +11,7 @@ use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
 use SeluBridge\Calls\RepeatWindows;
 use SeluBridge\Files\Download;
+use SeluBridge\Health\Backups;
 use SeluBridge\Sidecar\Management;
 use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\Failure;
@@ -32,6 +33,10 @@ final class DataPanel extends Panel {
 		} else {
 			/* translators: %s: A size, such as 12 KB. */
 			Text::paragraph( sprintf( __( 'It keeps %s for this site, on the sidecar’s machine. A backup of WordPress does not include that.', 'selu-bridge' ), (string) size_format( $report['data_bytes'] ) ) );
+		}
+		$nightly = Backups::finding( Management::status() );
+		if ( null !== $nightly ) {
+			Notice::inline( [ 'good' => 'info', 'recommended' => 'warning', 'critical' => 'error' ][ $nightly->status ], "{$nightly->label}. {$nightly->advice}" );
 		}
 		$this->button( 'back_up', __( 'Download a backup', 'selu-bridge' ), 'button button-primary' );
 

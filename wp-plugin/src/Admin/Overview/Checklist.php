@@ -11,6 +11,7 @@ use SeluBridge\Auth\SignIn;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Health\Checks;
+use SeluBridge\Health\Finding;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Mcp\Adapter;
 use SeluBridge\Sidecar\Connection;
@@ -23,10 +24,10 @@ use SeluBridge\Support\Failure;
  * @phpstan-type Step array{done: bool, title: string, text: string, url: string, button: string}
  */
 final class Checklist {
-	public static function render(): void {
+	public static function render( Finding $sidecar ): void {
 		$has_next = false;
 		echo '<ol class="selu-bridge-checklist">';
-		foreach ( [ self::sidecar(), self::adapter(), self::tools(), self::agent(), self::first_call(), self::sign_in() ] as $step ) {
+		foreach ( [ self::sidecar( $sidecar ), self::adapter(), self::tools(), self::agent(), self::first_call(), self::sign_in() ] as $step ) {
 			printf(
 				'<li class="%s"><div><h2>%s<span class="screen-reader-text"> %s</span></h2><p>%s</p></div><a class="button %s" href="%s">%s</a></li>',
 				esc_attr( $step['done'] ? 'is-done' : '' ),
@@ -45,14 +46,19 @@ final class Checklist {
 	/**
 	 * @return Step
 	 */
-	private static function sidecar(): array {
-		$done = Connection::current()->is_set();
+	private static function sidecar( Finding $finding ): array {
+		$is_set  = Connection::current()->is_set();
+		$is_down = 'critical' === $finding->status;
 		return [
-			'done'   => $done,
+			'done'   => $is_set && ! $is_down,
 			'title'  => __( 'Connect the sidecar', 'selu-bridge' ),
-			'text'   => $done ? SyncButton::summary( Catalog::current() ) : __( 'The sidecar is the program that runs the tools. Whoever set it up gives you one line to paste.', 'selu-bridge' ),
+			'text'   => match ( true ) {
+				$is_down => __( 'It is not working. See above for what to do.', 'selu-bridge' ),
+				$is_set  => SyncButton::summary( Catalog::current() ),
+				default  => __( 'The sidecar is the program that runs the tools. Whoever set it up gives you one line to paste.', 'selu-bridge' ),
+			},
 			'url'    => AdminPage::Settings->url(),
-			'button' => $done ? __( 'Settings', 'selu-bridge' ) : __( 'Connect', 'selu-bridge' ),
+			'button' => $is_set ? __( 'Settings', 'selu-bridge' ) : __( 'Connect', 'selu-bridge' ),
 		];
 	}
 

@@ -10,6 +10,10 @@ use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Screen;
 use SeluBridge\Catalog\Catalog;
+use SeluBridge\Catalog\Tool;
+use SeluBridge\Health\Checks;
+use SeluBridge\Health\Finding;
+use SeluBridge\Health\SignInChecks;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\SiteIdentity;
 
@@ -37,19 +41,26 @@ final class OverviewScreen extends Screen {
 		}
 		self::render_problems( Catalog::current() );
 		printf( '<p>%s</p>', esc_html__( 'Give AI agents real tools. The tools run in containers, outside WordPress, and you decide who may use which.', 'selu-bridge' ) );
-		Checklist::render();
+		$sidecar = Checks::sidecar();
+		if ( Connection::current()->is_set() ) {
+			Findings::render( [ ...$sidecar, ...self::other_problems() ] );
+		}
+		Checklist::render( $sidecar[0] );
 		if ( Connection::current()->is_set() ) {
 			SyncButton::button();
 		}
 	}
 
+	/**
+	 * @return list<Finding> All but those that are steps of the checklist: the MCP Adapter, and a first release.
+	 */
+	private static function other_problems(): array {
+		$tools    = [] === Tool::released( Catalog::current()->tools ) ? [] : Checks::tools();
+		$findings = [ Checks::passwords(), ...$tools, ...Checks::operation(), ...SignInChecks::problems() ];
+		return array_values( array_filter( $findings, static fn ( Finding $finding ): bool => 'good' !== $finding->status ) );
+	}
+
 	private static function render_problems( Catalog $catalog ): void {
-		$runtime = $catalog->stored['runtime'] ?? [ 'name' => '', 'warning' => null ];
-		if ( 'kubernetes' === $runtime['name'] && null !== $runtime['warning'] ) {
-			Notice::inline( 'warning', $runtime['warning'] );
-		} elseif ( 'process' === $runtime['name'] ) {
-			Notice::inline( 'warning', __( 'The sidecar uses the process runtime, which isolates nothing: capabilities run with all of its rights, files and network. Use it only for code that you trust.', 'selu-bridge' ) );
-		}
 		if ( get_locale() !== ( $catalog->stored['locale'] ?? get_locale() ) ) {
 			Notice::inline( 'info', __( 'The site’s language has changed. Sync to get the capabilities’ labels and prompts in it.', 'selu-bridge' ) );
 		}
