@@ -9,6 +9,7 @@ import shutil
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from unittest import mock
 
 import httpx
 import pytest
@@ -16,11 +17,14 @@ import pytest
 from selu_bridge.core.ports import free_port
 from selu_bridge.local.daemon import Daemon
 from selu_bridge.local.sidecar import Sidecar
-from selu_bridge.runtimes.docker.images import remove_revision
+from selu_bridge.runtimes.base import RuntimeFault
+from selu_bridge.runtimes.docker.images import remove_revision, tag_for
+from selu_bridge.runtimes.process import ProcessRuntime
 from selu_bridge.state.serving import ListenInfo
 from selu_bridge.state.tenants import Tenants
 from support import ROOT, WORKSHOP, at_once, eventually
-from support.capabilities import future_date
+from support.capabilities import build, future_date
+from support.versioned import Operator
 
 
 def test_a_restore_replaces_nothing_and_no_call_comes_before_the_data(
@@ -74,6 +78,33 @@ def test_a_restore_replaces_nothing_and_no_call_comes_before_the_data(
     assert "several sidecars" in refusal(root)
 
 
+@pytest.mark.slow
+def test_a_restore_that_was_cut_off_goes_on_and_a_site_keeps_its_version(
+    start_sidecar, cli_main, tmp_path
+):
+    api = start_sidecar("process")
+    operator, state = Operator(api, cli_main, tmp_path), ("--state", api.state.folder)
+    operator.publish(1)
+    api.http.post("/v1/catalog", json={"site": "shop", "accepted": {}}).raise_for_status()
+    api.result("notes/add", {"text": "first"}, site="shop")
+    operator.publish(2, bridge={"storage": False})
+    eventually(lambda: api.http.get("/v1/versions?site=shop").json()["versions"]["notes"]["update"])
+    assert cli_main("backup", tmp_path / "backup", *state).returncode == 0
+    api.stop()
+    shutil.rmtree(api.state.folder)
+
+    async def fill_partly(_runtime, _launch, volume, _tar):
+        (api.state.folder / "volumes" / volume.name / "half").mkdir(parents=True)
+        raise RuntimeFault("The engine has gone.")
+
+    with mock.patch.object(ProcessRuntime, "import_volume", fill_partly):
+        assert "restore again" in cli_main("restore", tmp_path / "backup", *state).stderr
+    assert cli_main("restore", tmp_path / "backup", *state).returncode == 0
+
+    api.start()
+    assert api.result("notes/read", site="shop") == {"version": 1, "notes": ["first"]}
+
+
 def manuals_commands():
     section = (ROOT / "docs/backups.md").read_text().partition("## Recovering a lost sidecar")[2]
     return re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1]
@@ -121,7 +152,10 @@ def test_every_booking_is_back_after_the_state_and_all_volumes_are_lost(cli, doc
             return daemon
 
         stack.callback(lose_volumes_and_images)
+        # With this image on the machine, the package's builds take their layers from the cache.
+        build(WORKSHOP)
         assert cli("install", WORKSHOP, env=environment).returncode == 0
+        assert cli("update", "bike-workshop", WORKSHOP, env=environment).returncode == 0
         Tenants(state).add("bakery", False, [], False)
         first = run("selu-bridge serve")
         pairing = cli("pair", env=environment).stdout
@@ -165,7 +199,6 @@ def test_every_booking_is_back_after_the_state_and_all_volumes_are_lost(cli, doc
         for site in [*sites] * 3:
             book(site)
         before_the_night = {site: list(names) for site, names in booked.items()}
-        pin = sites["shop"].get("/v1/catalog").json()["capabilities"][0]["pin"]
         (state.folder / "backups.json").write_text('{"night": "2020-01-01"}')
         at_once(len(sites), keep_calling)
 
@@ -179,7 +212,8 @@ def test_every_booking_is_back_after_the_state_and_all_volumes_are_lost(cli, doc
         run(manuals_commands())
 
         assert cli("pair", env=environment).stdout == pairing
-        assert sites["shop"].get("/v1/catalog").json()["capabilities"][0]["pin"] == pin
+        tags = [tag_for("bike-workshop", folder) for folder in state.package_folders()]
+        assert [len(docker.images(tag)) for tag in tags] == [1, 1]
         for site in sites:
             found = diary(site)
             # It has all that was booked before the night, and of the rest all up to its moment.

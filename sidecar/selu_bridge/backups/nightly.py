@@ -21,6 +21,8 @@ from selu_bridge.state.folder import State
 from selu_bridge.state.tenants import DEFAULT
 
 log = logging.getLogger(__name__)
+# It would log each request of a backup.
+logging.getLogger("httpx").setLevel(logging.WARNING)
 
 RETRY_SECONDS = 1800
 _POLL_SECONDS = 1

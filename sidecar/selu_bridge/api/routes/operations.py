@@ -17,13 +17,8 @@ from selu_bridge.catalog.installed import Installed
 from selu_bridge.core.environment import VERSION
 from selu_bridge.core.shares import Person
 from selu_bridge.core.threads import in_thread
-from selu_bridge.operations.reports import (
-    CapabilityReport,
-    Containers,
-    DataList,
-    Status,
-    StoredData,
-)
+from selu_bridge.operations import stored_data
+from selu_bridge.operations.reports import CapabilityReport, Containers, DataList, Status
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.launch import Owner
 from selu_bridge.storage.site_data import DataReport
@@ -85,13 +80,8 @@ def router(app: Application) -> APIRouter:
     @routes.get("/data")
     async def list_data(tenant: Tenant) -> DataList:
         """Which of the tenant's sites have data with which capability."""
-        served = app.catalog.registry.of(tenant)
-        return DataList(
-            data=[
-                StoredData(**one.model_dump(), installation=served[one.capability].installation)
-                for one in await app.site_data.of_tenant(tenant, served)
-            ]
-        )
+        parts = (app.state.folder, app.catalog.registry, app.site_data)
+        return DataList(data=await stored_data.of_tenant(tenant, *parts))
 
     @routes.get("/capabilities/{capability}/data", **other_content("application/gzip"))
     async def back_up(target: Target) -> Response:
