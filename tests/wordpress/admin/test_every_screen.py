@@ -18,6 +18,7 @@ TASKS = {
     screen("agents", user="customer"): ("new_user", "existing_user"),
     screen("sign-in"): ("switches", "disconnect", "page"),
     screen("settings"): ("pair", "connect", "site"),
+    screen("configuration"): ("download", "compare", "apply"),
 }
 UNNAMED = """
 () => [ ...document.querySelectorAll( '.selu-bridge :is(input:not([type=hidden], [hidden], [type=submit]), select, textarea)' ) ]

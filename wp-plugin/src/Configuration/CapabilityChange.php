@@ -13,7 +13,7 @@ use SeluBridge\Support\Options;
  */
 final class CapabilityChange {
 	/** As an accepted text, it makes the review show the whole of the present definition. */
-	private const UNKNOWN_TEXT = '{}';
+	public const UNKNOWN_TEXT = '{}';
 
 	/** @var list<string> */
 	public readonly array $lines;

@@ -7,7 +7,6 @@ namespace SeluBridge\Configuration;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\CapabilityDefinition;
 use SeluBridge\Catalog\Exposure;
-use SeluBridge\Catalog\Tool;
 use SeluBridge\Json;
 use SeluBridge\Support\Failure;
 
@@ -18,10 +17,10 @@ use SeluBridge\Support\Failure;
  * @phpstan-import-type Chosen from Capability
  */
 final class CapabilityEntry {
-	private const GRANT  = [ 'type' => 'boolean' ];
-	private const GRANTS = [ 'storage' => self::GRANT, 'caller' => self::GRANT, 'site_access' => self::GRANT, 'notify' => self::GRANT, 'any_host' => self::GRANT, 'hosts' => Hosts::FIELDS['added'] ];
+	private const FLAG   = [ 'type' => 'boolean' ];
+	/** @var array<string, array<string, mixed>> */
+	private const GRANTS = [ 'storage' => self::FLAG, 'caller' => self::FLAG, 'site_access' => self::FLAG, 'notify' => self::FLAG, 'any_host' => self::FLAG, 'hosts' => [ 'type' => 'array' ] ];
 	private const FIELDS = [ 'grants' => [ 'type' => 'object' ], 'hosts' => [ 'type' => 'object' ], 'follow' => Pins::FOLLOW, 'settings' => [ 'type' => 'object' ], 'tools' => [ 'type' => 'object' ] ];
-	private const RULE   = ToolRules::FIELDS + [ 'pin' => [ 'type' => 'string', 'maxLength' => 64 ] ];
 
 	/** @var list<string> From its `check_settings` hook. */
 	public array $warnings = [];
@@ -46,7 +45,8 @@ final class CapabilityEntry {
 			$chosen[ "{$list}_hosts" ] = $this->check->attempt( "{$this->path}.hosts", static fn (): array => Hosts::checked( $list, $hosts[ $list ] ?? [] ) ) ?? [];
 		}
 		$chosen += $this->settings( $entry['settings'] ?? null );
-		return $this->with( $chosen, $this->rules( $entry['tools'] ?? null, $this->with( $chosen, [] ) ) );
+		$tools   = new ToolEntries( $this->capability, $this->stored['tools'], $this->check );
+		return $this->with( $chosen, $tools->read( "{$this->path}.tools", $entry['tools'] ?? null, $this->with( $chosen, [] ) ) );
 	}
 
 	/**
@@ -103,7 +103,7 @@ final class CapabilityEntry {
 		$given   = $this->check->members( "{$this->path}.settings", $value, array_keys( $schemas ) );
 		$changes = [];
 		foreach ( $schemas as $name => $schema ) {
-			$form = static fn ( mixed $setting ): ?string => null === $setting ? null : Json::encode( Document::setting( CapabilitySettings::as_text( $setting ), $schema ) );
+			$form = static fn ( mixed $setting ): ?string => null === $setting ? null : Json::encode( SettingValue::of( CapabilitySettings::as_text( $setting ), $schema ) );
 			if ( $form( $given[ $name ] ?? null ) !== $form( $stored[ $name ] ?? null ) ) {
 				$changes[ $name ] = $given[ $name ] ?? null;
 			}
@@ -117,39 +117,5 @@ final class CapabilityEntry {
 		$settings       = $change?->applied_to( $stored ) ?? $stored;
 		$this->warnings = $change->warnings ?? [];
 		return [ 'settings' => $settings, 'settings_origin' => $origin( $settings ) ];
-	}
-
-	/**
-	 * @param Capability $after With its new grants.
-	 * @return array<array-key, mixed> By the tools' names.
-	 */
-	private function rules( mixed $value, Capability $after ): array {
-		$served = array_column( $this->stored['tools'], null, 'name' );
-		$rules  = [];
-		foreach ( $this->check->members( "{$this->path}.tools", $value, Document::awaits_tools( $after ) ? null : array_keys( $served ) ) as $name => $given ) {
-			$tool    = $served[ $name ] ?? null;
-			$initial = null === $tool ? [ 'roles' => [ 'administrator' ], 'confirm' => 'caller' ] : Tool::initial_rule( $tool );
-			$rule    = $this->rule( "{$this->path}.tools.{$name}", $given ) + [ 'exposure' => Exposure::Off->value ] + $initial;
-			$before  = $this->capability->chosen['tools'][ $name ] ?? [];
-			// Without a pin, a document accepts nothing, and leaves a release as it is.
-			$accepted    = Exposure::Released->value === ( $before['exposure'] ?? null ) ? $before['pin'] ?? null : null;
-			$rule['pin'] = $rule['pin'] ?? $accepted;
-			// The next sync would accept it anyway.
-			if ( $rule['pin'] !== $accepted && null !== $tool && $after->follows() && $after->is_granted() ) {
-				$rule['pin'] = $tool['pin'];
-			}
-			$rules[ $name ] = $rule;
-		}
-		return $rules;
-	}
-
-	/**
-	 * @return array<array-key, mixed>
-	 */
-	private function rule( string $path, mixed $value ): array {
-		$given = $this->check->fields( $path, $value, self::RULE );
-		$roles = array_key_exists( 'roles', $given ) ? [ 'roles' => $this->check->roles( "{$path}.roles", $given['roles'] ), 'reviewed' => true ] : [];
-		$this->check->members( "{$path}.rate_limit", $given['rate_limit'] ?? null, array_keys( ToolRules::FIELDS['rate_limit']['properties'] ) );
-		return $roles + ToolRules::checked( array_diff_key( $given, [ 'roles' => true, 'pin' => true ] ) ) + $given;
 	}
 }

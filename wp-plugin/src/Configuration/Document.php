@@ -12,10 +12,8 @@ use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Json;
 use SeluBridge\Support\Failure;
-use SeluBridge\Support\JsonSchema;
 use SeluBridge\Support\PastedText;
 use SeluBridge\Support\Readable;
-use stdClass;
 
 /**
  * All that an administrator has decided, as JSON. The same decisions give the same bytes on every site.
@@ -56,7 +54,7 @@ final class Document {
 		$grants                  = $chosen['grants'] ?? ( $capability->is_granted() ? [] : null );
 		$settings                = [];
 		foreach ( array_intersect_key( $chosen['settings'] ?? [], $definition->settings ) as $name => $text ) {
-			$settings[ $name ] = self::setting( $text, $definition->settings[ $name ] );
+			$settings[ $name ] = SettingValue::of( $text, $definition->settings[ $name ] );
 		}
 		return [
 			'grants'   => null === $grants ? null : self::by_name( array_filter( $grants ) ),
@@ -80,20 +78,6 @@ final class Document {
 	public static function rules( Capability $capability ): array {
 		$names = array_map( static fn ( Tool $tool ): string => $tool->definition->name, $capability->tools );
 		return self::awaits_tools( $capability ) ? $capability->chosen['tools'] ?? [] : array_combine( $names, array_column( $capability->tools, 'rule' ) );
-	}
-
-	/**
-	 * The value of a setting that is stored as this text.
-	 *
-	 * @param array<array-key, mixed> $schema
-	 */
-	public static function setting( string $text, array $schema ): mixed {
-		try {
-			// In a document, null brings the default back. So a stored null stays text.
-			return in_array( 'string', JsonSchema::types( $schema ), true ) ? $text : self::in_order( Json::decode( $text ), $schema ) ?? $text;
-		} catch ( JsonException ) {
-			return $text;
-		}
 	}
 
 	/**
@@ -146,7 +130,7 @@ final class Document {
 	 * @return array<string, mixed>
 	 */
 	private static function of_rule( array $rule ): array {
-		$has_roles = ( $rule['reviewed'] ?? false ) || [ 'administrator' ] !== $rule['roles'];
+		$has_roles = ( $rule['reviewed'] ?? false ) || 'administrator' !== implode( ',', $rule['roles'] );
 		$limit     = $rule['rate_limit'] ?? null;
 		$parts     = [
 			'exposure'            => $rule['exposure'],
@@ -159,24 +143,6 @@ final class Document {
 			'pin'                 => Exposure::Released->value === $rule['exposure'] ? $rule['pin'] ?? null : null,
 		];
 		return array_filter( $parts, static fn ( mixed $part ): bool => ! in_array( $part, [ null, false, '' ], true ) );
-	}
-
-	/**
-	 * Puts each object's keys in the order of its schema, and any others after them.
-	 *
-	 * @param array<array-key, mixed> $schema
-	 */
-	private static function in_order( mixed $value, array $schema ): mixed {
-		if ( ! is_array( $value ) && ! $value instanceof stdClass ) {
-			return $value;
-		}
-		$members = [];
-		foreach ( (array) $value as $key => $member ) {
-			$members[ $key ] = self::in_order( $member, JsonSchema::member( $schema, $key ) );
-		}
-		return is_array( $value ) && array_is_list( $value )
-			? $members
-			: (object) array_replace( array_intersect_key( (array) ( $schema['properties'] ?? [] ), $members ), (array) self::by_name( $members ) );
 	}
 
 	/**

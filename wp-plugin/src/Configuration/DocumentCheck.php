@@ -90,7 +90,6 @@ final class DocumentCheck {
 			$this->add( $path, Failure::invalid( __( 'It must be a list of roles, such as ["customer"].', 'selu-bridge' ) ) );
 			return [];
 		}
-		/** @var list<string> $value */
 		$known                = array_filter( $value, Document::knows_role( ... ) );
 		$unknown              = array_diff( $value, $known );
 		$this->unknown_roles += array_combine( $unknown, $unknown );

@@ -5,7 +5,6 @@ declare( strict_types=1 );
 namespace SeluBridge\Configuration;
 
 use SeluBridge\Catalog\Capability;
-use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Support\Readable;
 
@@ -32,22 +31,14 @@ final class PlanReport {
 		$held  = [];
 		$unset = [];
 		foreach ( $capabilities as $capability ) {
-			$id = $capability->definition->id;
 			array_push( $held, ...array_map( static fn ( Tool $tool ): string => $tool->ability, $capability->held_tools() ) );
 			$credentials = $capability->site_credentials();
 			foreach ( $credentials->declared as $declared ) {
 				if ( 'set' !== $credentials->status( $declared['name'] ) ) {
-					$unset[] = [ 'capability' => $id, 'name' => $declared['name'], 'required' => $declared['required'] ];
+					$unset[] = [ 'capability' => $capability->definition->id, 'name' => $declared['name'], 'required' => $declared['required'] ];
 				}
 			}
-			if ( ! $capability->is_granted() && [] !== array_filter( $capability->tools, static fn ( Tool $tool ): bool => Exposure::Released === $tool->exposure || $tool->is_held() ) ) {
-				/* translators: %s: A capability's id. */
-				$warnings[] = sprintf( __( '%s asks for more than the configuration grants it.', 'selu-bridge' ), $id );
-			}
-			if ( Document::awaits_tools( $capability ) ) {
-				/* translators: %s: A capability's id. */
-				$warnings[] = sprintf( __( '%s has not listed its tools yet, so their names and pins are unchecked. Set its credentials, sync, and apply again.', 'selu-bridge' ), $id );
-			}
+			array_push( $warnings, ...self::warnings_about( $capability ) );
 		}
 		$this->held        = $held;
 		$this->unset       = $unset;
@@ -91,5 +82,21 @@ final class PlanReport {
 
 	public static function nothing_differs(): string {
 		return __( 'Nothing differs: the site has this configuration already.', 'selu-bridge' );
+	}
+
+	/**
+	 * @return list<string>
+	 */
+	private static function warnings_about( Capability $capability ): array {
+		$is_held  = [] !== $capability->held_tools();
+		$warnings = [
+			/* translators: %s: A capability's id. */
+			__( '%s asks for more than the configuration grants it.', 'selu-bridge' ) => ! $capability->is_granted() && ( $is_held || [] !== Tool::released( $capability->tools ) ),
+			/* translators: %s: A capability's id. */
+			__( '%s has an update waiting. If the configuration was made with that version, accept the update.', 'selu-bridge' ) => $is_held && null !== $capability->definition->update,
+			/* translators: %s: A capability's id. */
+			__( '%s has not listed its tools yet, so their names and pins are unchecked. Set its credentials, sync, and apply again.', 'selu-bridge' ) => Document::awaits_tools( $capability ),
+		];
+		return array_map( static fn ( string $warning ): string => sprintf( $warning, $capability->definition->id ), array_keys( array_filter( $warnings ) ) );
 	}
 }

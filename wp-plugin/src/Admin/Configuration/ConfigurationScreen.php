@@ -111,6 +111,7 @@ final class ConfigurationScreen extends Screen {
 
 	private static function download(): never {
 		$path = Download::temporary_file();
+		// @mago-expect lint:use-wp-functions
 		file_put_contents( $path, Document::export() );
 		Download::send( $path, 'selu-bridge.json', 'application/json' );
 		exit;
