@@ -87,17 +87,6 @@ class SiteData:
         size = await self._runtime.volume_bytes(_storage_of(owner, installed)[1].name)
         return DataReport(capability=installed.capability.id, site=owner.site, bytes=size)
 
-    async def of_tenant(self, tenant: str, served: dict[str, Installed]) -> list[DataReport]:
-        owners = await asyncio.to_thread(volume_owners.read_all, self._folder)
-        reports = [
-            await self.report(owner, installed)
-            for installed in served.values()
-            if installed.capability.manifest.bridge.storage
-            for owner in owners
-            if (owner.tenant, owner.installation) == (tenant, installed.installation)
-        ]
-        return [report for report in reports if report.bytes]
-
     async def back_up(self, owner: Owner, installed: Installed, backup: Path) -> None:
         launch, volume = _storage_of(owner, installed)
         async with in_thread(self.scratch()) as scratch:

@@ -104,6 +104,9 @@ final class Cancellation {
 	 * @param array<array-key, string> $credentials
 	 */
 	private static function access_hash( Capability $capability, array $credentials ): string {
-		return wp_hash( Json::encode( [ $capability->grants(), $credentials ] ), 'auth', 'sha256' );
+		// The same grants can be stored in another order, or without those that are not given.
+		$grants = array_filter( (array) $capability->grants() );
+		ksort( $grants );
+		return wp_hash( Json::encode( [ $grants, $credentials ] ), 'auth', 'sha256' );
 	}
 }

@@ -14,7 +14,7 @@ use SeluBridge\Support\Failure;
  * @phpstan-import-type Rule from Tool
  * @phpstan-type Chosen array{
  *     grants?: array<string, mixed>, settings?: array<string, string>, tools?: array<string, Rule>,
- *     added_hosts?: list<string>, denied_hosts?: list<string>, follows?: bool,
+ *     added_hosts?: list<string>, denied_hosts?: list<string>, follows?: bool, settings_origin?: string,
  *     accepting?: array{number: int, pins: array<string, string>, requests: array<string, mixed>}
  * }
  */

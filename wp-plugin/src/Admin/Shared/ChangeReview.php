@@ -10,6 +10,7 @@ use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
+use SeluBridge\Configuration\CapabilityChange;
 use SeluBridge\Configuration\Pins;
 use SeluBridge\Configuration\Versions;
 use SeluBridge\Support\AdminPage;
@@ -34,6 +35,9 @@ final class ChangeReview {
 			printf( '<p>%s %s</p>', esc_html( $withdrawal ), wp_kses_post( Fields::link( $url, __( 'See what becomes of its data', 'selu-bridge' ) ) ) );
 		}
 		$parts = Pins::differences( $capability );
+		if ( in_array( CapabilityChange::UNKNOWN_TEXT, array_column( $parts, 'accepted' ), true ) ) {
+			printf( '<p>%s</p>', esc_html__( 'A configuration file names a definition that this site never had, so the whole of the present one is shown.', 'selu-bridge' ) );
+		}
 		DefinitionDiff::render( $capability, $parts, __( 'Accepted', 'selu-bridge' ), __( 'Now', 'selu-bridge' ) );
 		if ( [] === $parts && ! $capability->asks_for_more() ) {
 			RequestedAccess::warn_of_grant( $capability );
