@@ -12,8 +12,6 @@ namespace {
 		public static function warning( string $message ): void {}
 		public static function error( string $message ): never {}
 		public static function halt( int $return_code ): never {}
-		/** @param array<string, string> $assoc_args */
-		public static function print_value( mixed $value, array $assoc_args = [] ): void {}
 	}
 }
 

@@ -1,5 +1,6 @@
 """The real WP-CLI, on the same PHP as a test's site."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -17,10 +18,13 @@ def write_wp(site, folder):
     # An unpacked PHP names each of its extensions, and WP-CLI needs one more.
     named = [part for part in php.command if part.startswith("extension=")]
     phar = ["-d", f"{Path(named[0]).with_name('phar.so')}"] if named else []
+    # Keeping the compiled files halves the time of each run.
+    (folder / "opcache").mkdir(parents=True, exist_ok=True)
+    cache = ["enable_cli=1", "file_cache_only=1", f"file_cache={folder / 'opcache'}"]
+    options = [*phar, *(part for setting in cache for part in ("-d", f"opcache.{setting}"))]
     variables = {**php.variables, "WP_CLI_ALLOW_ROOT": "1", "WP_CLI_CONFIG_PATH": os.devnull}
     settings = [f"{name}={value}" for name, value in variables.items()]
-    command = ["env", *settings, *php.command, *phar, str(placed("wp-cli") / "wp")]
-    folder.mkdir(parents=True, exist_ok=True)
+    command = ["env", *settings, *php.command, *options, str(placed("wp-cli") / "wp")]
     wp = folder / "wp"
     wp.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
     wp.chmod(0o755)
@@ -31,11 +35,11 @@ class Wp:
     """Runs `wp selu-bridge` on one site."""
 
     def __init__(self, site, folder):
-        self._command = [write_wp(site, folder), f"--path={site.root}", "selu-bridge"]
+        self.command = [write_wp(site, folder), f"--path={site.root}", "selu-bridge"]
 
     def run(self, line, given=""):
         return subprocess.run(
-            [*self._command, *shlex.split(line)], input=given.encode(), capture_output=True
+            [*self.command, *shlex.split(line)], input=given.encode(), capture_output=True
         )
 
     def __call__(self, line, given=""):
@@ -43,6 +47,9 @@ class Wp:
         done = self.run(line, given)
         assert done.returncode == 0, (done.stdout + done.stderr).decode()
         return done.stdout.decode()
+
+    def json(self, line):
+        return json.loads(self(f"{line} --format=json"))
 
     def error(self, line, given=""):
         """The standard error of a command that must fail."""

@@ -9,6 +9,7 @@ from support.capabilities import SHARED, config_in, write_probe
 from support.oauth import ISSUER, OAuth, Visitor, returned
 from support.screens import screen
 from support.stacks.site import StackSite
+from support.wp_cli import Wp
 
 NETWORK = """
 require_once ABSPATH . 'wp-admin/includes/upgrade.php';
@@ -179,4 +180,19 @@ def test_each_site_signs_in_by_itself_and_no_code_opens_another_sites_administra
         network.php("update_site_option( 'limited_email_domains', [ 'Shop.example' ] );")
         assert visitor.ask_for_code("new@mail.example")[1] is None
         assert visitor.ask_for_code("new@shop.example")[1]
+    assert notices(network) == []
+
+
+@pytest.mark.slow
+def test_wp_cli_works_on_the_site_that_url_names(network, sidecar, tmp_path):
+    wp = Wp(network, tmp_path)
+    network.reset(sidecar)
+    third = f"--url={network.url}/third"
+    assert network.cli("return wpmu_create_blog( DOMAIN_CURRENT_SITE, '/third/', 'Third', 1 );")
+
+    assert f"wp selu-bridge connect {third}" in wp.error(f"sync {third}")
+    wp(f"connect --address={sidecar.url} {third}", sidecar.token)
+    wp(f"tool release probe/echo --yes {third}")
+    assert wp(f"tool list --exposure=released --format=ids {third}") == "probe/echo\n"
+    assert network.listed("admin") == []
     assert notices(network) == []

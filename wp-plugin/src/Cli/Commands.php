@@ -58,7 +58,6 @@ final class Commands {
 		foreach ( self::OWNERS as $owner ) {
 			foreach ( ( new ReflectionClass( $owner ) )->getMethods() as $method ) {
 				foreach ( $method->getAttributes( Command::class ) as $attribute ) {
-					/** @var Command $command */
 					$command = $attribute->newInstance();
 					$run     = static fn ( array $arguments, array $options ) => self::run( $command, static fn (): mixed => $method->invoke( null, new Input( $arguments, $options ) ) );
 					WP_CLI::add_command( "selu-bridge {$command->name}", $run, $command->help() );
@@ -71,6 +70,11 @@ final class Commands {
 	 * @param callable(): mixed $work
 	 */
 	private static function run( Command $command, callable $work ): void {
+		// WordPress offers application passwords only to a request over HTTPS, as the site's real ones are.
+		if ( wp_is_using_https() ) {
+			// @mago-expect lint:validated-sanitized-input It is only set.
+			$_SERVER['HTTPS'] = 'on';
+		}
 		try {
 			Upgrade::run();
 			$work();

@@ -105,7 +105,13 @@ final class Input {
 		if ( '-' === $file && stream_isatty( STDIN ) ) {
 			fwrite( STDERR, "Paste it, and then press Enter and Ctrl-D.\n" );
 		}
-		$text = (string) file_get_contents( '-' === $file ? 'php://stdin' : self::file( $file ), false, null, 0, self::MAX_BYTES + 1 );
+		$source = match ( true ) {
+			in_array( $file, [ '-', '/dev/stdin' ], true ) => 'php://stdin',
+			// A shell's <(…), which PHP cannot open by its path.
+			1 === preg_match( '~^/(dev|proc/self)/fd/\d+$~D', $file ) && file_exists( $file ) => 'php://fd/' . basename( $file ),
+			default                                        => self::file( $file ),
+		};
+		$text = (string) file_get_contents( $source, length: self::MAX_BYTES + 1 );
 		return strlen( $text ) > self::MAX_BYTES
 			? throw Failure::invalid( sprintf( 'The input is over the limit of %s.', (string) size_format( self::MAX_BYTES ) ) )
 			: (string) preg_replace( '/^\xEF\xBB\xBF/', '', $text );
@@ -115,7 +121,7 @@ final class Input {
 	 * The path of a file that can be read.
 	 */
 	public static function file( string $path ): string {
-		return ! wp_is_stream( $path ) && is_readable( $path ) && ! is_dir( $path ) ? $path : throw Failure::invalid( "There is no file “{$path}” that this user can read." );
+		return ! wp_is_stream( $path ) && is_file( $path ) && is_readable( $path ) ? $path : throw Failure::invalid( "There is no file “{$path}” that this user can read." );
 	}
 
 	/**

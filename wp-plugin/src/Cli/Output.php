@@ -6,6 +6,7 @@ namespace SeluBridge\Cli;
 
 use SeluBridge\Json;
 use SeluBridge\Support\Csv;
+use SeluBridge\Support\Readable;
 use SeluBridge\Support\Validate;
 use WP_CLI;
 
@@ -68,7 +69,8 @@ final class Output {
 	 * @return list<string>|null
 	 */
 	private function asked(): ?array {
-		return null === $this->field ? $this->input->list( 'fields' ) : [ $this->field ];
+		$asked = null === $this->field ? $this->input->list( 'fields' ) : [ $this->field ];
+		return [] === $asked ? null : $asked;
 	}
 
 	/**
@@ -88,14 +90,19 @@ final class Output {
 	 * JSON is in ASCII, which keeps every value exact and yet has no control codes.
 	 */
 	private function structure( mixed $value ): void {
-		$json = Json::encode( $value, JSON_UNESCAPED_SLASHES );
-		if ( 'json' === $this->format ) {
-			WP_CLI::line( $json );
-		} else {
-			ob_start( static fn ( string $yaml ): string => Terminal::text( $yaml ) );
-			WP_CLI::print_value( json_decode( $json, true ), [ 'format' => 'yaml' ] );
-			ob_end_flush();
+		WP_CLI::line( 'json' === $this->format ? Json::encode( $value, JSON_UNESCAPED_SLASHES ) : '---' . Terminal::text( self::yaml( $value, "\n" ) ) );
+	}
+
+	/**
+	 * Its scalars are JSON. WP-CLI's own writer raises notices for null, and leaves some text unquoted that needs quotes.
+	 */
+	private static function yaml( mixed $value, string $new_line ): string {
+		$is_list = is_array( $value ) && array_is_list( $value );
+		$text    = '';
+		foreach ( Readable::members( $value ) as $key => $member ) {
+			$text .= $new_line . ( $is_list ? '-' : Json::encode( (string) $key ) . ':' ) . self::yaml( $member, "{$new_line}  " );
 		}
+		return '' === $text ? ' ' . Json::encode( $value ) : $text;
 	}
 
 	/**
@@ -131,10 +138,11 @@ final class Output {
 	}
 
 	private static function cell( mixed $value ): string {
+		$texts = is_array( $value ) ? array_values( array_filter( $value, is_string( ... ) ) ) : [];
 		return match ( true ) {
 			null === $value, is_string( $value ) => (string) $value,
-			is_array( $value ) && array_is_list( $value ) && array_filter( $value, is_string( ... ) ) === $value => implode( ',', $value ),
-			default => Json::encode( $value ),
+			$texts === $value                    => implode( ',', array_map( strval( ... ), $texts ) ),
+			default                              => Json::encode( $value ),
 		};
 	}
 }

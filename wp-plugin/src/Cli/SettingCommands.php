@@ -27,7 +27,7 @@ final class SettingCommands {
 
 	#[Command( 'setting get', 'Shows one setting.', [ '<name>' => 'Its name.', ...self::OWNER, ...Command::FORMAT ], [ '% retention_days --field=value' ] )]
 	public static function get( Input $input ): void {
-		$settings = array_column( self::settings( $input ), null, 'name' );
+		$settings = self::settings( $input );
 		$input->output()->item( $settings[ $input->arguments[0] ] ?? throw Validate::not_one_of( 'name', $input->arguments[0], array_keys( $settings ) ) );
 	}
 
@@ -73,14 +73,14 @@ final class SettingCommands {
 	}
 
 	/**
-	 * @return list<array<string, mixed>>
+	 * @return array<array-key, array<string, mixed>> By name.
 	 */
 	private static function settings( Input $input ): array {
 		$capability = self::owner( $input );
 		$schemas    = $capability->definition->settings ?? Preferences::FIELDS;
 		$settings   = [];
 		foreach ( null === $capability ? Preferences::all() : CapabilitySettings::of( $capability ) as $name => $value ) {
-			$settings[] = [ 'name' => (string) $name, 'value' => $value, 'description' => $schemas[ $name ]['description'] ?? '', 'schema' => $schemas[ $name ] ];
+			$settings[ $name ] = [ 'name' => (string) $name, 'value' => $value, 'description' => $schemas[ $name ]['description'] ?? '', 'schema' => $schemas[ $name ] ];
 		}
 		return $settings;
 	}

@@ -13,6 +13,7 @@ use SeluBridge\Mcp\Adapter;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\NewAddress;
 use SeluBridge\Sidecar\SiteIdentity;
+use SeluBridge\Support\Failure;
 use SeluBridge\Support\Urls;
 use SeluBridge\Support\Validate;
 use WP_CLI;
@@ -35,7 +36,12 @@ final class SiteCommands {
 		$address    = $input->text( 'address' );
 		$connection = null === $address ? Connection::paired( Input::read( '-' ) ) : Connection::entered( $address, Input::read( '-' ) );
 		// Stored only once it has worked, so that a typing error breaks nothing.
-		$catalog = Sync::fetch( $connection );
+		try {
+			$catalog = Sync::fetch( $connection );
+		} catch ( Failure $failure ) {
+			$advice = "Nothing was stored. Check that the sidecar runs at {$connection->url}, and have “selu-bridge pair” print its string again.";
+			throw 'sidecar_unreachable' === $failure->reason ? Remedies::failure( "{$failure->getMessage()} {$advice}", 'connect' ) : $failure;
+		}
 		$connection->save();
 		self::report( Sync::apply( $catalog ), "Connected to {$connection->url}." );
 	}

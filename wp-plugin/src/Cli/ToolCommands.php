@@ -16,9 +16,12 @@ use SeluBridge\Configuration\DescriptionAdvice;
 use SeluBridge\Configuration\ToolRules;
 use SeluBridge\Configuration\ToolsChange;
 use SeluBridge\Files\FileStore;
+use SeluBridge\Json;
 use SeluBridge\Rest\CatalogRoutes;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Readable;
 use SeluBridge\Support\Validate;
+use WP_CLI;
 use WP_Error;
 
 /**
@@ -44,10 +47,11 @@ final class ToolCommands {
 		[ '%', '% bike-workshop --exposure=released --field=name' ]
 	)]
 	public static function list( Input $input ): void {
-		$wanted = array_filter( [ 'exposure' => $input->text( 'exposure' ), 'held' => $input->flag( 'held' ) ], static fn ( mixed $value ): bool => null !== $value );
-		Validate::fields( array_diff_key( $wanted, [ 'held' => true ] ), ToolRules::FIELDS );
-		$tools = array_map( CatalogRoutes::describe( ... ), array_merge( ...array_column( $input->capabilities(), 'tools' ) ) );
-		$input->output()->items( wp_list_filter( $tools, $wanted ), [ 'name', 'exposure', 'roles', 'confirm', 'held' ] );
+		[ $exposure, $held ] = [ $input->text( 'exposure' ), $input->flag( 'held' ) ];
+		ToolRules::checked( null === $exposure ? [] : [ 'exposure' => $exposure ] );
+		$matches = static fn ( Tool $tool ): bool => in_array( $exposure, [ null, $tool->exposure->value ], true ) && in_array( $held, [ null, $tool->is_held() ], true );
+		$tools   = array_filter( array_merge( ...array_column( $input->capabilities(), 'tools' ) ), $matches );
+		$input->output()->items( array_map( CatalogRoutes::describe( ... ), $tools ), [ 'name', 'exposure', 'roles', 'confirm', 'held' ] );
 	}
 
 	#[Command( 'tool get', 'Shows a tool’s rule and definition.', [ ...self::TOOL, ...Command::FORMAT ], [ '% bike-workshop/book-appointment --field=input_schema' ] )]
@@ -80,15 +84,21 @@ final class ToolCommands {
 	#[Command(
 		'tool run',
 		'Runs a tool as --user, and prints its answer. The call is real, and obeys the tool’s rule.',
-		[ ...self::TOOL, '[<arguments>]' => 'One JSON object, or - for standard input.', '[--attach=<files>]' => 'Files for a tool that takes attachments, separated by commas.', ...Command::FORMAT ],
+		[
+			...self::TOOL,
+			'[<arguments>]'       => 'One JSON object, or - for standard input.',
+			'[--attach=<files>]'  => 'Files for a tool that takes attachments, separated by commas.',
+			'[--format=<format>]' => 'One of text (the default) and json.',
+		],
 		[ '% bike-workshop/next-free --user=admin --format=json', '% bike-workshop/book-appointment - --user=anna < booking.json' ]
 	)]
 	public static function run( Input $input ): void {
 		$tool      = self::named( $input->arguments[0] );
 		$files     = new FileStore( $input->user( 'the user who calls' ) );
-		$output    = $input->output();
+		$format    = $input->text( 'format' ) ?? 'text';
 		$json      = $input->arguments[1] ?? '{}';
 		$arguments = TypedArguments::read( '-' === $json ? Input::read( '-' ) : $json );
+		Validate::value( '--format', $format, [ 'type' => 'string', 'enum' => [ 'text', 'json' ] ] );
 		foreach ( array_map( Input::file( ... ), $input->list( 'attach' ) ?? [] ) as $path ) {
 			$stored                   = $files->put( $path, basename( $path ), (string) wp_check_filetype( $path, wp_get_mime_types() )['type'] );
 			$arguments                = (array) $arguments;
@@ -99,7 +109,7 @@ final class ToolCommands {
 			throw self::failure( $answer, $tool );
 		}
 		/** @var array{pending?: array{id: string}} $answer */
-		$output->item( $answer );
+		WP_CLI::line( 'json' === $format ? Json::encode( $answer, JSON_UNESCAPED_SLASHES ) : Readable::lines( $answer ) );
 		if ( array_key_exists( 'pending', $answer ) ) {
 			Terminal::warn( 'The call has not ended. Do not run it again. ' . Remedies::sentence( [ "call get {$answer['pending']['id']}" ] ) );
 		}
@@ -148,7 +158,7 @@ final class ToolCommands {
 	 */
 	private static function rule( Input $input ): array {
 		$given   = [ 'roles' => $input->list( 'roles' ), 'confirm' => $input->text( 'confirm' ), 'description' => $input->text( 'description' ), 'email_staff' => $input->flag( 'email-staff' ) ];
-		$rule    = array_filter( $given, static fn ( mixed $value ): bool => null !== $value );
+		$rule    = array_diff_key( $given, array_filter( $given, is_null( ... ) ) );
 		$seconds = $input->text( 'deduplicate-seconds' );
 		$limit   = $input->text( 'rate-limit' );
 		if ( null !== $seconds ) {

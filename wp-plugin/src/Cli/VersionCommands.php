@@ -13,6 +13,7 @@ use SeluBridge\Configuration\Sync;
 use SeluBridge\Configuration\VersionReview;
 use SeluBridge\Configuration\Versions;
 use SeluBridge\Sidecar\Connection;
+use Text_Diff;
 
 /**
  * The commands that accept a capability's changes, and go back to its earlier version.
@@ -118,7 +119,7 @@ final class VersionCommands {
 			foreach ( DefinitionParts::changed( $difference['accepted'], $difference['current'] ) as $part ) {
 				Terminal::lines( "{$difference['subject']}: {$part['name']}" );
 				/** @var list<object{orig: list<string>|false, final: list<string>|false}> $edits */
-				$edits = ( new \Text_Diff( 'native', [ $lines( $part['before'] ), $lines( $part['after'] ) ] ) )->getDiff();
+				$edits = ( new Text_Diff( 'native', [ $lines( $part['before'] ), $lines( $part['after'] ) ] ) )->getDiff();
 				foreach ( $edits as $edit ) {
 					Terminal::lines( ...( $edit->orig === $edit->final ? [] : [ ...$marked( '-', $edit->orig ), ...$marked( '+', $edit->final ) ] ) );
 				}

@@ -122,10 +122,11 @@ final class PackagesScreen extends Screen {
 			Notice::store( 'error', Packages::why_failed( $job ) );
 			return self::PAGE->url();
 		}
-		Sync::from( Connection::current() );
+		$catalog = Sync::from( Connection::current() );
 		/* translators: %s: A package's name. */
 		Notice::store( 'success', sprintf( __( '“%s” is installed.', 'selu-bridge' ), $job['name'] ) );
-		return AdminPage::Capabilities->url( 1 === count( $job['capabilities'] ) ? [ 'capability' => $job['capabilities'][0] ] : [] );
+		$only = 1 === count( $job['capabilities'] ) ? $catalog->capabilities[ $job['capabilities'][0] ]->definition ?? null : null;
+		return AdminPage::Capabilities->url( null === $only ? [] : [ 'capability' => $only->id ] + ( null === $only->update ? [] : [ 'tab' => 'versions' ] ) );
 	}
 
 	private static function remove( Form $form ): string {
