@@ -30,6 +30,11 @@ def age_failures(site, seconds):
     site.php(AGE, seconds=seconds)
 
 
+def written(site, seconds):
+    """A time as the site writes it."""
+    return site.php("return SeluBridge\\Support\\Readable::time( $values['time'] );", time=seconds)
+
+
 def mailed(site):
     """The new mails, once earlier requests have sent theirs."""
     site.php("")
@@ -39,7 +44,8 @@ def mailed(site):
 def subjects(site):
     """The new mails' subjects, without the site's name or a time."""
     return [
-        re.sub(r"^.*?Selu Bridge: | \(since .*| at \d.*", "", m["subject"]) for m in mailed(site)
+        re.sub(r"^.*?Selu Bridge: | \(since .*| on \w+ \d.*", "", m["subject"])
+        for m in mailed(site)
     ]
 
 

@@ -8,10 +8,12 @@ import pytest
 from playwright.sync_api import expect
 
 from selu_bridge.core.ports import free_port
+from support import WORKSHOP, eventually
 from support.capabilities import write_probe
-from support.health import age_failures, mailed, overview, run_cron, subjects
+from support.health import age_failures, mailed, overview, run_cron, subjects, written
 from support.network.servers import http_server
 from support.screens import MARKUP, screen
+from support.versioned import Operator
 
 SITE_HEALTH = """
 $tests = apply_filters( 'site_status_tests', [] );
@@ -79,7 +81,7 @@ def test_each_page_asks_the_sidecar_once(site, sidecar):
 
 def test_the_last_backup_shows_and_each_run_of_failures_is_mailed_once(site, sidecar):
     now = int(time.time())
-    last = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(now - 3600))
+    last = written(site, now - 3600)
     good = {"last_at": now - 3600, "failed_at": None, "failure": None}
     data_tab = screen("capabilities", capability="bike-workshop", tab="data")
     with reporting(site, sidecar) as (status, _):
@@ -88,8 +90,8 @@ def test_the_last_backup_shows_and_each_run_of_failures_is_mailed_once(site, sid
         assert "Nightly" not in str(site.admin("GET", "/health"))
 
         status["backups"] = good
-        assert f"last backup was made at {last}" in overview(site, "good")
-        assert f"last backup was made at {last}" in site.logged_in("admin").get(data_tab).text
+        assert f"last backup was made on {last}" in overview(site, "good")
+        assert f"last backup was made on {last}" in site.logged_in("admin").get(data_tab).text
         assert mailed(site) == []
 
         for night in (now - 60, now):
@@ -107,6 +109,44 @@ def test_the_last_backup_shows_and_each_run_of_failures_is_mailed_once(site, sid
         status["backups"] = good | {"last_at": now - 31 * 3600}
         assert "backup is overdue" in overview(site, "critical")
         assert subjects(site) == ["The nightly backup is overdue"]
+
+
+@pytest.mark.slow
+def test_a_real_backup_fails_and_is_made_up(site, start_sidecar, tmp_path):
+    folder = tmp_path / "backups"
+    api = start_sidecar("process", WORKSHOP, SELU_BRIDGE_BACKUPS=folder)
+    report = lambda: api.http.get("/v1/status").json()["backups"]
+    site.reset(api)
+    site.take_mail()
+    api.stop()
+    (api.state.folder / "backups.json").write_text(json.dumps({"night": "2020-01-01"}))
+    folder.touch()
+    api.start()
+    failure = eventually(lambda: report()["failure"])
+    run_cron(site)
+    [mail] = mailed(site)
+    assert failure in mail["message"]
+
+    api.stop()
+    folder.unlink()
+    api.start()
+    made_at = eventually(lambda: report()["last_at"])
+    assert written(site, made_at) in overview(site, "good")
+    assert mailed(site) == []
+
+
+def test_cron_finds_an_update_and_the_overview_links_to_it(site, start_sidecar, cli_main, tmp_path):
+    api = start_sidecar("process")
+    operator = Operator(api, cli_main, tmp_path)
+    operator.publish(1)
+    site.reset(api)
+    site.release("notes/read")
+    operator.publish(2)
+    run_cron(site)
+
+    assert "An update of “Notes” is ready" in overview(site, "recommended")
+    [url] = (one["url"] for one in site.admin("GET", "/health") if "Version 2" in one["advice"])
+    assert url.endswith(screen("capabilities", capability="notes", tab="versions"))
 
 
 def test_the_schedule_comes_without_a_sync_and_goes_with_deactivation(site):

@@ -2,14 +2,13 @@
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect
 
 from selu_bridge.core.ports import free_port
 from support.capabilities import write_probe
-from support.health import age_failures, mailed, overview, run_cron, stored, subjects
+from support.health import age_failures, mailed, overview, run_cron, stored, subjects, written
 from support.network.servers import engine_relay, http_server
 from support.screens import screen
 
@@ -32,10 +31,6 @@ def begin_outage(site):
     age_failures(site, 60)
 
 
-def clock(seconds):
-    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}"
-
-
 def test_a_stopped_sidecar_shows_since_the_first_failed_call_and_is_mailed_once(
     site, start_sidecar, tmp_path, tab
 ):
@@ -50,7 +45,7 @@ def test_a_stopped_sidecar_shows_since_the_first_failed_call_and_is_mailed_once(
     api.stop()
     site.error("customer", "probe__echo")
     age_failures(site, 60)
-    since = clock(stored(site)["unreachable_at"])
+    since = written(site, stored(site)["unreachable_at"])
     site.error("customer", "probe__echo")
     [mail] = mailed(site)
     assert mail["to"] == site.php("return get_option( 'admin_email' );")
@@ -122,7 +117,8 @@ def test_short_failures_between_successes_are_no_outage(site, sidecar):
 def test_cron_looks_twice_so_that_it_mails_a_lasting_failure_but_not_a_restart(site, sidecar):
     status = (200, {"Content-Type": "application/json"}, sidecar.http.get("/v1/status").content)
     gateway_error = (502, {"Content-Type": "text/html"}, b"Bad Gateway")
-    answers = [gateway_error, status]
+    # The last is for the question about updates.
+    answers = [gateway_error, status, status]
     with http_server(lambda _: answers.pop(0) if answers else gateway_error) as url:
         site.point_at(url)
         run_cron(site)
@@ -207,7 +203,7 @@ def test_a_lost_engine_shows_since_the_first_call_that_lacked_a_container(
         relay.cut()
         site.error("customer", "probe__echo")
         age_failures(site, 60)
-        since = clock(stored(site)["faulty_at"])
+        since = written(site, stored(site)["faulty_at"])
         assert f"cannot start containers (since {since}" in overview(site, "critical")
 
         relay.is_cut = False

@@ -8,12 +8,12 @@ use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Screen;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
-use SeluBridge\Health\Finding;
 use SeluBridge\Health\Monitor;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\SiteIdentity;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Options;
+use SeluBridge\Support\Readable;
 
 /**
  * Shows an admin notice for each problem that pauses tools, on every screen except the one that resolves it.
@@ -32,7 +32,7 @@ final class Alerts {
 			self::notice( 'warning', __( 'This site has a new address, so Selu Bridge has paused its tools.', 'selu-bridge' ), AdminPage::Overview->url(), __( 'Say whether it has moved or is a copy', 'selu-bridge' ) );
 		} elseif ( null !== $outage && AdminPage::Overview->value !== $screen ) {
 			/* translators: %s: A date and time. */
-			self::notice( 'error', sprintf( __( 'At its last check, the sidecar of Selu Bridge had been down since %s.', 'selu-bridge' ), Finding::time( $outage ) ), AdminPage::Overview->url(), __( 'Check it now', 'selu-bridge' ) );
+			self::notice( 'error', sprintf( __( 'At its last check, the sidecar of Selu Bridge had been down since %s.', 'selu-bridge' ), Readable::time( $outage ) ), AdminPage::Overview->url(), __( 'Check it now', 'selu-bridge' ) );
 		} elseif ( 'plugins.php' === $screen && ! Connection::current()->is_set() ) {
 			self::notice( 'info', __( 'Selu Bridge is ready to be set up.', 'selu-bridge' ), AdminPage::Overview->url(), __( 'Get started', 'selu-bridge' ) );
 		}

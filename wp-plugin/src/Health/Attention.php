@@ -7,11 +7,13 @@ namespace SeluBridge\Health;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Confirm;
 use SeluBridge\Catalog\Tool;
+use SeluBridge\Configuration\Versions;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\RecentFailures;
 use SeluBridge\Ledger\Table;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Readable;
 
 /**
  * Finds what has been failing, and what waits for a person. It asks only the site's database.
@@ -39,7 +41,7 @@ final class Attention {
 	 * @return list<Finding>
 	 */
 	private static function failures(): array {
-		$start    = time() - DAY_IN_SECONDS;
+		$start    = time() - 86_400;
 		$findings = [];
 		foreach ( RecentFailures::since( $start * 1000, self::MAX_FAILURES ) as $row ) {
 			$count = (int) $row['calls'];
@@ -47,9 +49,9 @@ final class Attention {
 			/* translators: 1: A number of calls, 2: A tool's label. */
 			$label = _n( '%1$s call of “%2$s” failed in the last 24 hours', '%1$s calls of “%2$s” failed in the last 24 hours', $count, 'selu-bridge' );
 			/* translators: %s: A date and time. */
-			$last = sprintf( __( 'It last happened at %s.', 'selu-bridge' ), Finding::time( intdiv( (int) $row['last_at'], 1000 ) ) );
+			$last = sprintf( __( 'It last happened on %s.', 'selu-bridge' ), Readable::time( intdiv( (int) $row['last_at'], 1000 ) ) );
 
-			$findings[] = Finding::recommended( sprintf( $label, number_format_i18n( $count ), $tool ), RecentFailures::causes()[ $row['code'] ] . " {$last}" )
+			$findings[] = Finding::recommended( sprintf( $label, number_format_i18n( $count ), $tool ), RecentFailures::causes()[ $row['code'] ] . ". {$last}" )
 				->at( AdminPage::Activity->url( [ 'tool' => $row['ability'], 'state' => Entry::FAILED, 'from' => (string) wp_date( 'Y-m-d', $start ) ] ) );
 		}
 		return $findings;
@@ -95,12 +97,11 @@ final class Attention {
 		$findings = [];
 		foreach ( Catalog::current()->capabilities as $capability ) {
 			$definition = $capability->definition;
-			if ( null !== ( $definition->update ?? null ) ) {
+			if ( null !== $definition->update ) {
 				$findings[] = Finding::recommended(
 					/* translators: %s: A capability's label. */
-					sprintf( __( '“%s” has an update', 'selu-bridge' ), $definition->label ),
-					/* translators: %d: A version's number. */
-					sprintf( __( 'Version %d waits to be accepted. Until then, the site keeps running the version that it has.', 'selu-bridge' ), $definition->update['number'] )
+					sprintf( __( 'An update of “%s” is ready', 'selu-bridge' ), $definition->label ),
+					Versions::label( $definition->update ) . '. ' . __( 'This site goes on running its present version until an administrator accepts the new one.', 'selu-bridge' )
 				)->at( AdminPage::Capabilities->url( [ 'capability' => $definition->id, 'tab' => 'versions' ] ) );
 			}
 		}

@@ -8,6 +8,7 @@ use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Sidecar\Management;
 use SeluBridge\Support\Options;
+use SeluBridge\Support\Readable;
 
 /**
  * Judges the sidecar's nightly backups, and warns the owner once for each run of failures.
@@ -33,13 +34,13 @@ final class Backups {
 		$last = null === $backups['last_at']
 			? __( 'There is no backup yet.', 'selu-bridge' )
 			/* translators: %s: A date and time. */
-			: sprintf( __( 'The last backup was made at %s.', 'selu-bridge' ), Finding::time( $backups['last_at'] ) );
-		$remedy = __( 'Ask the sidecar’s operator to look into its log. Until then, download a backup from each capability’s tab “Stored data”.', 'selu-bridge' );
+			: sprintf( __( 'The last backup was made on %s.', 'selu-bridge' ), Readable::time( $backups['last_at'] ) );
+		$remedy = __( 'Tell the sidecar’s operator. Until it is mended, download a backup from each capability’s tab “Stored data”.', 'selu-bridge' );
 		$age    = time() - ( $backups['last_at'] ?? (int) ( Options::get( 'selu_bridge_health' )['backup_awaited_at'] ?? time() ) );
 		return match ( true ) {
 			null !== $backups['failure'] => Finding::critical(
 				/* translators: %s: A date and time. */
-				sprintf( __( 'The nightly backup failed at %s', 'selu-bridge' ), Finding::time( $backups['failed_at'] ?? time() ) ),
+				sprintf( __( 'The nightly backup failed on %s', 'selu-bridge' ), Readable::time( $backups['failed_at'] ?? time() ) ),
 				rtrim( $backups['failure'], ". \n" ) . ". {$last} {$remedy}"
 			),
 			$age > self::OVERDUE_SECONDS => Finding::critical( __( 'The nightly backup is overdue', 'selu-bridge' ), "{$last} {$remedy}" ),

@@ -4,6 +4,8 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Health;
 
+use SeluBridge\Support\Readable;
+
 /**
  * The outcome of one check, in Site Health's grades.
  */
@@ -36,17 +38,13 @@ final class Finding {
 		return $findings;
 	}
 
-	public static function time( int $seconds ): string {
-		return (string) wp_date( 'Y-m-d H:i:s T', $seconds );
-	}
-
 	public function at( string $url ): self {
 		return new self( $this->status, $this->label, $this->advice, $url );
 	}
 
 	public function since( int $time ): self {
 		/* translators: 1: What is wrong, 2: A date and time. */
-		return new self( $this->status, sprintf( __( '%1$s (since %2$s)', 'selu-bridge' ), $this->label, self::time( $time ) ), $this->advice, $this->url );
+		return new self( $this->status, sprintf( __( '%1$s (since %2$s)', 'selu-bridge' ), $this->label, Readable::time( $time ) ), $this->advice, $this->url );
 	}
 
 	/**

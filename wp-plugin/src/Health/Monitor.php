@@ -4,12 +4,14 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Health;
 
+use SeluBridge\Configuration\Versions;
 use SeluBridge\Lifecycle\Schedule;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Sidecar\FirstFailures;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Lock;
 use SeluBridge\Support\Options;
+use SeluBridge\Support\Readable;
 use SeluBridge\Support\Sql;
 
 /**
@@ -36,6 +38,9 @@ final class Monitor {
 			$state = self::check();
 		}
 		Outbox::send();
+		if ( null !== $state->status ) {
+			Failure::caught( static fn (): mixed => Lock::hold( 'updates', self::look_for_updates( ... ), 0 ) );
+		}
 	}
 
 	/**
@@ -77,6 +82,11 @@ final class Monitor {
 			: Finding::good( __( 'A check of the sidecar is scheduled for every minute', 'selu-bridge' ), $advice );
 	}
 
+	private static function look_for_updates(): void {
+		Options::refresh();
+		Versions::look_for_updates();
+	}
+
 	private static function check_and_mail(): void {
 		Options::refresh();
 		self::check();
@@ -105,10 +115,10 @@ final class Monitor {
 		if ( null === $state->fault ) {
 			$health = array_diff_key( $health, [ FirstFailures::UNREACHABLE => true, FirstFailures::FAULTY => true, 'outage' => true ] );
 			/* translators: 1: A date and time, 2: A later one. */
-			$text = __( 'The sidecar was down from %1$s, and was found working at %2$s.', 'selu-bridge' );
+			$text = __( 'The sidecar was down from %1$s, and was found working on %2$s.', 'selu-bridge' );
 			return null === $announced
 				? $health
-				: Outbox::add( $health, Finding::good( __( 'The sidecar works again', 'selu-bridge' ), sprintf( $text, Finding::time( $announced ), Finding::time( time() ) ) ) );
+				: Outbox::add( $health, Finding::good( __( 'The sidecar works again', 'selu-bridge' ), sprintf( $text, Readable::time( $announced ), Readable::time( time() ) ) ) );
 		}
 		$since   = self::since( $state->fault );
 		$health += [ $state->fault => $since ];

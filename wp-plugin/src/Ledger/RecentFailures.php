@@ -16,16 +16,16 @@ final class RecentFailures {
 	 */
 	public static function causes(): array {
 		return [
-			'tool_crashed'        => __( 'The tool crashed.', 'selu-bridge' ),
-			'container_failed'    => __( 'Its container did not start, or died.', 'selu-bridge' ),
-			'timeout'             => __( 'The tool took too long.', 'selu-bridge' ),
-			'invalid_result'      => __( 'The tool gave an answer that cannot be used.', 'selu-bridge' ),
-			'invalid_settings'    => __( 'Its settings are not valid.', 'selu-bridge' ),
-			'storage_full'        => __( 'There was no room for its data.', 'selu-bridge' ),
-			'overloaded'          => __( 'Too many calls came at once.', 'selu-bridge' ),
-			'sidecar_unreachable' => __( 'The sidecar could not be reached.', 'selu-bridge' ),
-			'interrupted'         => __( 'The sidecar stopped during the call.', 'selu-bridge' ),
-			'internal_error'      => __( 'The sidecar had an internal error.', 'selu-bridge' ),
+			Entry::CRASHED        => __( 'The tool crashed', 'selu-bridge' ),
+			'container_failed'    => __( 'The container died, or could not start', 'selu-bridge' ),
+			'timeout'             => __( 'The tool gave no answer in time', 'selu-bridge' ),
+			'invalid_result'      => __( 'The tool gave an answer that cannot be used', 'selu-bridge' ),
+			'invalid_settings'    => __( 'Its settings are not valid', 'selu-bridge' ),
+			'storage_full'        => __( 'There was no room for its data', 'selu-bridge' ),
+			'overloaded'          => __( 'Too many calls came at once', 'selu-bridge' ),
+			'sidecar_unreachable' => __( 'The sidecar could not be reached', 'selu-bridge' ),
+			'interrupted'         => __( 'The sidecar stopped during the call', 'selu-bridge' ),
+			'internal_error'      => __( 'The sidecar had an internal error', 'selu-bridge' ),
 		];
 	}
 
