@@ -166,6 +166,9 @@ def test_every_booking_is_back_after_the_state_and_all_volumes_are_lost(cli, doc
             )
             for site, tenant in (("shop", "default"), ("branch", "default"), ("vans", "bakery"))
         }
+        for client in sites.values():
+            # As PHP does. An idle TLS connection would hold up the sidecar's stop.
+            client.headers["Connection"] = "close"
         slots = itertools.product(range(6), ("Tue", "Wed", "Thu", "Fri"), range(9, 16))
         slots = [{"date": future_date(d, week), "time": f"{h:02}:00"} for week, d, h in slots]
         booked = {site: [] for site in sites}
