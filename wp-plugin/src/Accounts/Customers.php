@@ -34,7 +34,11 @@ final class Customers {
 	 * The role for new accounts. Until the owner chooses one, it is WooCommerce's if the site has that.
 	 */
 	public static function chosen_role(): string {
-		return (string) ( Options::get( Options::PREFERENCES )['sign_up_role'] ?? ( in_array( 'customer', self::roles(), true ) ? 'customer' : 'subscriber' ) );
+		return (string) ( Options::get( Options::PREFERENCES )['sign_up_role'] ?? self::default_role() );
+	}
+
+	public static function default_role(): string {
+		return in_array( 'customer', self::roles(), true ) ? 'customer' : 'subscriber';
 	}
 
 	/**

@@ -54,7 +54,7 @@ final class Preferences {
 	 * @return array<string, int|bool|string>
 	 */
 	public static function defaults(): array {
-		$role = in_array( 'customer', Customers::roles(), true ) ? 'customer' : 'subscriber';
+		$role = Customers::default_role();
 		return self::DEFAULT_NUMBERS + [ 'keep_payloads' => false, 'sign_in' => false, 'sign_up' => false, 'sign_up_role' => $role ];
 	}
 
