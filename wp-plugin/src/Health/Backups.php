@@ -36,7 +36,7 @@ final class Backups {
 			/* translators: %s: A date and time. */
 			: sprintf( __( 'The last backup was made on %s.', 'selu-bridge' ), Readable::time( $backups['last_at'] ) );
 		$remedy = __( 'Tell the sidecar’s operator. Until it is mended, download a backup from each capability’s tab “Stored data”.', 'selu-bridge' );
-		$age    = time() - ( $backups['last_at'] ?? (int) ( Options::get( 'selu_bridge_health' )['backup_awaited_at'] ?? time() ) );
+		$age    = time() - ( $backups['last_at'] ?? (int) ( Options::get( Options::HEALTH )['backup_awaited_at'] ?? time() ) );
 		return match ( true ) {
 			null !== $backups['failure'] => Finding::critical(
 				/* translators: %s: A date and time. */

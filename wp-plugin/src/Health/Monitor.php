@@ -99,7 +99,7 @@ final class Monitor {
 		self::$is_asking = false;
 		if ( Sql::is_reachable() && FirstFailures::is_watched( Connection::current() ) ) {
 			$record = static fn ( array $health ): array => self::record( null === $state->status ? $health : Backups::record( $health, $state->status ), $state );
-			Failure::caught( static fn () => Options::change( 'selu_bridge_health', $record ) );
+			Failure::caught( static fn () => Options::change( Options::HEALTH, $record ) );
 		}
 		return $state;
 	}

@@ -35,24 +35,24 @@ final class Outbox {
 	 * Sends them in order, unless another worker is doing that.
 	 */
 	public static function send(): void {
-		if ( [] !== self::waiting( Options::get( 'selu_bridge_health' ) ) ) {
+		if ( [] !== self::waiting( Options::get( Options::HEALTH ) ) ) {
 			Failure::caught( static fn (): mixed => Lock::hold( 'outbox', self::send_waiting( ... ), 0 ) );
 		}
 	}
 
 	public static function problem(): ?Finding {
 		$advice = __( 'The site’s mailer has refused a mail to the administration address. It is tried again at each check. Check how this site sends mail.', 'selu-bridge' );
-		return array_key_exists( 'mail_refused', Options::get( 'selu_bridge_health' ) ) ? Finding::recommended( __( 'A warning could not be mailed', 'selu-bridge' ), $advice ) : null;
+		return array_key_exists( 'mail_refused', Options::get( Options::HEALTH ) ) ? Finding::recommended( __( 'A warning could not be mailed', 'selu-bridge' ), $advice ) : null;
 	}
 
 	private static function send_waiting(): void {
 		Options::refresh();
-		while ( null !== ( $mail = self::waiting( Options::get( 'selu_bridge_health' ) )[0] ?? null ) ) {
+		while ( null !== ( $mail = self::waiting( Options::get( Options::HEALTH ) )[0] ?? null ) ) {
 			if ( ! Mail::send( [ (string) get_option( 'admin_email' ) ], $mail['subject'], $mail['text'], AdminPage::Overview->url() ) ) {
-				Options::change( 'selu_bridge_health', static fn ( array $health ): array => $health + [ 'mail_refused' => true ] );
+				Options::change( Options::HEALTH, static fn ( array $health ): array => $health + [ 'mail_refused' => true ] );
 				return;
 			}
-			Options::change( 'selu_bridge_health', static fn ( array $health ): array => [ 'mail' => array_slice( self::waiting( $health ), 1 ) ] + array_diff_key( $health, [ 'mail_refused' => true ] ) );
+			Options::change( Options::HEALTH, static fn ( array $health ): array => [ 'mail' => array_slice( self::waiting( $health ), 1 ) ] + array_diff_key( $health, [ 'mail_refused' => true ] ) );
 		}
 	}
 

@@ -28,7 +28,7 @@ final class Schedule {
 	public static function remove(): void {
 		wp_clear_scheduled_hook( self::CHECK );
 		wp_clear_scheduled_hook( FirstFailures::RECHECK_EVENT );
-		delete_option( 'selu_bridge_health' );
+		delete_option( Options::HEALTH );
 	}
 
 	public static function on_deactivation( ?bool $is_network_wide = false ): void {

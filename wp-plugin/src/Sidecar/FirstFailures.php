@@ -24,7 +24,7 @@ final class FirstFailures {
 	public const RECHECK_EVENT = 'selu_bridge_recheck';
 
 	public static function since( string $kind ): ?int {
-		$since = Options::get( 'selu_bridge_health' )[ $kind ] ?? null;
+		$since = Options::get( Options::HEALTH )[ $kind ] ?? null;
 		return null === $since ? null : (int) $since;
 	}
 
@@ -78,7 +78,7 @@ final class FirstFailures {
 	}
 
 	private static function is_announced(): bool {
-		return array_key_exists( 'outage', Options::get( 'selu_bridge_health' ) );
+		return array_key_exists( 'outage', Options::get( Options::HEALTH ) );
 	}
 
 	private static function ask_for_check(): void {
@@ -90,6 +90,6 @@ final class FirstFailures {
 	 * @param callable(array<array-key, mixed>): array<array-key, mixed> $change
 	 */
 	private static function store( callable $change ): void {
-		Failure::caught( static fn () => Options::change( 'selu_bridge_health', $change ) );
+		Failure::caught( static fn () => Options::change( Options::HEALTH, $change ) );
 	}
 }

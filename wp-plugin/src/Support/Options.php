@@ -13,12 +13,13 @@ final class Options {
 	public const CONNECTION  = 'selu_bridge_connection';
 	public const CREDENTIALS = 'selu_bridge_credentials';
 	public const DEFINITIONS = 'selu_bridge_definitions';
+	public const HEALTH      = 'selu_bridge_health';
 	public const PREFERENCES = 'selu_bridge_preferences';
 	public const SILENCE     = 'selu_bridge_silence';
 	public const SITE        = 'selu_bridge_site';
 
 	/** The options that a call reads. They are loaded in one query. */
-	private const FOR_CALLS = [ self::CATALOG, self::CHOICES, self::CONNECTION, self::CREDENTIALS, self::PREFERENCES, self::SILENCE, self::SITE ];
+	private const FOR_CALLS = [ self::CATALOG, self::CHOICES, self::CONNECTION, self::CREDENTIALS, self::HEALTH, self::PREFERENCES, self::SILENCE, self::SITE ];
 
 	/** @var array<int, array<string, array<array-key, mixed>|null>> What OptionRows gave, by site. */
 	private static array $loaded = [];
