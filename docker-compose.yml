@@ -24,6 +24,8 @@ x-wordpress: &wordpress
       define( 'WP_ENVIRONMENT_TYPE', 'local' );
       define( 'WP_HTTP_BLOCK_EXTERNAL', (bool) getenv( 'SELU_BRIDGE_OFFLINE' ) );
       define( 'WP_ACCESSIBLE_HOSTS', 'sidecar' );
+      define( 'SELU_BRIDGE_URL', 'http://sidecar:8790' );
+      define( 'SELU_BRIDGE_TOKEN', file_get_contents( '/sidecar/token' ) );
 
 services:
   # Makes the secrets, once, and hands the plugin to `setup`.
@@ -36,6 +38,7 @@ services:
     volumes:
       - state:/state
       - database-secret:/secret
+      - sidecar-token:/sidecar
       - setup:/setup
 
   database:
@@ -66,6 +69,7 @@ services:
     volumes:
       - wordpress:/var/www/html
       - database-secret:/secret:ro
+      - sidecar-token:/sidecar:ro
     healthcheck:
       test: [CMD, php, -r, "exit( (int) ! fsockopen( '127.0.0.1', 80 ) );"]
       interval: 3s
@@ -82,18 +86,20 @@ services:
     stop_grace_period: 150s
     environment:
       SELU_BRIDGE_CAPABILITIES: /source/capabilities
+      SELU_BRIDGE_BACKUPS: /backups
       SELU_BRIDGE_URL: http://sidecar:8790
       SELU_BRIDGE_SITE_URL: http://localhost:${WORDPRESS_PORT:-8080}=http://wordpress
       SELU_BRIDGE_ALLOW_INSTALL: ${SELU_BRIDGE_ALLOW_INSTALL:-0}
       SELU_BRIDGE_OFFLINE: ${SELU_BRIDGE_OFFLINE:-}
     volumes:
       - state:/state
+      - ${BACKUP_FOLDER:-backups}:/backups
       # This amounts to root on the engine's machine. See docs/security.md.
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
     depends_on:
       prepare: {condition: service_completed_successfully}
 
-  # Installs WordPress and the plugins, connects them, and prints the login.
+  # Installs WordPress and the plugins, syncs, and prints the login.
   setup:
     <<: *wordpress
     user: www-data
@@ -101,6 +107,7 @@ services:
     volumes:
       - wordpress:/var/www/html
       - database-secret:/secret:ro
+      - sidecar-token:/sidecar:ro
       - setup:/setup:ro
     depends_on:
       wordpress: {condition: service_healthy}
@@ -111,8 +118,10 @@ networks:
     internal: true
 
 volumes:
+  backups:
   database:
   database-secret:
   setup:
+  sidecar-token:
   state:
   wordpress:

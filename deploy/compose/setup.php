@@ -5,15 +5,11 @@
 
 declare( strict_types=1 );
 
-use SeluBridge\Configuration\Sync;
-use SeluBridge\Sidecar\Connection;
-use SeluBridge\Support\Failure;
-
 // Each step needs WordPress loaded anew, with what the one before has installed.
 $step = $argv[1] ?? '';
 if ( '' === $step ) {
 	$status = 0;
-	foreach ( [ 'wordpress', 'plugins', 'connection' ] as $next ) {
+	foreach ( [ 'wordpress', 'plugins', 'sync' ] as $next ) {
 		passthru( PHP_BINARY . ' ' . __FILE__ . " {$next}", $status );
 		if ( 0 !== $status ) {
 			exit( 1 );
@@ -64,11 +60,16 @@ function setup_plugins(): void {
 }
 
 /**
- * @throws Failure If the sidecar does not answer.
+ * The connection itself is set by constants, in docker-compose.yml.
+ *
+ * @throws RuntimeException If the sidecar does not answer.
  */
-function setup_connection(): void {
-	Connection::paired( setup_read( 'pairing' ) )->save();
-	Sync::from( Connection::current() );
+function setup_sync(): void {
+	wp_set_current_user( (int) current( get_users( [ 'role' => 'administrator', 'orderby' => 'ID', 'number' => 1, 'fields' => 'ID' ] ) ) );
+	$error = rest_do_request( new WP_REST_Request( 'POST', '/selu-bridge/v1/sync' ) )->as_error();
+	if ( null !== $error ) {
+		throw new RuntimeException( $error->get_error_message() );
+	}
 	$admin    = get_user_by( 'login', 'admin' );
 	$password = setup_read( 'admin-password' );
 	$is_first = false !== $admin && wp_check_password( $password, $admin->user_pass );
@@ -78,5 +79,5 @@ function setup_connection(): void {
 match ( $step ) {
 	'wordpress' => setup_wordpress(),
 	'plugins'   => setup_plugins(),
-	default     => setup_connection(),
+	default     => setup_sync(),
 };

@@ -123,11 +123,13 @@ def test_a_booking_outlasts_down_and_up(project, docker):
     assert len(bridges) == 3
     assert not bridges & set(Path("/proc/net/route").read_text().split())
 
+    compose("exec", "-T", "sidecar", "selu-bridge", "backup", "/backups/by-hand")
     compose("down")
     assert docker.containers(all=True, filters=its) + docker.networks(filters=its) == []
     assert up() == password
     [kept] = post("/tools/bike-workshop__list_appointments")["result"]["appointments"]
     assert kept["name"] == "Kept"
+    assert "by-hand" in compose("exec", "-T", "sidecar", "ls", "/backups")
 
 
 def test_the_sidecar_alone_installs_and_answers_on_its_port(project):
