@@ -68,6 +68,16 @@ def test_nights_with_failures_retries_and_two_replicas(start_notes, tmp_path):
     run(NOON + 4 * DAY)
     assert names_in(root) == [whole.name, "2027-01-09-a1"]
 
+    # Data that is left out because of a broken manifest is a failure. That of a deleted one is not.
+    manifest = tmp_path / "served/notes/manifest.yaml"
+    manifest.write_text("id: [")
+    assert notes.api.catalog()["capabilities"] == []
+    run(NOON + 5 * DAY)
+    assert all("manifest has an error" in report.failure for report in reports.values())
+    manifest.unlink()
+    run(NOON + 5 * DAY + RETRY_SECONDS)
+    assert [report.failure for report in reports.values()] == [None, None]
+
 
 @pytest.mark.slow
 def test_a_missed_night_is_made_up_and_shown(start_notes, cli_main, tmp_path):

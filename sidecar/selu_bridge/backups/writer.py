@@ -6,7 +6,7 @@ from pathlib import Path
 from textwrap import shorten
 from urllib.parse import quote
 
-from selu_bridge.backups import state_archive
+from selu_bridge.backups import broken_folders, state_archive
 from selu_bridge.backups.index import Entry, Index, new_file
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.local import api_client
@@ -26,21 +26,24 @@ class Writer:
 
     def __init__(self, state: State, folder: Path) -> None:
         with api_client.connect(state, DEFAULT) as api:
-            runtime = api.get("/v1/status").json()["runtime"]["name"]
+            status = api.get("/v1/status").json()
         self.index = Index.of(folder) or Index(
             sidecar_id=state.sidecar_id(),
             state_folder=str(state.folder),
-            runtime=runtime,
+            runtime=status["runtime"]["name"],
             created_at=int(time.time()),
         )
+        self._served = status["capabilities"]
         self._state = state
         self._folder = folder
 
     def write(self) -> Iterator[Path]:
         """Yields each site's file. A site that fails is named in `index.failures`."""
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.index.failures = {}
-        for tenant in api_client.tenant_names(self._state):
+        tenants = api_client.tenant_names(self._state)
+        unread = broken_folders.failures(self._state, self._served)
+        self.index.failures = {tenant: unread[tenant] for tenant in tenants if tenant in unread}
+        for tenant in tenants:
             for entry in self._missing_entries(tenant):
                 try:
                     self._download(entry)
