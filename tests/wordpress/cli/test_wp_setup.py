@@ -1,6 +1,7 @@
 """Setting a site up with the real WP-CLI."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -160,3 +161,11 @@ def test_a_configuration_is_exported_compared_and_applied(site, sidecar, wp, tmp
     assert site.admin("GET", "/config") == exported
     again = ["bash", "-c", '"$@" config apply <(cat "$0")', file, *wp.command]
     assert b"Nothing has changed" in subprocess.run(again, capture_output=True, check=True).stdout
+
+
+@pytest.mark.slow
+def test_a_german_message_that_names_a_screen_gets_its_command(site, wp):
+    site.php("delete_option( 'selu_bridge_connection' );")
+    with site.plugin("add_filter( 'locale', fn () => 'de_DE' );"):
+        advice = wp("health --field=advice")
+    assert re.search("Selu Bridge → Einstellungen.*Try: wp selu-bridge connect", advice)
