@@ -18,7 +18,8 @@ RUN python -c "import tomllib; p = tomllib.load(open('/source/pyproject.toml', '
 COPY . /source
 RUN pip install --no-cache-dir --disable-pip-version-check --no-deps /source
 
-ENV SELU_BRIDGE_STATE=/state SELU_BRIDGE_BACKUPS=/backups SELU_BRIDGE_HOST=0.0.0.0
+# Backups need a volume of their own, or they would go with the container.
+ENV SELU_BRIDGE_STATE=/state SELU_BRIDGE_BACKUPS=off SELU_BRIDGE_HOST=0.0.0.0
 EXPOSE 8790
 HEALTHCHECK --interval=3s --start-period=600s CMD ["python", "-Sc", "import socket; socket.create_connection(('127.0.0.1', 8790))"]
 CMD ["selu-bridge", "serve"]

@@ -18,6 +18,7 @@ services:
       - SELU_BRIDGE_SITE_URL
       - SELU_BRIDGE_ALLOW_INSTALL
       - SELU_BRIDGE_OFFLINE
+      - SELU_BRIDGE_BACKUPS=/backups
       - SELU_BRIDGE_BACKUP_TIME
       - SELU_BRIDGE_KEEP_BACKUPS
     volumes:

@@ -24,8 +24,9 @@ class Notes(SimpleNamespace):
         )
         return answer.raise_for_status().json()["result"]["text"]
 
-    def status(self, tenant):
-        return self.api.http.get("/v1/status", headers=self.headers(tenant)).json()["backups"]
+    def status(self, tenant, **query):
+        answer = self.api.http.get("/v1/status", params=query, headers=self.headers(tenant))
+        return answer.json()["backups"]
 
     @contextmanager
     def uncopyable(self, text):

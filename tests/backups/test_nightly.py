@@ -2,7 +2,10 @@
 
 import datetime as dt
 import json
+import shutil
 import stat
+from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
@@ -80,6 +83,29 @@ def test_nights_with_failures_retries_and_two_replicas(start_notes, tmp_path):
 
 
 @pytest.mark.slow
+def test_lost_data_stays_in_the_backups_and_deleted_data_does_not(start_notes, tmp_path):
+    notes, root, reports = start_notes(), tmp_path / "backups", {}
+    schedule = Schedule(root, "a1", dt.time(3), keep=1)
+    run = NightlyBackups(notes.api.state, schedule, reports.update).run_if_due
+    run(NOON)
+    kept = (root / "2027-01-05-a1/bakery/notes.north.tar.gz").read_bytes()
+
+    notes.api.http.delete("/v1/capabilities/notes/data?site=south", headers=notes.headers("bakery"))
+    shutil.rmtree(notes.api.state.folder / "volumes")
+    for days in (1, 2):
+        run(NOON + days * DAY)
+    [last] = root.iterdir()
+    assert names_in(last / "bakery") == ["notes.north.tar.gz"]
+    assert (last / "bakery/notes.north.tar.gz").read_bytes() == kept
+
+    notes.note("default", "shop", text="bells")
+    with mock.patch("shutil.disk_usage", return_value=SimpleNamespace(free=2**20)):
+        run(NOON + 3 * DAY)
+    assert "has no room for it" in reports["default"].failure
+    assert last.exists()
+
+
+@pytest.mark.slow
 def test_a_missed_night_is_made_up_and_shown(start_notes, cli_main, tmp_path):
     # Half a day away, so that no night begins during the test.
     later = f"{dt.datetime.now().astimezone() + dt.timedelta(hours=12):%H:%M}"
@@ -93,6 +119,9 @@ def test_a_missed_night_is_made_up_and_shown(start_notes, cli_main, tmp_path):
     with notes.uncopyable("bread"):
         api.start()
         assert "north" in eventually(lambda: notes.status("bakery")["failure"])
+    assert "north" in notes.status("bakery", site="north")["failure"]
+    south = notes.status("bakery", site="south")
+    assert (south["failure"], bool(south["last_at"])) == (None, True)
     own = notes.status("default")
     assert own == {"last_at": own["last_at"] or "a time", "failed_at": None, "failure": None}
     for command in (["status"], ["doctor", "--runtime=kubernetes"]):

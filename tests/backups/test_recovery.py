@@ -34,7 +34,9 @@ def test_a_restore_replaces_nothing_and_no_call_comes_before_the_data(
     api, state = notes.api, ("--state", notes.api.state.folder)
     long_name = "ü" * 100
     notes.note("default", long_name, text="bells")
+    notes.note("default", "closed", text="deleted on Monday")
     assert cli_main("backup", root / "monday", *state).returncode == 0
+    api.http.delete("/v1/capabilities/notes/data?site=closed")
     notes.note("default", "shop", text="chains")
     notes.note("bakery", "south", text="pie")
     with notes.uncopyable("bread"):
@@ -65,7 +67,7 @@ def test_a_restore_replaces_nothing_and_no_call_comes_before_the_data(
     assert (too_early.returncode, "is not finished" in too_early.stderr) == (1, True)
     done = cli_main("restore", root / "monday", *state)
     assert done.returncode == 0, done.stderr
-    assert "Kept the data of notes on the site shop" in done.stdout
+    assert "site shop" not in done.stdout, "only what was missing is taken from an earlier night"
 
     api.start()
     sites = [("default", "shop"), ("default", long_name), ("bakery", "north"), ("bakery", "south")]

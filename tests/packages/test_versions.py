@@ -97,7 +97,11 @@ def test_a_site_switches_without_a_failed_call_and_goes_back_with_or_without_its
     assert shop.call("read") == {"version": 1, "notes": ["first", "second", "third"]}
 
     # What was dropped can still be restored.
-    [dropped] = api.state.folder.glob("before-update/*/2.tar.gz")
+    for number in (2, 1):
+        shop.version("POST", number)
+        shop.sync()
+        shop.call("read")
+    [dropped] = api.state.folder.glob("before-update/*/replaced-2-*")
     api.http.post("/v1/capabilities/notes/data?site=shop", content=dropped.read_bytes())
     assert shop.call("read")["notes"][-1] == "fourth"
     api.http.delete("/v1/capabilities/notes/data?site=shop")
@@ -107,13 +111,22 @@ def test_a_site_switches_without_a_failed_call_and_goes_back_with_or_without_its
 @pytest.mark.slow
 def test_a_version_never_gets_data_that_could_not_be_backed_up(api, operator, shop):
     operator.publish(2)
-    [copies] = api.state.folder.glob("before-update/*")
-    (copies / "1.tar.gz/in-the-way").mkdir(parents=True)
+    scratch = api.state.folder / "scratch"
+    scratch.rmdir()
     shop.version("POST", 2)
     refusal = shop.call("add", text="second")
     assert (refusal["ran"], "could not be backed up" in refusal["message"]) == ("no", True)
     shop.version("POST", 1)
     assert shop.call("read") == {"version": 1, "notes": ["first"]}
+
+    scratch.mkdir()
+    shop.version("POST", 2)
+    shop.call("add", text="second")
+    scratch.rmdir()
+    made_at = shop.version("GET", 1)["backup_at"]
+    route = "/v1/capabilities/notes/versions/1?site=shop"
+    assert api.http.post(route, json={"restore_backup_at": made_at}).is_error
+    assert shop.call("read") == {"version": 2, "notes": ["first", "second"]}
 
 
 @pytest.mark.slow
@@ -126,9 +139,12 @@ def test_only_a_sites_own_switch_lets_the_old_pins_pass_and_only_for_a_while(api
     assert shop.call("read")["code"] == "stale_pin"
 
     shop.sync()
-    assert "now has version 1" in operator("withdraw", "notes", 2)
+    assert "is offered version 1" in operator("withdraw", "notes", 2)
     assert shop.call("read")["code"] == "stale_pin"
     assert (shop.sync(), shop.notes["withdrawn"]) == ([None, 1, None], 2)
+    assert "was withdrawn" in shop.call("read")["message"]
+    shop.version("POST", 1)
+    assert shop.call("read")["version"] == 1
     assert "no version 2 of notes" in shop.version("POST", 2)["error"]["message"]
     assert "to version 3" in operator.publish(3)
 
@@ -145,8 +161,29 @@ def test_who_follows_the_newest_version(api, operator, shop, tmp_path):
     assert api.result("notes/read")["version"] == 3
     # A plugin that knows no versions.
     api.http.post("/v1/catalog", json={"site": "shop"})
+    assert shop.call("read")["code"] == "stale_pin"
     assert api.result("notes/read", site="shop") == {"version": 3, "notes": ["first"]}
-    assert [file.name for file in api.state.folder.glob("before-update/*/*.gz")] == ["1.tar.gz"]
+    [copy] = api.state.folder.glob("before-update/*/*.gz")
+    assert copy.name.startswith("left-by-1-")
+
+
+@pytest.mark.slow
+def test_a_call_that_waits_never_starts_on_a_withdrawn_version(api, operator, shop, tmp_path):
+    operator.publish(2, sharing={"mode": "shared", "max_concurrent": 1})
+    shop.version("POST", 2)
+    shop.sync()
+    state = lambda: api.http.get("/v1/status").json()["containers"]
+    queue = lambda: api.http.get("/v1/queue?site=shop").json()["calls"]
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(shop.call, "add", text="runs", once_there_is=f"{tmp_path}/go")
+        eventually(lambda: [one["state"] for one in state()] == ["busy"] and not queue())
+        waiting = threads.submit(shop.call, "add", text="waits")
+        eventually(queue)
+        operator("withdraw", "notes", 2)
+        eventually(lambda: not queue())
+        (tmp_path / "go").touch()
+    assert running.result() == {"version": 2, "notes": ["first", "runs"]}
+    assert (waiting.result()["code"], waiting.result()["ran"]) == ("cancelled", "no")
 
 
 @pytest.mark.slow

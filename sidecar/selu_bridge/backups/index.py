@@ -37,6 +37,27 @@ class Entry(BaseModel):
         return f"{self.capability} on the site {self.site}"
 
 
+class Gap(BaseModel):
+    """Data that a backup lacks. Without a site or a capability, it may be that of any."""
+
+    tenant: str
+    site: str | None = None
+    capability: str | None = None
+    # Its tenant may be shown this.
+    cause: str
+
+    @classmethod
+    def of(cls, entry: Entry, cause: str) -> Self:
+        return cls(tenant=entry.tenant, site=entry.site, capability=entry.capability, cause=cause)
+
+    def covers(self, entry: Entry) -> bool:
+        return (
+            self.tenant == entry.tenant
+            and self.site in (None, entry.site)
+            and self.capability in (None, entry.capability)
+        )
+
+
 class Index(BaseModel):
     """What a backup folder holds, and which sidecar it is from."""
 
@@ -46,8 +67,7 @@ class Index(BaseModel):
     runtime: str
     created_at: int
     data: list[Entry] = Field(default_factory=list)
-    # Why data is missing, by tenant. A tenant may be shown its own.
-    failures: dict[str, list[str]] = Field(default_factory=dict)
+    failures: list[Gap] = Field(default_factory=list)
 
     @classmethod
     def of(cls, folder: Path) -> Self | None:

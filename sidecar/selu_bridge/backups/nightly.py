@@ -9,13 +9,13 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppres
 
 from pydantic import BaseModel, Field
 
-from selu_bridge.backups.index import Index
+from selu_bridge.backups.index import Gap, Index
 from selu_bridge.backups.schedule import INCOMPLETE, Schedule
 from selu_bridge.backups.writer import Writer
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.files import is_disk_full, read_model, stamp, write_privately
 from selu_bridge.local import api_client
-from selu_bridge.operations.reports import BackupReport
+from selu_bridge.operations.reports import TenantBackups
 from selu_bridge.pool import volume_owners
 from selu_bridge.state.folder import State
 from selu_bridge.state.tenants import DEFAULT
@@ -36,7 +36,7 @@ class _Record(BaseModel):
     night: dt.date | None = None
     # Set while that night's backup is not complete.
     retry_at: int | None = None
-    tenants: dict[str, BackupReport] = Field(default_factory=dict)
+    tenants: dict[str, TenantBackups] = Field(default_factory=dict)
 
 
 class _StoppedError(Exception):
@@ -47,7 +47,7 @@ class NightlyBackups:
     """Runs in a thread of its own, and gives `publish` each tenant's report when it changes."""
 
     def __init__(
-        self, state: State, schedule: Schedule, publish: Callable[[dict[str, BackupReport]], None]
+        self, state: State, schedule: Schedule, publish: Callable[[dict[str, TenantBackups]], None]
     ) -> None:
         self._state = state
         self._schedule = schedule
@@ -108,14 +108,21 @@ class NightlyBackups:
             self._raise_if_stopping()
             is_foreseen = isinstance(error, BridgeError | OSError)
             log.error("The nightly backup broke off: %s", error, exc_info=not is_foreseen)
-            failures, saved_at = {name: [self._cause(error)] for name in tenants}, None
+            failures, saved_at = [Gap(tenant=n, cause=self._cause(error)) for n in tenants], None
         for name in set(tenants) - done:
-            last_at = reports.get(name, BackupReport()).last_at
-            if causes := failures.get(name):
-                log.error("The backup of the tenant %s failed. %s", name, " ".join(causes))
-                reports[name] = BackupReport(last_at=last_at, failed_at=now, failure=_text(causes))
+            last_at = reports.get(name, TenantBackups()).last_at
+            if gaps := [gap for gap in failures if gap.tenant == name]:
+                causes = " ".join(gap.cause for gap in gaps)
+                log.error("The backup of the tenant %s failed. %s", name, causes)
+                reports[name] = TenantBackups(
+                    last_at=last_at,
+                    failed_at=now,
+                    failure=_text(gaps),
+                    failed_sites=_by_site(gaps),
+                    others_at=saved_at,
+                )
             else:
-                reports[name] = BackupReport(last_at=saved_at)
+                reports[name] = TenantBackups(last_at=saved_at)
         retry_at = now + RETRY_SECONDS if failures else None
         self._save(
             _Record(night=night, retry_at=retry_at, tenants={n: reports[n] for n in tenants})
@@ -130,7 +137,7 @@ class NightlyBackups:
         draft = folder.with_name(folder.name + INCOMPLETE)
         writer = Writer(self._state, draft)
         try:
-            for _ in writer.write():
+            for _ in writer.write(self._schedule.newest_before(night)):
                 self._raise_if_stopping()
             self._raise_if_stopping()
             if not writer.index.failures:
@@ -178,7 +185,14 @@ class NightlyBackups:
         self._publish(record.tenants)
 
 
-def _text(causes: list[str]) -> str:
+def _by_site(gaps: list[Gap]) -> dict[str, str]:
+    """Empty if a failure concerns all sites."""
+    sites = {gap.site: _text([own for own in gaps if own.site == gap.site]) for gap in gaps}
+    return {} if None in sites else {site: text for site, text in sites.items() if site}
+
+
+def _text(gaps: list[Gap]) -> str:
+    causes = [gap.cause for gap in gaps]
     more = [f"{len(causes) - _MAX_CAUSES} more failed."] if len(causes) > _MAX_CAUSES else []
     retry = f"Once that is mended, it is made up within {RETRY_SECONDS // 60} minutes."
     return " ".join([*causes[:_MAX_CAUSES], *more, retry])

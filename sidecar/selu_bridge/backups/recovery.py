@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from selu_bridge.backups import state_archive
-from selu_bridge.backups.index import Entry, find_backup
+from selu_bridge.backups.index import Entry, Gap, find_backup
 from selu_bridge.core.errors import BridgeError
-from selu_bridge.core.files import write_privately
+from selu_bridge.core.files import read_model, write_privately
 from selu_bridge.core.limits import Limits
 from selu_bridge.manifests.capability import Capability
 from selu_bridge.manifests.models import Additions, Manifest
@@ -22,6 +24,12 @@ from selu_bridge.state.folder import State
 from selu_bridge.storage import backups
 
 _SIDECAR_ID = "sidecar-id"
+
+
+class _Missing(BaseModel):
+    """What a first run could not restore. Later runs add only that."""
+
+    gaps: list[Gap]
 
 
 class Recovery:
@@ -81,20 +89,30 @@ class Recovery:
 
     async def restore_data(self, runtime: Runtime) -> None:
         """Restores each site that it can, and then raises if any is missing."""
-        missing = [cause for causes in self.index.failures.values() for cause in causes]
+        file = self._state.folder / ".restore-missing.json"
+        wanted = read_model(_Missing, file, "Delete it, and all that the backup has is restored.")
+        unusable, restored = [], []
         await runtime.open()
         try:
             if partly_filled := self._unfinished.read_text().strip():
                 await runtime.remove_volume(partly_filled)
             for entry in self.index.data:
+                # An earlier night also has data that was deleted since.
+                if wanted and not any(gap.covers(entry) for gap in wanted.gaps):
+                    continue
                 try:
                     await self._restore_site(runtime, entry)
+                    restored.append(entry)
                 except _UnusableFileError as error:
-                    missing.append(f"{self._backup / entry.file}: {error}")
+                    unusable.append(Gap.of(entry, f"{self._backup / entry.file}: {error}"))
         finally:
             await runtime.close()
-        if missing:
-            raise BridgeError("\n".join(["Not all data is back.", *missing]))
+        left = [g for g in wanted.gaps if not any(map(g.covers, restored))] if wanted else None
+        if missing := [*(self.index.failures if left is None else left), *unusable]:
+            write_privately(file, _Missing(gaps=missing).model_dump_json())
+            causes = dict.fromkeys(gap.cause for gap in missing)
+            raise BridgeError("\n".join(["Not all data is back.", *causes]))
+        file.unlink(missing_ok=True)
         self._unfinished.unlink()
 
     async def _restore_site(self, runtime: Runtime, entry: Entry) -> None:

@@ -28,6 +28,11 @@ class Schedule:
     def folder(self, night: dt.date) -> Path:
         return self.root / f"{night}-{self.sidecar_id}"
 
+    def newest_before(self, night: dt.date) -> Path | None:
+        """The newest complete backup of an earlier night."""
+        indexes = self.root.glob(f"{_ANY_DATE}-{self.sidecar_id}/{INDEX}")
+        return max((one.parent for one in indexes if one.parent < self.folder(night)), default=None)
+
     def prune(self, night: dt.date) -> None:
         """Keeps the newest complete backups, and those incomplete ones that are as recent."""
         pattern = f"{_ANY_DATE}-{self.sidecar_id}"

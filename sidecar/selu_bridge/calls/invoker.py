@@ -106,9 +106,12 @@ class Invoker:
     ) -> tuple[Installed, CallRequest]:
         """The site's version. A request made just before the site switched to it gets its pin."""
         installed = await self.catalog.find(tenant, request.site, target.capability)
-        if not (installed.version and request.pin):
+        if not installed.version:
             return installed, request
         owner = Owner(tenant, request.site, installed.installation)
+        self.versions.require_accepted(owner, installed)
+        if not request.pin:
+            return installed, request
         if await self.versions.adopt(owner, installed, request.pin, request.site_url):
             installed = await self.catalog.find(tenant, request.site, target.capability)
         pin = installed.pins.get(target.tool) if target.tool else installed.pin

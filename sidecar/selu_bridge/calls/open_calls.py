@@ -125,5 +125,9 @@ class OpenCalls:
         served = self._catalog.registry.running(*call.person[:2], call.capability_id)
         if served is None or served.installation != call.installation:
             call.cancel(f"{call.capability_id} was removed while the call waited.")
+        elif self._catalog.registry.withdrawn(call.site):
+            call.cancel(
+                f"That version of {call.capability_id} was withdrawn while the call waited."
+            )
         elif call.token and not self._keyring.is_valid(call.token):
             call.cancel("The site's token was revoked while the call waited.")

@@ -19,7 +19,7 @@ from selu_bridge.manifests.capability import Capability
 from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.manifests.parsing.problems import Problem
 from selu_bridge.runtimes.base import Instance, Runtime
-from selu_bridge.runtimes.launch import Launch
+from selu_bridge.runtimes.launch import Launch, Owner
 from selu_bridge.state.folder import State
 from selu_bridge.state.packages import Version, installed_revision
 from selu_bridge.state.site_versions import SiteVersions, Use, UseKey
@@ -127,6 +127,11 @@ class Registry:
                 return one
         return newest
 
+    def withdrawn(self, owner: Owner) -> int | None:
+        """The version that was taken from the site, until the site accepts another."""
+        use = self.uses.get((owner.tenant, owner.site, owner.installation))
+        return use.withdrawn if use else None
+
     def versions(self, tenant: str, installed: Installed) -> dict[int, Installed]:
         """Each kept version of a package's capability by its number, oldest first."""
         served, name = self._served_to(tenant), installed.capability.id
@@ -158,6 +163,7 @@ class Registry:
         return (
             current is None
             or current.installation != launch.owner.installation
+            or self.withdrawn(launch.owner) is not None
             or _differ(current.capability, launch.capability)
             or (instance is not None and instance.image_id != current.image_id)
         )
@@ -263,6 +269,7 @@ class Registry:
         return [
             one
             for one in self.of_site(tenant, site)
+            if not self.withdrawn(Owner(tenant, site, one.installation))
             if one.is_dynamic
             # No image pins the code of a process.
             or (one.capability.manifest.is_mcp and self._runtime.name == "process")

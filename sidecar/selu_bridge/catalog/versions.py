@@ -10,7 +10,7 @@ from selu_bridge.core.errors import CallError
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.runtimes.launch import Owner
 from selu_bridge.state.folder import State
-from selu_bridge.state.site_versions import Use, UseKey
+from selu_bridge.state.site_versions import ALWAYS_NEWEST, Use, UseKey
 
 # For this long after a switch, the site may still send the pins of the version that it left.
 _HANDOVER_SECONDS = 60
@@ -34,6 +34,7 @@ class Versions:
             "update": label(kept[newest]) if newest and newest != installed.number else None,
             "previous": label(kept.get(use.previous)) if use and use.previous else None,
             "withdrawn": use.withdrawn if use else None,
+            "went_back": bool(use and use.left and use.left > use.version),
         }
 
     def find(self, tenant: str, installed: Installed, number: int) -> Installed:
@@ -46,35 +47,40 @@ class Versions:
         self, tenant: str, site: str, site_url: str | None, accepted: Mapping[str, str] | None
     ) -> None:
         """Moves the site to the newest version of each installation that `accepted` lacks."""
-        wanted: dict[UseKey, Use | None] = {}
-        known = self._registry.uses
+        known, changes = self._registry.uses, {}
         for one in self._registry.of_site(tenant, site):
-            key, kept = (tenant, site, one.installation), self._registry.versions(tenant, one)
-            if not kept or accepted is None:
-                wanted[key] = None
+            key = (tenant, site, one.installation)
+            if not one.number or (accepted is None and key not in known):
                 continue
-            use = known[key].model_copy() if key in known else _new_use(key, max(kept))
-            newest = self._registry.of(tenant).get(one.capability.id)
-            pin = accepted.get(one.installation)
-            if pin and key not in known:
-                one = await self._with_pin(tenant, site, one, pin) or one
-                use.version = one.number or use.version
-            if newest and newest.number and (not pin or _are_alike(one, newest)):
-                use.version = newest.number
+            # A record stays, or a late call with an old pin would be taken for the site's choice.
+            use = _new_use(key, ALWAYS_NEWEST)
+            if accepted is not None:
+                use = await self._after_sync(key, one, accepted.get(one.installation))
             use.site_url = site_url
-            wanted[key] = use if pin or newest else None
-        changes = {key: use for key, use in wanted.items() if use != known.get(key)}
+            if use != known.get(key):
+                changes[key] = use
 
         def store(uses: dict[UseKey, Use]) -> None:
             # A switch or a withdrawal that came in between stays.
-            for key in [key for key in changes if uses.get(key) == known.get(key)]:
-                if use := changes[key]:
-                    uses[key] = use
-                else:
-                    del uses[key]
+            uses |= {key: use for key, use in changes.items() if uses.get(key) == known.get(key)}
 
         if changes:
-            await self._edit(tenant, store)
+            # A sync works on a full disk, and then leaves each version as it is.
+            with suppress(OSError):
+                await self._edit(tenant, store)
+
+    async def _after_sync(self, key: UseKey, running: Installed, pin: str | None) -> Use:
+        tenant, site, _ = key
+        stored = self._registry.uses.get(key)
+        if not (stored and stored.version):
+            running = (pin and await self._with_pin(tenant, site, running, pin)) or running
+            stored = _new_use(key, running.number or ALWAYS_NEWEST)
+        newest = [*self._registry.versions(tenant, running).values()][-1]
+        if not pin:
+            return _new_use(key, newest.number or ALWAYS_NEWEST)
+        if newest.number != stored.version and _are_alike(running, newest):
+            return stored.model_copy(update={"version": newest.number, "left": stored.previous})
+        return stored.model_copy()
 
     async def adopt(
         self, owner: Owner, installed: Installed, pin: str, site_url: str | None
@@ -90,6 +96,14 @@ class Versions:
             with suppress(OSError):
                 await self._edit(owner.tenant, lambda uses: uses.setdefault(key, use))
         return True
+
+    def require_accepted(self, owner: Owner, installed: Installed) -> None:
+        if number := self._registry.withdrawn(owner):
+            raise CallError(
+                "stale_pin",
+                f"Version {number} of {installed.capability.id} was withdrawn, and the site has "
+                "not accepted another.",
+            )
 
     async def was_just_left(self, owner: Owner, installed: Installed, pin: str, at: float) -> bool:
         """Whether the pin is of the version that the site switched from, around the time `at`."""
@@ -108,7 +122,9 @@ class Versions:
             packages = (p for p in self._state.packages() if owner.installation in p.installations)
             if number not in (version.number for p in packages for version in p.versions):
                 raise _not_kept(running.capability.id, number)
-            uses.setdefault(key, _new_use(key, running.number or number)).switch_to(number)
+            use = uses.setdefault(key, _new_use(key, ALWAYS_NEWEST))
+            use.version = use.version or running.number or number
+            use.switch_to(number)
 
         await self._edit(owner.tenant, store)
 

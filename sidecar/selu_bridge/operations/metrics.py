@@ -10,7 +10,7 @@ from selu_bridge.calls.open_calls import OpenCalls
 from selu_bridge.calls.outcome import Outcome
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.operations.disk import DiskCheck
-from selu_bridge.operations.reports import BackupReport
+from selu_bridge.operations.reports import TenantBackups
 from selu_bridge.pool.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class CallMetrics:
             "selu_bridge_backup_failed", "1 if the last try failed.", ["tenant"], registry=registry
         )
 
-    def record_backups(self, reports: dict[str, BackupReport]) -> None:
+    def record_backups(self, reports: dict[str, TenantBackups]) -> None:
         self._backed_up_at.clear()
         self._backup_failed.clear()
         for tenant, report in reports.items():

@@ -44,6 +44,21 @@ class BackupReport(BaseModel):
     failure: str | None = Field(default=None, description="The cause, with the remedy.")
 
 
+class TenantBackups(BackupReport):
+    """The same, with what each of its sites is to be told."""
+
+    # By site, if only single sites have failed. The others were then backed up at `others_at`.
+    failed_sites: dict[str, str] = Field(default_factory=dict)
+    others_at: int | None = None
+
+    def for_site(self, site: str | None) -> BackupReport:
+        if site is None or not self.failed_sites:
+            return BackupReport(**self.model_dump())
+        if failure := self.failed_sites.get(site):
+            return BackupReport(last_at=self.last_at, failed_at=self.failed_at, failure=failure)
+        return BackupReport(last_at=self.others_at)
+
+
 class Status(BaseModel):
     """The sidecar, as one tenant sees it."""
 

@@ -26,10 +26,12 @@ class StatusReporter:
         self._limits = limits
         self._ping: asyncio.Task[str | None] | None = None
         # By tenant. The nightly backups keep it current, and without them it stays None.
-        self.backups: dict[str, reports.BackupReport] | None = None
+        self.backups: dict[str, reports.TenantBackups] | None = None
 
-    def backups_of(self, tenant: str) -> reports.BackupReport | None:
-        return None if self.backups is None else self.backups.get(tenant, reports.BackupReport())
+    def backups_of(self, tenant: str, site: str | None) -> reports.BackupReport | None:
+        if self.backups is None:
+            return None
+        return self.backups.get(tenant, reports.TenantBackups()).for_site(site)
 
     async def runtime(self) -> reports.RuntimeReport:
         # One ping at a time, because each hanging one occupies a thread of the engine's client.

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from selu_bridge.packages.tree import remove_tree
+from selu_bridge.pool import volume_owners
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.docker import images, volumes
 from selu_bridge.state.folder import State
@@ -61,6 +62,9 @@ def delete_data(state: State, package: Package, *, with_images: bool) -> None:
         for tool_list in state.folder.glob(f"discovered/{installation}-*"):
             tool_list.unlink(missing_ok=True)
 
+    for owner in volume_owners.read_all(state.folder):
+        if owner.installation in package.installations:
+            volume_owners.forget(state.folder, owner)
     if package.has_images:
         volumes.remove_installations(package.installations)
     elif with_images:

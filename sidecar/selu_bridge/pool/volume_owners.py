@@ -15,6 +15,11 @@ def record(state_folder: Path, launch: Launch) -> None:
         write_privately(file, json.dumps([owner.tenant, owner.site, owner.installation]))
 
 
+def forget(state_folder: Path, owner: Owner) -> None:
+    """For data that is deleted on purpose, which later backups are then not to hold."""
+    (state_folder / "storage" / owner.whole_site.key).unlink(missing_ok=True)
+
+
 def read_all(state_folder: Path) -> list[Owner]:
     files = sorted(state_folder.glob("storage/*[0-9a-f]"))
     return [Owner(*json.loads(file.read_bytes())) for file in files]

@@ -95,7 +95,7 @@ class State:
         if key := self._package_key(origin):
             return package_installation(key, capability_id)
         with self.locked("identity"):
-            known = self._installations()
+            known = self.installations()
             origins = known.setdefault(capability_id, {})
             if origin not in origins:
                 origins[origin] = secrets.token_hex(8)
@@ -106,10 +106,11 @@ class State:
     def other_origins(self, capability_id: str, origin: str) -> list[str]:
         if self._package_key(origin):
             return []
-        origins = self._installations().get(capability_id, {})
+        origins = self.installations().get(capability_id, {})
         return [other for other in origins if other != origin]
 
-    def _installations(self) -> dict[str, dict[str, str]]:
+    def installations(self) -> dict[str, dict[str, str]]:
+        """The installation ids of served folders, by capability id and then by folder."""
         stored = read_model(_Installations, self.installations_file, _REPAIR)
         return stored.installations if stored else {}
 

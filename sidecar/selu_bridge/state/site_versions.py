@@ -13,6 +13,8 @@ from selu_bridge.state.packages import Package
 
 # A tenant, a site and an installation.
 UseKey = tuple[str, str, str]
+# The version of a site whose plugin knows no versions.
+ALWAYS_NEWEST = 0
 
 
 class Use(BaseModel):
@@ -26,7 +28,7 @@ class Use(BaseModel):
     # The version that the site last switched from, and when.
     left: int | None = None
     left_at: float = 0
-    # Set if it runs `version` only because the operator has withdrawn this one.
+    # The version that the operator took from it. Nothing runs until the site switches.
     withdrawn: int | None = None
 
     @property

@@ -118,19 +118,19 @@ class SiteData:
         owner: Owner,
         installed: Installed,
         backup: Path,
-        before_replacing: Callable[[], Awaitable[None]] | None = None,
+        keep_old_in: Path | None = None,
+        afterwards: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
-        """`before_replacing` runs once the backup is checked and the container has gone."""
+        """`afterwards` runs once the data is replaced, and before any container gets it."""
         launch, volume = _storage_of(owner, installed)
         async with in_thread(self.scratch()) as scratch:
             new = scratch / "new"
             unpack = partial(backups.unpack, backup, new, launch.capability.id, self._limits)
             await offload_long(owner.tenant, unpack)
             async with self._paused(owner):
-                if before_replacing:
-                    await before_replacing()
                 # This copy saves the old data if the sidecar dies between the two steps below.
-                kept = self._folder / f"before-restore-{volume.name}-{time.time_ns()}.tar.gz"
+                name = f"before-restore-{volume.name}-{time.time_ns()}.tar.gz"
+                kept = keep_old_in or self._folder / name
                 await self.copy(owner, installed, kept)
                 try:
                     await self._runtime.remove_volume(volume.name)
@@ -138,13 +138,17 @@ class SiteData:
                 except RuntimeFault as fault:
                     message = f"{fault} The data from before is in {kept}, a backup to restore."
                     raise CallError("container_failed", message) from fault
-                await asyncio.to_thread(kept.unlink)
+                if not keep_old_in:
+                    await asyncio.to_thread(kept.unlink)
+                if afterwards:
+                    await afterwards()
         await asyncio.to_thread(volume_owners.record, self._folder, launch)
 
     async def delete(self, owner: Owner, installed: Installed) -> None:
         volume = _storage_of(owner, installed)[1]
         async with self._paused(owner):
             await self._runtime.remove_volume(volume.name)
+            await asyncio.to_thread(volume_owners.forget, self._folder, owner)
             copies = update_backups_folder(self._folder, owner)
             await asyncio.to_thread(shutil.rmtree, copies, ignore_errors=True)
 

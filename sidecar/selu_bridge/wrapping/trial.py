@@ -10,6 +10,7 @@ from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.limits import Limits
 from selu_bridge.egress.hosts import HostRule
 from selu_bridge.egress.policy import Policy
+from selu_bridge.egress.traffic import Traffic
 from selu_bridge.manifests.capability import Capability
 from selu_bridge.pool.readiness import await_ready
 from selu_bridge.protocols.base import Introduction, Invocation
@@ -30,10 +31,10 @@ class Listing(NamedTuple):
 class StartFailedError(BridgeError):
     """The server did not get as far as listing its tools."""
 
-    def __init__(self, cause: str, output: str, refused_hosts: list[str]) -> None:
+    def __init__(self, cause: str, output: str, traffic: Traffic) -> None:
         super().__init__(cause)
         self.output = output
-        self.refused_hosts = refused_hosts
+        self.traffic = traffic
 
 
 async def list_tools(
@@ -52,7 +53,7 @@ async def list_tools(
         try:
             await await_ready("The server", instance, client, limits.start_seconds)
         except NotReady as error:
-            raise StartFailedError(str(error), await instance.log_tail(), traffic.refused) from None
+            raise StartFailedError(str(error), await instance.log_tail(), traffic) from None
         request = Invocation(capability.id, "", b"{}", config, name, "", name, is_listing=True)
         reply = await client.list_tools(request, limits.start_seconds)
         return Listing(read_result(reply, limits).value, client.introduction)

@@ -157,8 +157,10 @@ class Wrapper:
     def _explained(self, error: StartFailedError) -> str:
         lines = _COLOURS.sub("", self._mask.text(error.output)).strip().splitlines()
         said = [f"    {line[:300]}" for line in lines[-_LAST_LINES:]] or ["    (none)"]
-        hosts = self._mask.text(", ".join(error.refused_hosts[:5]))
+        hosts = self._mask.text(", ".join(error.traffic.refused[:5]))
         hints = [f"It was not allowed to reach {hosts}."] if hosts else []
+        if error.traffic.private:
+            hints.append("No private address is open to this trial, so it must start without one.")
         if unset := [name for name, text in self._config().items() if Variable.trial_value in text]:
             hints.append(f"It got only a placeholder for {', '.join(unset)}.")
         return "\n".join([f"{error} Its last lines:", *said, *hints, self.remedy])

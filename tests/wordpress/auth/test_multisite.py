@@ -160,6 +160,12 @@ def test_each_site_signs_in_by_itself_and_no_code_opens_another_sites_administra
         auth=(user, network.users[user].app_password),
     )
     assert "does not let you add users" in switch_on(second, "customer").text
+    applied = second.http.post(
+        f"{second.url}/wp-json/selu-bridge/v1/config",
+        json={"format": 1, "settings": {"sign_up": True}},
+        auth=("customer", network.users["customer"].app_password),
+    )
+    assert (applied.status_code, "does not let you add users" in applied.text) == (403, True)
     for client in (first, second):
         switch_on(client, "admin").raise_for_status()
     at_root = network.get(f"/.well-known/oauth-authorization-server/second{ISSUER}")

@@ -216,6 +216,20 @@ def test_a_waiting_call_ends_when_the_document_switches_its_tool_off(site, confi
     assert [(c["id"], c["code"], c["ran"]) for c in site.calls()] == [(waiting, "forbidden", "no")]
 
 
+def test_applying_keeps_a_change_to_the_roles_made_since_the_plan(site, config):
+    code = """
+        $plan = SeluBridge\\Configuration\\Plan::from_text( '{"format": 1, "staff_roles": ["editor"]}' );
+        $roles = wp_roles()->roles + [ 'mechanic' => [ 'name' => 'Mechanic', 'capabilities' => [] ] ];
+        $GLOBALS['wpdb']->update( 'wp_options', [ 'option_value' => serialize( $roles ) ], [ 'option_name' => 'wp_user_roles' ] );
+        $plan->apply();
+    """
+    site.php(code)
+
+    assert site.php(
+        "$is_kept = wp_roles()->is_role( 'mechanic' ); remove_role( 'mechanic' ); return $is_kept;"
+    )
+
+
 def test_a_plan_is_not_applied_after_someone_elses_change(site, config):
     code = """
         $plan = SeluBridge\\Configuration\\Plan::from_text( '{"format": 1}' );

@@ -59,6 +59,14 @@ def test_the_screen_shows_the_difference_and_goes_back_with_the_data_as_chosen(s
     assert read(site) == {"version": 1, "notes": ["first", "second"]}
     assert site.take_mail() == []
 
+    # The backup stays on offer after going back without it.
+    site.configure("notes", "accept")
+    site.result("customer", "notes__add", {"text": "fourth"})
+    site.configure("notes", "go-back", {})
+    assert read(site)["notes"][-1] == "fourth"
+    site.configure("notes", "go-back", {"restore_data": True})
+    assert read(site) == {"version": 1, "notes": ["first", "second"]}
+
 
 @pytest.mark.slow
 def test_no_call_fails_while_the_site_switches_back_and_forth(site, operator):
@@ -96,8 +104,8 @@ def test_a_withdrawn_version_stops_and_its_changes_to_the_data_can_be_undone(sit
 
     page = tab("admin")
     page.goto(screen("tools", status="held"))
-    expect(page.locator(".selu-bridge-changes")).to_contain_text("has withdrawn version 2")
-    page.get_by_role("link", name="See what becomes of its data").click()
+    expect(page.get_by_text("has withdrawn version 2")).to_be_visible()
+    page.get_by_role("link", name="Choose another version").click()
     page.get_by_label("is dropped").check()
     press(page, "Use this version")
     assert read(site) == {"version": 1, "notes": ["first"]}

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Calls;
 
 use SeluBridge\Catalog\Capability;
+use SeluBridge\Ledger\Ledger;
 use SeluBridge\Sidecar\Management;
 use SeluBridge\Support\Failure;
 
@@ -18,11 +19,11 @@ final class DataChange {
 	 */
 	public static function restore( Capability $capability, string $file ): void {
 		Management::restore( $capability, $file );
-		RepeatWindows::end_all( $capability );
+		Ledger::end_repeat_windows( $capability->definition->installation );
 	}
 
 	public static function delete( Capability $capability ): void {
 		Management::delete_data( $capability );
-		RepeatWindows::end_all( $capability );
+		Ledger::end_repeat_windows( $capability->definition->installation );
 	}
 }

@@ -4,7 +4,6 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Calls;
 
-use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Json\Slices;
 use SeluBridge\Ledger\Entry;
@@ -60,10 +59,6 @@ final class RepeatWindows {
 				}
 			);
 		}
-	}
-
-	public static function end_all( Capability $capability ): void {
-		Ledger::end_repeat_windows( $capability->definition->installation );
 	}
 
 	/**

@@ -21,7 +21,7 @@ use SeluBridge\Support\Locales;
  *     settings?: array{properties: array<string, array<string, mixed>>, required?: list<string>},
  *     pin?: string, hooks?: list<string>, views?: list<array<string, mixed>>, quotes_settings?: bool,
  *     texts?: array<string, array<array-key, string>>,
- *     version?: Version|null, update?: Version|null, previous?: Version|null, withdrawn?: int|null
+ *     version?: Version|null, update?: Version|null, previous?: Version|null, withdrawn?: int|null, went_back?: bool
  * }
  * @mago-ignore lint:too-many-properties
  */
@@ -64,8 +64,10 @@ final class CapabilityDefinition {
 	public readonly ?array $update;
 	/** @var Version|null The one that the site can go back to. */
 	public readonly ?array $previous;
-	/** The number of the version that the site ran until the sidecar's operator withdrew it. */
+	/** The version that the sidecar's operator has taken from the site, until the site accepts another. */
 	public readonly ?int $withdrawn;
+	/** Whether the site's last switch was to an earlier version. */
+	public readonly bool $went_back;
 	/** @var array<string, array<array-key, string>> By locale, translations of its titles and labels. */
 	private readonly array $texts;
 
@@ -96,6 +98,7 @@ final class CapabilityDefinition {
 		$this->update            = $stored['update'] ?? null;
 		$this->previous          = $stored['previous'] ?? null;
 		$this->withdrawn         = $stored['withdrawn'] ?? null;
+		$this->went_back         = $stored['went_back'] ?? false;
 	}
 
 	/**

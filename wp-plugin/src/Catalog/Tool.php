@@ -58,9 +58,12 @@ final class Tool {
 
 	/**
 	 * Whether it is paused until an administrator accepts a change. Any change holds a released tool. An internal tool
-	 * is held only if its capability asks for more access.
+	 * is held only if its capability asks for more access, or its version was withdrawn.
 	 */
 	public function is_held(): bool {
+		if ( null !== $this->capability->definition->withdrawn ) {
+			return Exposure::Off !== $this->exposure;
+		}
 		return match ( $this->exposure ) {
 			Exposure::Off      => false,
 			Exposure::Internal => $this->capability->asks_for_more(),

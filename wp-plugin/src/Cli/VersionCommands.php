@@ -81,11 +81,12 @@ final class VersionCommands {
 			Sync::from( Connection::current() );
 		}
 		$capability = $input->capability();
-		$update     = $capability->definition->update;
-		if ( null !== $update ) {
-			self::show_review( Versions::review( $capability, $update['number'] ), StoredData::Keep );
+		$waiting    = Versions::waiting( $capability );
+		if ( null !== $waiting ) {
+			Terminal::lines( ...array_filter( [ Versions::withdrawal( $capability ) ] ) );
+			self::show_review( Versions::review( $capability, $waiting ), StoredData::Keep );
 		} elseif ( $capability->is_held() ) {
-			Terminal::lines( ...array_map( static fn ( Tool $tool ): string => "{$tool->ability} is held.", $capability->held_tools() ), ...array_filter( [ Versions::withdrawal( $capability ) ] ) );
+			Terminal::lines( ...array_map( static fn ( Tool $tool ): string => "{$tool->ability} is held.", $capability->held_tools() ) );
 			self::show_differences( Pins::differences( $capability ) );
 			CapabilityCommands::show_requests( $capability );
 		} else {

@@ -7,9 +7,12 @@ namespace SeluBridge\Configuration;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
+use SeluBridge\Support\Options;
 
 /**
  * Tells each sync which versions the site keeps, and has it accept the one that the site is switching to.
+ *
+ * @phpstan-import-type Chosen from Capability
  */
 final class AcceptedVersions {
 
@@ -47,7 +50,13 @@ final class AcceptedVersions {
 				$pins[ $capability->definition->installation ] = '' === $capability->definition->pin ? ( $capability->tools[0] ?? null )?->definition->pin ?? '' : $capability->definition->pin;
 			}
 		}
-		return $pins;
+		/** @var array<string, Chosen> $choices */
+		$choices = Options::get( Options::CHOICES );
+		// A capability may be missing from one sync, and must not lose its version by that.
+		foreach ( array_diff_key( $choices, array_column( array_column( Catalog::current()->capabilities, 'definition' ), 'id', 'installation' ) ) as $installation => $chosen ) {
+			$pins[ $installation ] = (string) ( array_column( $chosen['tools'] ?? [], 'pin' )[0] ?? '' );
+		}
+		return array_filter( $pins );
 	}
 
 	public static function abandon( Capability $capability ): void {

@@ -30,6 +30,10 @@ final class CapabilityChange {
 		return [] !== $this->lines && ( $definition->is_dynamic || ( $definition->quotes_settings && ( $this->before->chosen['settings'] ?? [] ) !== ( $this->after->chosen['settings'] ?? [] ) ) );
 	}
 
+	public function withdraws_grant(): bool {
+		return $this->before->is_granted() && ! $this->after->is_granted();
+	}
+
 	public function store(): void {
 		if ( [] === $this->lines ) {
 			return;

@@ -9,6 +9,7 @@ use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Json;
 use SeluBridge\Sidecar\Connection;
+use SeluBridge\Sidecar\Management;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
 use SeluBridge\Support\Readable;
@@ -79,6 +80,10 @@ final class Plan {
 			return $this->report;
 		}
 		StaffRoles::undone_on_failure( fn () => Options::locked( $this->store( ... ) ) );
+		foreach ( array_filter( $this->capabilities, static fn ( CapabilityChange $change ): bool => $change->withdraws_grant() ) as $withdrawn ) {
+			// A running container would keep its hosts. A failure to stop is ignored, because the gate refuses every call.
+			Failure::caught( static fn () => Management::stop( $withdrawn->after ) );
+		}
 		$finished = Failure::caught( $this->site->finish( ... ) );
 		$warnings = [ ...$this->warnings, ...( is_wp_error( $finished ) ? [ $finished->get_error_message() ] : [] ) ];
 		if ( [] !== array_filter( $this->capabilities, static fn ( CapabilityChange $change ): bool => $change->needs_sync() ) ) {

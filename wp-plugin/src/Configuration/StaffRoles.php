@@ -72,7 +72,10 @@ final class StaffRoles {
 	 * @param callable(): void $work
 	 */
 	public static function undone_on_failure( callable $work ): void {
-		$roles  = wp_roles();
+		$roles = wp_roles();
+		// WordPress writes all roles at once, and a command may have read them long ago.
+		wp_cache_delete( 'alloptions', 'options' );
+		$roles->for_site();
 		$before = $roles->roles;
 		try {
 			$work();

@@ -29,15 +29,13 @@ use stdClass;
  * @phpstan-import-type Chosen from Capability
  */
 final class Sync {
+	/** The key under which a fetched catalog notes the versions that the site had when it asked. */
+	private const BASED_ON = 'based_on';
 	/**
 	 * @throws Failure If the sidecar gave no catalog. Nothing has changed then.
 	 */
 	public static function from( Connection $connection ): Catalog {
-		$before  = self::versions();
-		$catalog = self::fetch( $connection );
-		Options::refresh();
-		// If the site has switched to another version meanwhile, that answer may describe the one before.
-		return self::apply( self::versions() === $before ? $catalog : self::fetch( $connection ) );
+		return self::apply( self::fetch( $connection ) );
 	}
 
 	/**
@@ -54,7 +52,7 @@ final class Sync {
 			'installations' => (object) self::installations(),
 			'accepted'      => (object) AcceptedVersions::pins(),
 		];
-		return ( new Client( $connection ) )->catalog( $request );
+		return [ self::BASED_ON => self::versions() ] + ( new Client( $connection ) )->catalog( $request );
 	}
 
 	/**
@@ -68,7 +66,12 @@ final class Sync {
 		if ( [] !== array_filter( $capabilities, static fn ( array $capability ): bool => $capability['requests']['notify'] ?? false ) ) {
 			Record::install();
 		}
-		self::mail_administrator( Options::locked( static fn (): array => self::store( $catalog ) ) );
+		$held = Options::locked( static fn (): ?array => self::versions() === $catalog[ self::BASED_ON ] ? self::store( array_diff_key( $catalog, [ self::BASED_ON => true ] ) ) : null );
+		if ( null === $held ) {
+			// The site has switched to another version meanwhile, and this catalog may describe the one before.
+			return self::from( Connection::current() );
+		}
+		self::mail_administrator( $held );
 		do_action( 'selu_bridge_synced', array_keys( Catalog::current()->tools ) );
 		return Catalog::current();
 	}

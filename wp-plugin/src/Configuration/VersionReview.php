@@ -87,7 +87,7 @@ final class VersionReview {
 			/* translators: %d: A version's number. */
 			$this->is_update()                          => __( 'Its stored data is kept, and is backed up before version %d first gets it.', 'selu-bridge' ),
 			/* translators: %d: A version's number. */
-			$number === $this->comparison['data_user'] => __( 'Its stored data is kept. No other version has touched it since version %d.', 'selu-bridge' ),
+			$number === $this->comparison['data_user'] => __( 'Its stored data is kept as it is now. Version %d was the last to have it.', 'selu-bridge' ),
 			/* translators: %d: A version's number. */
 			default                                     => __( 'Its stored data is kept as it is now, so nothing is lost. If a newer version has changed its form, version %d may be unable to read it.', 'selu-bridge' ),
 		};

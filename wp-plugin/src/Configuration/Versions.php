@@ -26,12 +26,20 @@ final class Versions {
 	 * Accepts a waiting update, or else what is held.
 	 */
 	public static function accept( Capability $capability ): void {
-		$update = $capability->definition->update;
-		if ( null === $update ) {
+		$waiting = self::waiting( $capability );
+		if ( null === $waiting ) {
 			Pins::accept( $capability );
 		} else {
-			self::use( self::review( $capability, $update['number'] ), StoredData::Keep );
+			self::use( self::review( $capability, $waiting ), StoredData::Keep );
 		}
+	}
+
+	/**
+	 * The number of the version that accept() switches to: the one offered after a withdrawal, or else an update.
+	 */
+	public static function waiting( Capability $capability ): ?int {
+		$definition = $capability->definition;
+		return ( null === $definition->withdrawn ? $definition->update : $definition->version )['number'] ?? null;
 	}
 
 	public static function review( Capability $capability, int $number ): VersionReview {
@@ -39,13 +47,13 @@ final class Versions {
 	}
 
 	/**
-	 * After a withdrawal the site is back already, and only its data can still be put back.
+	 * If the site is back already, or its version was withdrawn, this is its own version, whose data can still be put back.
 	 */
 	public static function review_going_back( Capability $capability ): VersionReview {
 		$definition = $capability->definition;
 		/* translators: %s: A capability's label. */
 		$message = __( '“%s” has no earlier version on this site to go back to.', 'selu-bridge' );
-		$version = $definition->previous ?? ( null === $definition->withdrawn ? null : $definition->version );
+		$version = $definition->previous ?? ( $definition->went_back || null !== $definition->withdrawn ? $definition->version : null );
 		return self::review( $capability, $version['number'] ?? throw Failure::invalid( sprintf( $message, $definition->label ) ) );
 	}
 
@@ -113,7 +121,7 @@ final class Versions {
 	public static function withdrawal( Capability $capability ): ?string {
 		$number = $capability->definition->withdrawn;
 		/* translators: %d: A version's number. */
-		return null === $number ? null : sprintf( __( 'The sidecar’s operator has withdrawn version %d, which this site ran.', 'selu-bridge' ), $number );
+		return null === $number ? null : sprintf( __( 'The sidecar’s operator has withdrawn version %d, which this site ran. Its tools are held until you accept another.', 'selu-bridge' ), $number );
 	}
 
 	/**

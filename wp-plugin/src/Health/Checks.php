@@ -111,7 +111,7 @@ final class Checks {
 		$not_held = array_filter( $released, static fn ( Tool $tool ): bool => ! $tool->is_held() );
 		$problems = array_unique( array_filter( array_map( Registrar::why_withheld( ... ), $not_held ) ) );
 		return match ( true ) {
-			[] === $released        => [ Finding::recommended( __( 'No tool is released', 'selu-bridge' ), __( 'Agents see nothing until you release it.', 'selu-bridge' ) ) ],
+			[] === $released        => [ Finding::recommended( __( 'No tool is released', 'selu-bridge' ), __( 'Agents see nothing until you release it.', 'selu-bridge' ) )->at( AdminPage::Tools->url() ) ],
 			[] !== $problems        => [ Finding::recommended( __( 'Some released tools are not available', 'selu-bridge' ), implode( ' ', array_slice( $problems, 0, 3 ) ) )->at( AdminPage::Tools->url() ) ],
 			$not_held === $released => [ Finding::good( __( 'Every released tool is available', 'selu-bridge' ), __( 'None is held, and none lacks anything.', 'selu-bridge' ) ) ],
 			default                 => [],

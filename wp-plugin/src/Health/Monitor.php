@@ -33,7 +33,9 @@ final class Monitor {
 		}
 		$state = self::check();
 		if ( null !== $state->fault && null === self::announced_since() ) {
-			sleep( min( FirstFailures::GRACE_SECONDS, max( 0, self::since( $state->fault ) + FirstFailures::GRACE_SECONDS - time() ) ) );
+			$seconds = min( FirstFailures::GRACE_SECONDS, max( 0, self::since( $state->fault ) + FirstFailures::GRACE_SECONDS - time() ) );
+			// The sites of a network share their PHP workers, so only one waits. The others decide at their next check.
+			Lock::try_one_of( 'outage', 1, static fn ( ?string $lock ): int => sleep( null === $lock ? 0 : $seconds ) );
 			Options::refresh();
 			$state = self::check();
 		}

@@ -50,7 +50,7 @@ def router(app: Application) -> APIRouter:
             capabilities=list(app.catalog.registry.of(tenant)),
             containers=await app.status.containers(tenant, site, runtime.reachable),
             problems=app.disk.problems,
-            backups=app.status.backups_of(tenant),
+            backups=app.status.backups_of(tenant, site),
         )
 
     @routes.get("/capabilities/{capability}")

@@ -23,7 +23,7 @@ _MOST_FILES = 200
 
 
 class SiteVersions(BaseModel):
-    """By capability id, its `version`, `update`, `previous` and `withdrawn`, as a sync has them."""
+    """By capability id, its `version`, `update`, `previous`, `withdrawn` and `went_back`."""
 
     versions: dict[str, JsonObject]
 
@@ -80,6 +80,7 @@ def router(app: Application) -> APIRouter:
             return other.to_json(locale, unmet), files
 
         described, files = await offload_long(owner.tenant, compare)
+        copy = await app.update_backups.newest_left_by(owner, number)
         return Review(
             version=label(other),
             capability=described,
@@ -87,7 +88,7 @@ def router(app: Application) -> APIRouter:
             more_files=len(files[_MOST_FILES:]),
             is_new_image=other.image_id != running.image_id,
             data_user=await app.update_backups.last_user(owner),
-            backup_at=await app.update_backups.made_at(owner, number),
+            backup_at=copy[1] if copy else None,
         )
 
     @routes.post("/capabilities/{capability}/versions/{number}")
@@ -97,10 +98,11 @@ def router(app: Application) -> APIRouter:
         other = app.versions.find(owner.tenant, running, number)
         record = partial(app.versions.switch, owner, running, number)
         await app.update_backups.note_user(owner, running)
+        copy = await app.update_backups.newest_left_by(owner, number)
         if body.restore_backup_at is None:
             await record()
-        elif body.restore_backup_at == await app.update_backups.made_at(owner, number):
-            await app.update_backups.restore(owner, other, number, record)
+        elif copy and copy[1] == body.restore_backup_at:
+            await app.update_backups.restore(owner, other, copy[0], record)
         else:
             message = "That backup is no longer kept, so nothing has changed. Look again."
             raise CallError("not_found", message)

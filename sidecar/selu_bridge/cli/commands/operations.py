@@ -67,9 +67,8 @@ def backup(
     except OSError as error:
         advice = "Name a folder that you may write to, on a disk with room."
         raise BridgeError(f"The backup is not finished: {error}. {advice}") from error
-    for tenant, causes in writer.index.failures.items():
-        for cause in causes:
-            complain(f"Tenant {tenant}: {cause}")
+    for gap in writer.index.failures:
+        complain(f"Tenant {gap.tenant}: {gap.cause}")
     note(f"Backups written: {len(writer.index.data)}. {folder} also holds the sidecar's tokens.")
     raise typer.Exit(1 if writer.index.failures else 0)
 

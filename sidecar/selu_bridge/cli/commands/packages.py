@@ -135,9 +135,9 @@ def withdraw(
     moved = _installer(state, runtime).withdraw(name, version)
     say(f"Withdrew version {version} of {name}.", "green")
     for use in moved:
-        say(f"  {_site(use)} ran it, and now has version {use.version}.")
+        say(f"  {_site(use)} ran it, and is offered version {use.version}.")
     if moved:
-        say("Their released tools are held until each site accepts that version.")
+        say("Its tools are held on each of them until the site accepts another version.")
 
 
 def list_(state: StateFolder = None) -> None:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from selu_bridge.application import Application
     from selu_bridge.backups.nightly import NightlyBackups
     from selu_bridge.backups.schedule import Schedule
-    from selu_bridge.operations.reports import BackupReport
+    from selu_bridge.operations.reports import TenantBackups
     from selu_bridge.runtimes.base import Runtime
 
 log = logging.getLogger(__name__)
@@ -217,7 +217,7 @@ def _time_of_day(text: str) -> dt.time:
 def _nightly_backups(app: "Application", schedule: "Schedule") -> "NightlyBackups":
     from selu_bridge.backups.nightly import NightlyBackups
 
-    def publish(reports: dict[str, "BackupReport"]) -> None:
+    def publish(reports: dict[str, "TenantBackups"]) -> None:
         app.status.backups = reports
         app.metrics.record_backups(reports)
 

@@ -9,7 +9,7 @@ use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Snapshot;
 use SeluBridge\Admin\Ui\Text;
-use SeluBridge\Calls\RepeatWindows;
+use SeluBridge\Calls\DataChange;
 use SeluBridge\Files\Download;
 use SeluBridge\Health\Backups;
 use SeluBridge\Sidecar\Management;
@@ -66,11 +66,10 @@ final class DataPanel extends Panel {
 			throw Failure::invalid( __( 'Tick the box to confirm. Nothing has changed.', 'selu-bridge' ) );
 		}
 		match ( $form->task ) {
-			'restore' => Management::restore( $this->capability, $form->files( 'backup' )[0]['path'] ?? throw Failure::invalid( __( 'Choose a backup file.', 'selu-bridge' ) ) ),
-			'delete'  => Management::delete_data( $this->capability ),
+			'restore' => DataChange::restore( $this->capability, $form->files( 'backup' )[0]['path'] ?? throw Failure::invalid( __( 'Choose a backup file.', 'selu-bridge' ) ) ),
+			'delete'  => DataChange::delete( $this->capability ),
 			default   => throw $form->incomplete(),
 		};
-		RepeatWindows::end_all( $this->capability );
 		return 'restore' === $form->task ? __( 'The backup is restored.', 'selu-bridge' ) : __( 'The data is deleted.', 'selu-bridge' );
 	}
 

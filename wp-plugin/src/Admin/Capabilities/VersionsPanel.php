@@ -7,6 +7,7 @@ namespace SeluBridge\Admin\Capabilities;
 use Override;
 use SeluBridge\Admin\Shared\DefinitionDiff;
 use SeluBridge\Admin\Shared\RequestedAccess;
+use SeluBridge\Admin\Shared\SyncButton;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
@@ -33,23 +34,18 @@ final class VersionsPanel extends Panel {
 		$withdrawal = Versions::withdrawal( $this->capability );
 		if ( null !== $withdrawal ) {
 			Notice::inline( 'warning', $withdrawal );
-		}
-		if ( null !== $definition->version ) {
+		} elseif ( null !== $definition->version ) {
 			/* translators: %s: A version's number and date. */
 			Text::paragraph( sprintf( __( 'This site runs: %s.', 'selu-bridge' ), Versions::label( $definition->version ) ) );
 		}
-		if ( null === $definition->update ) {
-			Text::paragraph( __( 'It is the newest that the sidecar had at the last sync.', 'selu-bridge' ) );
-		} else {
-			/* translators: %s: A version's number and date. */
-			$this->render_review( Versions::review( $this->capability, $definition->update['number'] ), __( 'Update: %s', 'selu-bridge' ), __( 'Accept the update', 'selu-bridge' ) );
+		// Each by itself, so that an update that was withdrawn since the last sync does not hide the way back.
+		foreach ( [ $this->render_update( ... ), $this->render_way_back( ... ) ] as $render ) {
+			$outcome = Failure::caught( $render );
+			if ( is_wp_error( $outcome ) ) {
+				Notice::inline( 'error', $outcome->get_error_message() );
+			}
 		}
-		if ( null !== $definition->previous || null !== $withdrawal ) {
-			$review = Versions::review_going_back( $this->capability );
-			$button = null === $definition->previous ? __( 'Use this version', 'selu-bridge' ) : __( 'Go back', 'selu-bridge' );
-			/* translators: %s: A version's number and date. */
-			$this->render_review( $review, null === $definition->previous ? '%s' : __( 'Earlier: %s', 'selu-bridge' ), $button );
-		}
+		SyncButton::button();
 	}
 
 	#[Override]
@@ -66,6 +62,33 @@ final class VersionsPanel extends Panel {
 		Versions::use( $review, StoredData::tryFrom( $form->text( 'data' ) ) ?? StoredData::Keep );
 		/* translators: %s: A version's number and date. */
 		return sprintf( __( 'This site runs: %s.', 'selu-bridge' ), Versions::label( $review->version ) );
+	}
+
+	private function render_update(): void {
+		$update = $this->capability->definition->update;
+		if ( null === $update ) {
+			Text::paragraph( __( 'No newer version is known.', 'selu-bridge' ) );
+			return;
+		}
+		/* translators: %s: A version's number and date. */
+		$this->render_review( Versions::review( $this->capability, $update['number'] ), __( 'Update: %s', 'selu-bridge' ), __( 'Accept the update', 'selu-bridge' ) );
+	}
+
+	private function render_way_back(): void {
+		$definition = $this->capability->definition;
+		if ( null === $definition->previous && null === $definition->withdrawn && ! $definition->went_back ) {
+			return;
+		}
+		$review = Versions::review_going_back( $this->capability );
+		if ( null !== $definition->previous ) {
+			/* translators: %s: A version's number and date. */
+			$this->render_review( $review, __( 'Earlier: %s', 'selu-bridge' ), __( 'Go back', 'selu-bridge' ) );
+		} elseif ( null !== $definition->withdrawn ) {
+			/* translators: %s: A version's number and date. */
+			$this->render_review( $review, __( 'In its place: %s', 'selu-bridge' ), __( 'Use this version', 'selu-bridge' ) );
+		} elseif ( null !== $review->backup_at ) {
+			$this->render_review( $review, __( 'The data from before the update', 'selu-bridge' ), __( 'Continue', 'selu-bridge' ) );
+		}
 	}
 
 	private function snapshot_of( VersionReview $review ): Snapshot {

@@ -21,6 +21,12 @@ use SeluBridge\Support\AdminPage;
 final class ChangeReview {
 
 	public static function render( Capability $capability ): void {
+		$withdrawal = Versions::withdrawal( $capability );
+		if ( null !== $withdrawal ) {
+			$url = AdminPage::Capabilities->url( [ 'capability' => $capability->definition->id, 'tab' => 'versions' ] );
+			Notice::next_step( "{$capability->definition->label}: {$withdrawal}", $url, __( 'Choose another version', 'selu-bridge' ) );
+			return;
+		}
 		/* translators: %s: A capability's label. */
 		$message = __( '“%s” has changed since you accepted it. Its changed tools are held: nobody can use them until you accept the difference.', 'selu-bridge' );
 		printf( '<div class="notice notice-warning inline selu-bridge-changes"><p>%s</p>', esc_textarea( sprintf( $message, $capability->definition->label ) ) );
@@ -28,11 +34,6 @@ final class ChangeReview {
 			/* translators: %s: A list of things that a capability asks to do. */
 			$asks = sprintf( __( 'It asks to %s.', 'selu-bridge' ), RequestedAccess::as_line( $capability->definition->requests ) );
 			printf( '<p><strong>%s %s</strong></p>', esc_html__( 'It asks for more than you have allowed.', 'selu-bridge' ), esc_textarea( $asks ) );
-		}
-		$withdrawal = Versions::withdrawal( $capability );
-		if ( null !== $withdrawal ) {
-			$url = AdminPage::Capabilities->url( [ 'capability' => $capability->definition->id, 'tab' => 'versions' ] );
-			printf( '<p>%s %s</p>', esc_html( $withdrawal ), wp_kses_post( Fields::link( $url, __( 'See what becomes of its data', 'selu-bridge' ) ) ) );
 		}
 		$parts = Pins::differences( $capability );
 		if ( in_array( CapabilityChange::UNKNOWN_TEXT, array_column( $parts, 'accepted' ), true ) ) {

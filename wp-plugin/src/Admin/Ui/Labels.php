@@ -6,6 +6,7 @@ namespace SeluBridge\Admin\Ui;
 
 use SeluBridge\Auth\Channel;
 use SeluBridge\Ledger\Entry;
+use SeluBridge\Ledger\RecentFailures;
 
 /**
  * Translates stored values into the labels that screens show.
@@ -60,16 +61,10 @@ final class Labels {
 	}
 
 	/**
-	 * A ledger's code in words, if the tool or its container was the cause. Otherwise it is empty.
+	 * A ledger's code in words, if the tool, its container or the sidecar was the cause. Otherwise it is empty.
 	 */
 	public static function cause( string $code ): string {
-		return match ( $code ) {
-			Entry::CRASHED     => __( 'The tool crashed', 'selu-bridge' ),
-			'tool_error'       => __( 'The tool answered with an error of its own', 'selu-bridge' ),
-			'container_failed' => __( 'The container died, or could not start', 'selu-bridge' ),
-			'timeout'          => __( 'The tool gave no answer in time', 'selu-bridge' ),
-			default            => '',
-		};
+		return 'tool_error' === $code ? __( 'The tool answered with an error of its own', 'selu-bridge' ) : RecentFailures::causes()[ $code ] ?? '';
 	}
 
 	public static function route( string $route ): string {
