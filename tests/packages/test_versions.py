@@ -81,7 +81,7 @@ def test_a_site_switches_without_a_failed_call_and_goes_back_with_or_without_its
     assert running.result()["version"] == 1
     assert late.result() == {"version": 2, "notes": ["first", "second"]}
     assert (shop.sync(), other.call("read")["version"]) == ([1, 2, None], 1)
-    assert "Version 1 of 20" in (listed := operator("list"))
+    assert "Version 1 of 20" in (listed := operator("versions"))
     assert listed.index("shop.example") < listed.index("Version 1") < listed.index("other.example")
 
     shop.call("add", text="third")
@@ -237,4 +237,4 @@ def test_withdrawing_names_what_can_be_done_instead(installer, state, cli_main, 
     withdraw = lambda number: cli_main("withdraw", "notes", number, "--state", state.folder).stderr
     assert "has no version 7. It has 1." in withdraw(7)
     assert "selu-bridge remove notes" in withdraw(1)
-    assert "  Version 1\n" in cli_main("list", "--state", state.folder).stdout
+    assert "  Version 1\n" in cli_main("versions", "--state", state.folder).stdout

@@ -61,7 +61,7 @@ class Operator:
         self._folder = folder
 
     def run(self, command, *arguments):
-        runtime = () if command == "list" else self._runtime
+        runtime = () if command == "versions" else self._runtime
         return self._cli_main(command, *arguments, *self._options, *runtime)
 
     def __call__(self, *arguments):

@@ -30,8 +30,8 @@ _COMMANDS: list[Callable[..., None]] = [
     site.demo, site.plugin_zip, site.mcp, serve, tenants.pair,
     operations.status, operations.backup, operations.restore, doctor,
     authoring.new, wrap, authoring.call, authoring.schema, authoring.check, authoring.build,
-    packages.install, packages.update, packages.withdraw, packages.remove, packages.list_,
-    site.agent, surface,
+    packages.install, packages.update, packages.versions, packages.withdraw, packages.remove,
+    packages.list_, site.agent, surface,
 ]  # fmt: skip
 # These only talk to a site, and so import nothing that Windows lacks.
 _PORTABLE = (site.mcp, site.agent, surface)

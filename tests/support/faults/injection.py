@@ -16,6 +16,14 @@ from support.network.servers import EngineRelay
 from support.wordpress import WordPress
 
 VOLUME_MB = 32
+# The next writing call deletes the file, and then takes two seconds to answer.
+_UNTIL_A_CALL_LINGERS = """
+import time
+open('linger', 'w').close()
+deadline = time.monotonic() + 20
+while os.path.exists('linger') and time.monotonic() < deadline:
+    time.sleep(0.01)
+"""
 
 
 @dataclass
@@ -35,9 +43,11 @@ class Faults:
         ).decode()
 
     def kill_the_container(self):
-        self._repeat_until_seen(
-            "exited with status 137 in mid-call", lambda: self._on_container(self.engine.kill)
-        )
+        def kill_during_a_call():
+            self.on_volume(_UNTIL_A_CALL_LINGERS)
+            self._on_container(self.engine.kill)
+
+        self._repeat_until_seen("exited with status 137 in mid-call", kill_during_a_call)
 
     def exhaust_its_memory(self):
         self._repeat_until_seen(

@@ -122,9 +122,32 @@ def remove(
     say(f"  To delete it:   selu-bridge remove {package.handle} --delete-data{where}")
 
 
+def versions(state: StateFolder = None) -> None:
+    """Show each package's versions, and the sites that run them.
+
+    Example: selu-bridge versions
+    """
+    stored = state_in(state)
+    packages = sorted((p for p in stored.packages() if p.revision), key=lambda p: p.handle)
+    uses = SiteVersions(stored).read()
+    for package in packages:
+        say(package.handle, "bold")
+        for version in reversed(package.versions):
+            at = version.installed_at and time.localtime(version.installed_at)
+            date = time.strftime(" of %Y-%m-%d %H:%M", at) if at else ""
+            say(f"  Version {version.number}{date}")
+            running = (use for use in uses_of(package, uses) if use.version == version.number)
+            for site in sorted(set(map(_site, running))):
+                say(f"    {site}")
+    if not packages:
+        say(f"No package is installed in {stored.folder}.")
+
+
 def withdraw(
     name: Name,
-    version: Annotated[int, typer.Argument(metavar="VERSION", help="Its number in the list.")],
+    version: Annotated[
+        int, typer.Argument(metavar="VERSION", help="As `selu-bridge versions` shows it.")
+    ],
     state: StateFolder = None,
     runtime: Runtime = "docker",
 ) -> None:
@@ -136,29 +159,18 @@ def withdraw(
     say(f"Withdrew version {version} of {name}.", "green")
     for use in moved:
         say(f"  {_site(use)} ran it, and is offered version {use.version}.")
-    if moved:
-        say("Its tools are held on each of them until the site accepts another version.")
 
 
 def list_(state: StateFolder = None) -> None:
-    """Show the packages with their versions and who runs each, and removed ones that have data.
+    """Show the installed packages, and removed ones whose data is kept.
 
     Example: selu-bridge list
     """
     stored = state_in(state)
     packages = sorted(stored.packages(), key=lambda package: package.handle)
-    uses = SiteVersions(stored).read()
     for package in packages:
         say(package.handle + ("" if package.revision else " (removed, data kept)"), "bold")
         say(f"  {', '.join(package.capabilities)}, from {package.source}")
-        for version in reversed(package.versions):
-            at = version.installed_at and time.localtime(version.installed_at)
-            say(
-                f"  Version {version.number}{time.strftime(' of %Y-%m-%d %H:%M', at) if at else ''}"
-            )
-            running = (use for use in uses_of(package, uses) if use.version == version.number)
-            for site in sorted(set(map(_site, running))):
-                say(f"    {site}")
     if not packages:
         say(f"No package is installed in {stored.folder}.")
 
@@ -202,4 +214,5 @@ def _installer(state: Path | None, runtime: RuntimeName) -> "Installer":
 
 
 def _site(use: Use) -> str:
-    return f"{use.site_url or 'A site'} (tenant {use.tenant}, site ID {use.site})"
+    held = ", held until it accepts" if use.withdrawn else ""
+    return f"{use.site_url or 'A site'} (tenant {use.tenant}, site ID {use.site}{held})"
