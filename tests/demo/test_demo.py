@@ -130,6 +130,10 @@ def test_a_kept_site_can_be_used_stopped_and_started_again(tmp_path):
                 eventually(lambda: (state / "site.json").exists() or demo.poll() is not None, 300)
                 site = json.loads((state / "site.json").read_text())
                 check_kept_site(site, bookings=run)
+                marker = tmp_path / f"cron-{run}"
+                code = f"<?php wp_doing_cron() && touch( '{marker}' );"
+                (state / "site/wordpress/wp-content/mu-plugins/marker.php").write_text(code)
+                eventually(marker.exists)
             finally:
                 demo.terminate()
         assert demo.returncode == 0

@@ -9,7 +9,7 @@ from selu_bridge.packages.cleanup import remove_unused_if_idle
 from selu_bridge.packages.sources import PackageSource
 from selu_bridge.state.site_versions import SiteVersions
 from support import eventually
-from support.capabilities import PROBE, build, write_probe
+from support.capabilities import PROBE, build, write_mcp_probe, write_probe
 from support.versioned import Operator, write_notes
 
 
@@ -199,6 +199,19 @@ def test_a_site_keeps_a_capability_that_an_update_has_dropped(api, cli_main, tmp
     operator("update", "desk", tmp_path)
     assert shop.call("read")["version"] == 1
     assert api.error("notes/read", site="new")["code"] == "unknown_tool"
+
+
+@pytest.mark.slow
+def test_an_mcp_server_keeps_its_version_too(api, cli_main, tmp_path):
+    operator, shop = Operator(api, cli_main, tmp_path), Shop(api, "shop")
+    operator("install", write_mcp_probe(tmp_path, "notes"))
+    shop.sync()
+    first = shop.call("about")["instance"]
+    operator("update", "notes", write_mcp_probe(tmp_path, "notes", bridge={"label": "Two"}))
+    assert (shop.sync(), shop.call("about")["instance"]) == ([None, 1, 2], first)
+    shop.version("POST", 2)
+    assert shop.call("about")["instance"] != first
+    assert (shop.sync(), shop.notes["label"]) == ([1, 2, None], "Two")
 
 
 @pytest.mark.docker

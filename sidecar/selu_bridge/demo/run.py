@@ -1,6 +1,7 @@
 """`selu-bridge demo`: starts a site and a sidecar, plays the scenario, and stops them."""
 
 import asyncio
+import itertools
 import json
 import signal
 import time
@@ -120,7 +121,9 @@ def _stay_up(site: Site, sidecar: Sidecar, file: Path, say: Narrator) -> None:
             say(f"  MCP       {site.mcp_url}")
         say(f"  Every user's password and application password: {file}")
         say("  The site's mail, such as a sign-in code, appears here. Any address will do.")
-        while True:
+        for turn in itertools.count():
+            if turn % 10 == 0:
+                site.run_cron()
             for mail in mailbox.take():
                 say(f"\nMail to {mail.to}: {mail.subject}", "bold")
                 say(mail.text)

@@ -5,11 +5,13 @@ import json
 import secrets
 import shutil
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 from typing import Self
+
+import httpx
 
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.ports import free_port
@@ -76,6 +78,11 @@ class Site:
 
     def connect(self, url: str, token: str) -> None:
         self.run_php(_FILES / "connect.php", given=f"{url}\n{token}\n")
+
+    def run_cron(self) -> None:
+        """Starts the events that are due, as a server's cron line would."""
+        with suppress(httpx.HTTPError):
+            httpx.get(f"{self.url}/wp-cron.php", timeout=1, trust_env=False)
 
     def add_front_page(self) -> None:
         self.run_php(_FILES / "front-page.php")

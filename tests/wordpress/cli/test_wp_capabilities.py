@@ -71,6 +71,7 @@ def test_an_update_is_accepted_and_taken_back(site, start_sidecar, cli_main, wp,
         {"version": 1, "status": "previous"},
     ]
     note(site, text="after")
+    assert "nothing is lost" in wp("version diff notes --back")
     unanswered = wp.run("version back notes")
     assert (unanswered.returncode, b"nothing is lost" in unanswered.stdout) == (1, True)
     shown = wp("version back notes --restore-data", "y\n")
@@ -96,6 +97,8 @@ def test_a_package_is_installed_and_removed(site, start_sidecar, docker, wp, tmp
             assert (reviewed.returncode, b"clock: " in reviewed.stdout) == (1, True)
             assert "keep data for this site" in wp(f"package install {archive} --yes")
             assert site.ability("notes/jot")["exposure"] != "released"
+            wp(f"package install {archive} --update=notes --yes")
+            assert wp.json("version list --fields=version") == [{"version": 2}]
             wp("package remove notes --delete-data --yes")
             assert wp.json("package list") == site.admin("GET", "/abilities")["abilities"] == []
         finally:

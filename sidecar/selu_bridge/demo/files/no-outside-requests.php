@@ -25,6 +25,10 @@ add_filter( 'translations_api', static fn (): array => [ 'translations' => [] ] 
 foreach ( [ 'core', 'plugins', 'themes' ] as $kind ) {
 	remove_action( 'admin_init', "_maybe_update_{$kind}" );
 }
+add_action(
+	'init',
+	static fn (): array => array_map( remove_all_actions( ... ), [ 'wp_version_check', 'wp_update_plugins', 'wp_update_themes', 'wp_site_health_scheduled_check' ] )
+);
 foreach ( [ 'plugins', 'themes', 'update', 'update-core' ] as $screen ) {
 	remove_action( "load-{$screen}.php", 'wp_update_plugins' );
 	remove_action( "load-{$screen}.php", 'wp_update_themes' );
