@@ -39,6 +39,7 @@ def reporting(site, sidecar):
         yield status, asked
 
 
+@pytest.mark.slow
 def test_crashes_approvals_and_held_tools_show_everywhere_but_refusals_do_not(
     site, serve, tmp_path, tab
 ):

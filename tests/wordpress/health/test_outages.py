@@ -31,6 +31,7 @@ def begin_outage(site):
     age_failures(site, 60)
 
 
+@pytest.mark.slow
 def test_a_stopped_sidecar_shows_since_the_first_failed_call_and_is_mailed_once(
     site, start_sidecar, tmp_path, tab
 ):

@@ -30,6 +30,7 @@ def read(site):
     return site.result("customer", "notes__read")
 
 
+@pytest.mark.slow
 def test_the_screen_shows_the_difference_and_goes_back_with_the_data_as_chosen(site, operator, tab):
     operator.publish(2, about=MARKUP)
     for _ in range(2):
