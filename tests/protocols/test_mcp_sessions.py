@@ -95,6 +95,7 @@ def test_one_users_bad_credential_neither_reaches_nor_delays_another(start_sidec
     assert "bad key" not in api.log.read_text()
 
 
+@pytest.mark.slow
 def test_a_silent_server_is_given_up_and_leaves_nothing(start_sidecar, tmp_path):
     write_mcp_probe(tmp_path, "probe", bridge={"args": ["--silent"]})
     api = start_sidecar("process", tmp_path, SELU_BRIDGE_START_SECONDS=6)
@@ -105,6 +106,7 @@ def test_a_silent_server_is_given_up_and_leaves_nothing(start_sidecar, tmp_path)
     assert api.containers() == []
 
 
+@pytest.mark.slow
 def test_a_spare_is_ready_before_its_user_and_never_has_a_users_credential(
     start_sidecar, best_runtime, tmp_path
 ):
@@ -129,6 +131,7 @@ def test_a_spare_is_ready_before_its_user_and_never_has_a_users_credential(
 
 
 @pytest.mark.docker
+@pytest.mark.slow
 def test_a_killed_sidecar_ends_its_servers_and_the_next_removes_them(
     start_sidecar, tmp_path, docker
 ):

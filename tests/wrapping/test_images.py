@@ -45,6 +45,7 @@ def test_a_snippet_becomes_a_folder_without_its_secret(wrap, cli_main, tmp_path)
     assert "exists already" in wrap(IMAGE, "--id", "my-probe").stderr
 
 
+@pytest.mark.slow
 def test_a_password_that_is_also_a_tools_name_is_hidden_only_in_its_text(wrap, cli_main, tmp_path):
     wrap(IMAGE, "--id", "probe", "--env", "PROBE_KEY=count")
     folder = tmp_path / "probe"

@@ -94,6 +94,7 @@ def test_a_sites_build_reaches_no_private_address(site, start_sidecar, tab, tmp_
     assert docker.images(filters={"label": "selu-bridge.build"}) == []
 
 
+@pytest.mark.slow
 def test_a_review_shows_what_is_left_out_and_a_refusal_its_reason(site, start_sidecar, tab):
     api = start_sidecar("docker", SELU_BRIDGE_ALLOW_INSTALL=1, SELU_BRIDGE_OFFLINE=1)
     site.reset(api)

@@ -50,6 +50,7 @@ def upload(page, content):
 
 
 @pytest.mark.docker
+@pytest.mark.slow
 def test_a_package_is_reviewed_installed_updated_and_removed(site, shop, tab):
     page = tab("admin")
     page.goto(screen("packages"))

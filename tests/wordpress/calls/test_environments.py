@@ -16,6 +16,7 @@ def in_browser(site, user, tool, arguments):
     return site.logged_in(user).post(route, json=arguments).json()["result"]
 
 
+@pytest.mark.slow
 def test_a_workspace_is_one_logins_and_a_cache_one_users(site, serve, best_runtime, tmp_path):
     write_probe(tmp_path, "desk", **ENVIRONMENT, cache={"enabled": True})
     write_probe(tmp_path, "other", **ENVIRONMENT)

@@ -66,6 +66,7 @@ def test_descriptions_follow_the_settings_and_hold_no_tool(shop):
     )
 
 
+@pytest.mark.slow
 def test_the_owner_closes_a_day_and_moves_its_booking_for_the_customer(shop, tab):
     number = book(shop)["result"]["booking_number"]
     shop.release("bike-workshop/show-diary", roles=["administrator"])

@@ -39,6 +39,7 @@ def test_the_calendar_shows_a_day_and_a_week(rooms, tab):
     assert rooms.states("show-plan") == before + ["done"] * 4
 
 
+@pytest.mark.slow
 def test_a_refused_move_keeps_the_form_and_cancelling_asks_first_on_a_phone(rooms, tab):
     page = tab("clerk")
     page.set_viewport_size(PHONE)
