@@ -27,6 +27,14 @@ AnyRuntime = Annotated[RuntimeName, _RUNTIME]
 Subnet = Annotated[
     str, typer.Option(envvar="SELU_BRIDGE_SUBNET", help="Unused addresses for containers.")
 ]
+PrivateHosts = Annotated[
+    list[str] | None,
+    typer.Option(
+        envvar="SELU_BRIDGE_PRIVATE_HOST",
+        metavar="HOST[:PORT]",
+        help="A granted host or a registry that may lead to a private address. May be repeated.",
+    ),
+]
 Site = Annotated[
     str, typer.Option(envvar="SELU_BRIDGE_SITE", metavar="URL", help="The site's address.")
 ]

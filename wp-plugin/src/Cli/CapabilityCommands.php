@@ -12,7 +12,6 @@ use SeluBridge\Configuration\Pins;
 use SeluBridge\Configuration\ToolRules;
 use SeluBridge\Rest\CapabilityRoutes;
 use SeluBridge\Sidecar\Management;
-use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
 
 /**
@@ -46,8 +45,7 @@ final class CapabilityCommands {
 		$capability = $input->capability();
 		$input->confirm( "Switch off all tools of {$capability->definition->id}, and withdraw what it was allowed?" );
 		Options::locked( static fn () => ToolRules::withdraw( $capability ) );
-		// A failure to stop is ignored, because the gate already refuses every call.
-		Failure::caught( static fn () => Management::stop( $capability ) );
+		Management::stop_after_withdrawal( $capability );
 		Terminal::success( 'Withdrawn. Its stored data is kept.' );
 	}
 

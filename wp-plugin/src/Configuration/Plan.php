@@ -81,8 +81,7 @@ final class Plan {
 		}
 		StaffRoles::undone_on_failure( fn () => Options::locked( $this->store( ... ) ) );
 		foreach ( array_filter( $this->capabilities, static fn ( CapabilityChange $change ): bool => $change->withdraws_grant() ) as $withdrawn ) {
-			// A running container would keep its hosts. A failure to stop is ignored, because the gate refuses every call.
-			Failure::caught( static fn () => Management::stop( $withdrawn->after ) );
+			Management::stop_after_withdrawal( $withdrawn->after );
 		}
 		$finished = Failure::caught( $this->site->finish( ... ) );
 		$warnings = [ ...$this->warnings, ...( is_wp_error( $finished ) ? [ $finished->get_error_message() ] : [] ) ];

@@ -102,7 +102,7 @@ final class Versions {
 				/* translators: %s: A capability's label. */
 				$subject = sprintf( __( 'An update of “%s” is ready', 'selu-bridge' ), $capability->definition->label );
 				$text    = __( 'This site goes on running its present version until an administrator accepts the new one.', 'selu-bridge' );
-				Mail::send( [ (string) get_option( 'admin_email' ) ], $subject, self::label( $update ), $text, AdminPage::Capabilities->url( [ 'capability' => (string) $id, 'tab' => 'versions' ] ) );
+				Mail::send( [ (string) get_option( 'admin_email' ) ], $subject, self::label( $update ), $text, AdminPage::versions_url( (string) $id ) );
 			}
 		}
 	}

@@ -102,7 +102,7 @@ final class Attention {
 					/* translators: %s: A capability's label. */
 					sprintf( __( 'An update of “%s” is ready', 'selu-bridge' ), $definition->label ),
 					Versions::label( $definition->update ) . '. ' . __( 'This site goes on running its present version until an administrator accepts the new one.', 'selu-bridge' )
-				)->at( AdminPage::Capabilities->url( [ 'capability' => $definition->id, 'tab' => 'versions' ] ) );
+				)->at( AdminPage::versions_url( $definition->id ) );
 			}
 		}
 		return $findings;

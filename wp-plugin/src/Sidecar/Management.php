@@ -52,6 +52,13 @@ final class Management {
 	}
 
 	/**
+	 * A running container would keep its hosts. A failure is ignored, because the gate already refuses every call.
+	 */
+	public static function stop_after_withdrawal( Capability $capability ): void {
+		Failure::caught( static fn () => self::stop( $capability ) );
+	}
+
+	/**
 	 * Restarts a capability, but only if one of its tools could be called.
 	 */
 	public static function restart( Capability $capability ): void {

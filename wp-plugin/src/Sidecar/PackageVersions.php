@@ -15,7 +15,7 @@ use SeluBridge\Json;
  * @phpstan-import-type Version from CapabilityDefinition
  * @phpstan-type File array{path: string, change: string, diff: string|null}
  * @phpstan-type Comparison array{
- *     version: Version, capability: StoredCapability, files: list<File>, more_files: int, is_new_image: bool,
+ *     version: Version, capability: StoredCapability, files: list<File>, more_files: int,
  *     data_user: int|null, backup_at: int|null
  * }
  */

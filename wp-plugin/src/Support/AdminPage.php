@@ -20,6 +20,10 @@ enum AdminPage: string {
 	case Settings      = 'selu-bridge-settings';
 	case Configuration = 'selu-bridge-configuration';
 
+	public static function versions_url( string $capability_id ): string {
+		return self::Capabilities->url( [ 'capability' => $capability_id, 'tab' => 'versions' ] );
+	}
+
 	public function title(): string {
 		return match ( $this ) {
 			self::Overview      => __( 'Overview', 'selu-bridge' ),

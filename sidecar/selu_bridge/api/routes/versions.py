@@ -35,7 +35,6 @@ class Review(BaseModel):
     capability: JsonObject = Field(description="As a sync would describe it.")
     files: list[ChangedFile]
     more_files: int = Field(description="How many further files differ.")
-    is_new_image: bool
     data_user: int | None = Field(description="The version that last had the site's data.")
     backup_at: int | None = Field(description="When the data was saved as this version left it.")
 
@@ -86,7 +85,6 @@ def router(app: Application) -> APIRouter:
             capability=described,
             files=files[:_MOST_FILES],
             more_files=len(files[_MOST_FILES:]),
-            is_new_image=other.image_id != running.image_id,
             data_user=await app.update_backups.last_user(owner),
             backup_at=copy[1] if copy else None,
         )

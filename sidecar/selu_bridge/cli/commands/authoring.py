@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from selu_bridge.cli.options import Config, LocalRuntime, Subnet
+from selu_bridge.cli.options import Config, LocalRuntime, PrivateHosts, Subnet
 from selu_bridge.cli.terminal import complain, note, report, say
 from selu_bridge.core.environment import DEFAULT_SUBNET
 from selu_bridge.core.errors import BridgeError
@@ -59,14 +59,7 @@ def call(
     only_prepare: Annotated[
         bool, typer.Option("--prepare", help="Run the tool's prepare hook in its place.")
     ] = False,
-    private_host: Annotated[
-        list[str] | None,
-        typer.Option(
-            envvar="SELU_BRIDGE_PRIVATE_HOST",
-            metavar="HOST[:PORT]",
-            help="A listed host that may lead to a private address. May be repeated.",
-        ),
-    ] = None,
+    private_host: PrivateHosts = None,
     site_url: Annotated[
         str,
         typer.Option(

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from selu_bridge.cli.commands.serve import PrivateHosts, local_runtime
-from selu_bridge.cli.options import AsJson, RuntimeName, StateFolder, state_in
+from selu_bridge.cli.commands.serve import local_runtime
+from selu_bridge.cli.options import AsJson, PrivateHosts, RuntimeName, StateFolder, state_in
 from selu_bridge.cli.terminal import complain, note, report, say
 from selu_bridge.core.environment import DEFAULT_SUBNET
 from selu_bridge.core.errors import BridgeError

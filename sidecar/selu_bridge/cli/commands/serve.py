@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from selu_bridge.cli.logs import LogFormat, start_logging
-from selu_bridge.cli.options import AnyRuntime, StateFolder, Subnet, state_in
+from selu_bridge.cli.options import AnyRuntime, PrivateHosts, StateFolder, Subnet, state_in
 from selu_bridge.core.environment import DEFAULT_SUBNET
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.limits import Limits
@@ -30,14 +30,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-PrivateHosts = Annotated[
-    list[str] | None,
-    typer.Option(
-        envvar="SELU_BRIDGE_PRIVATE_HOST",
-        metavar="HOST[:PORT]",
-        help="A granted host or a registry that may lead to a private address. May be repeated.",
-    ),
-]
 _OFF = ("off", "0", "false", "no")
 
 

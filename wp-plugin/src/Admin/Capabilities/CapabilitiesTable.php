@@ -105,7 +105,7 @@ final class CapabilitiesTable extends SearchableTable {
 
 	private static function version( Capability $capability ): string {
 		$definition = $capability->definition;
-		$url        = AdminPage::Capabilities->url( [ 'capability' => $definition->id, 'tab' => 'versions' ] );
+		$url        = AdminPage::versions_url( $definition->id );
 		return (string) ( $definition->version['number'] ?? '–' ) . ( null === $definition->update ? '' : '<br>' . Fields::link( $url, __( 'An update is ready', 'selu-bridge' ) ) );
 	}
 

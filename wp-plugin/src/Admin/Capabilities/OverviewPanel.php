@@ -21,7 +21,6 @@ use SeluBridge\Configuration\ToolRules;
 use SeluBridge\Configuration\Versions;
 use SeluBridge\Sidecar\Management;
 use SeluBridge\Support\AdminPage;
-use SeluBridge\Support\Failure;
 
 /**
  * The tab that shows a capability's description, granted access and limits.
@@ -44,7 +43,7 @@ final class OverviewPanel extends Panel {
 		if ( null !== $capability->definition->update ) {
 			/* translators: %s: A version's number and date. */
 			$ready = sprintf( __( 'Update: %s', 'selu-bridge' ), Versions::label( $capability->definition->update ) );
-			Notice::next_step( $ready, AdminPage::Capabilities->url( [ 'capability' => $capability->definition->id, 'tab' => 'versions' ] ), __( 'Review the difference', 'selu-bridge' ) );
+			Notice::next_step( $ready, AdminPage::versions_url( $capability->definition->id ), __( 'Review the difference', 'selu-bridge' ) );
 		}
 		Text::paragraph( $capability->definition->description );
 		printf(
@@ -82,8 +81,7 @@ final class OverviewPanel extends Panel {
 	#[Override]
 	public function perform( Form $form ): ?string {
 		if ( 'withdraw' === $form->task ) {
-			// A failure to stop is ignored, because the gate already refuses every call.
-			Failure::caught( fn () => Management::stop( $this->capability ) );
+			Management::stop_after_withdrawal( $this->capability );
 		}
 		return parent::perform( $form );
 	}

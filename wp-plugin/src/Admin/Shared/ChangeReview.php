@@ -23,7 +23,7 @@ final class ChangeReview {
 	public static function render( Capability $capability ): void {
 		$withdrawal = Versions::withdrawal( $capability );
 		if ( null !== $withdrawal ) {
-			$url = AdminPage::Capabilities->url( [ 'capability' => $capability->definition->id, 'tab' => 'versions' ] );
+			$url = AdminPage::versions_url( $capability->definition->id );
 			Notice::next_step( "{$capability->definition->label}: {$withdrawal}", $url, __( 'Choose another version', 'selu-bridge' ) );
 			return;
 		}
