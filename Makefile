@@ -42,8 +42,8 @@ test-fast: .venv/.installed-dev
 	$(BIN)/pytest $(IN_PARALLEL) --fast --quiet $(ARGS)
 
 test-stacks: .venv/.installed-dev
-	$(call on_stack,mysql+newest-php,approvals admin/test_activity_screen.py admin/test_every_screen.py)
-	$(call on_stack,redis+wordpress-6.9+prefixed-adapter,abilities/test_registration.py credentials mcp)
+	$(call on_stack,mysql+newest-php,approvals assistant/test_cards.py admin/test_activity_screen.py admin/test_every_screen.py)
+	$(call on_stack,redis+wordpress-6.9+prefixed-adapter,abilities/test_registration.py assistant/test_assistant_setup.py credentials mcp)
 
 test-faults: .venv/.installed-dev
 	$(BIN)/pytest tests/faults --slow -m slow --require-docker --long-faults --capture=no $(ARGS)

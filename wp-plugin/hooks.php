@@ -60,18 +60,21 @@ add_action( 'login_form_selu_bridge_agents', [ Pages\OwnAgents::class, 'handle' 
 
 add_action(
 	'init',
-	static fn (): mixed => register_block_type(
-		'selu-bridge/connect',
-		[
-			'api_version'     => 3,
-			'supports'        => [ 'html' => false, 'multiple' => false, 'align' => [ 'wide' ], 'color' => [ 'link' => true ], 'spacing' => [ 'margin' => true, 'padding' => true ] ],
-			// @mago-ignore lint:prefer-first-class-callable That would load the class on every page.
-			'render_callback' => static fn (): string => Pages\ConnectBlock::render(),
-		]
-	)
+	static function (): void {
+		$block = [
+			'api_version' => 3,
+			'supports'    => [ 'html' => false, 'multiple' => false, 'align' => [ 'wide' ], 'color' => [ 'link' => true ], 'spacing' => [ 'margin' => true, 'padding' => true ] ],
+		];
+		// @mago-ignore lint:prefer-first-class-callable That would load the class on every page.
+		register_block_type( 'selu-bridge/connect', $block + [ 'render_callback' => static fn (): string => Pages\ConnectBlock::render() ] );
+		// @mago-ignore lint:prefer-first-class-callable The same.
+		register_block_type( 'selu-bridge/assistant', $block + [ 'render_callback' => static fn (): string => Pages\AssistantBlock::render() ] );
+	}
 );
-add_action( 'enqueue_block_editor_assets', [ Pages\ConnectBlock::class, 'add_to_editor' ] );
-add_action( 'enqueue_block_assets', static fn () => is_admin() ? Admin\Ui\Assets::enqueue_style( 'connect' ) : null );
+add_action( 'enqueue_block_editor_assets', [ Pages\BlockEditor::class, 'add_blocks' ] );
+add_action( 'enqueue_block_assets', static fn () => is_admin() ? Pages\BlockEditor::add_styles() : null );
+add_action( 'wp_ajax_selu_bridge_chat', [ Pages\ChatEndpoint::class, 'handle' ] );
+add_action( 'wp_ajax_nopriv_selu_bridge_chat', [ Pages\ChatEndpoint::class, 'handle' ] );
 
 // Before WordPress serves the REST API, under whose base these addresses lie.
 // @mago-ignore lint:validated-sanitized-input It is only matched.
@@ -108,6 +111,7 @@ add_action( 'selu_bridge_connection_ended', [ Calls\Revocations::class, 'after_c
 add_action( 'remove_user_role', [ Calls\Revocations::class, 'after_change' ] );
 add_action( is_multisite() ? 'remove_user_from_blog' : 'deleted_user', [ Calls\PersonalData::class, 'list_for_erasure' ] );
 add_action( is_multisite() ? 'remove_user_from_blog' : 'deleted_user', [ Calls\Revocations::class, 'after_user_removal' ] );
+add_action( is_multisite() ? 'remove_user_from_blog' : 'deleted_user', [ Assistant\OwnChats::class, 'after_user_removal' ] );
 foreach ( [ 'updated_user_meta', 'deleted_user_meta' ] as $meta_change ) {
 	add_action(
 		$meta_change,

@@ -263,6 +263,7 @@ tools:
       additionalProperties: false
     bridge:
       label: Free slots
+      activity: Looking for free times
       read_only: true
       permission: read
       output_schema:
@@ -288,6 +289,7 @@ tools:
       additionalProperties: false
     bridge:
       label: Next free times
+      activity: Looking for free times
       read_only: true
       permission: read
 
@@ -304,6 +306,7 @@ tools:
       additionalProperties: false
     bridge:
       label: Week load
+      activity: Looking at the week
       read_only: true
       permission: read
 
@@ -391,6 +394,7 @@ tools:
       additionalProperties: false
     bridge:
       label: List appointments
+      activity: Looking up your appointments
       read_only: true
       permission: read
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -13,6 +14,7 @@ import pytest
 from selu_bridge.core.environment import cache_folder
 from support import eventually
 from support.capabilities import PROBE, future_date
+from support.chat import Chat, looks_for_times, texts
 from support.scripted_model import calls, model, says
 
 STEPS = (
@@ -96,6 +98,35 @@ def test_a_model_can_play_in_place_of_the_script(cli, bare):
 
     assert done.returncode == 0, done.stderr
     assert "✓ The model books one inspection on a Tuesday" in done.stdout
+
+
+@pytest.mark.slow
+def test_a_kept_site_has_the_model_behind_its_chat_whatever_that_answers(bare, tmp_path):
+    state = tmp_path / "state"
+    command = [sys.executable, "-m", "selu_bridge", "demo", "--keep", "--state", state]
+    with (
+        model([(500, {}), looks_for_times(), says("It is free.")]) as (url, asked),
+        subprocess.Popen(
+            [*command, "--model", "mock", "--base-url", url],
+            env=bare | {"SELU_BRIDGE_MODEL_KEY": "sk-demo"},
+        ) as demo,
+    ):
+        try:
+            eventually(lambda: (state / "site.json").exists() or demo.poll() is not None, 300)
+            visitor = Chat(SimpleNamespace(**json.loads((state / "site.json").read_text())))
+            with visitor.http:
+                page = visitor.http.get("/").text
+                [notice] = texts(visitor.say(), "notice")
+                shown = visitor.finish("retry")
+        finally:
+            demo.terminate()
+
+    assert all(
+        part in page for part in ("selu-bridge-chat", "selu-bridge-connect", "Opening hours")
+    )
+    assert "workshop@shop.example" in notice
+    assert texts(shown, "activity") == ["Looking for free times"]
+    assert {(request["model"], request["key"]) for request in asked} == {("mock", "Bearer sk-demo")}
 
 
 def test_without_an_engine_other_peoples_capabilities_are_not_run(cli, bare):

@@ -15,7 +15,7 @@ from support import eventually
 
 PHP = Path(__file__).with_name("php")
 RESET = """
-foreach ( [ 'catalog', 'choices', 'connection', 'credentials', 'definitions', 'health', 'preferences', 'silence' ] as $name ) { delete_option( "selu_bridge_$name" ); }
+foreach ( [ 'catalog', 'choices', 'connection', 'credentials', 'definitions', 'health', 'model_key', 'preferences', 'silence' ] as $name ) { delete_option( "selu_bridge_$name" ); }
 $GLOBALS['wpdb']->query( 'DELETE FROM wp_selu_bridge_calls' );
 foreach ( array_filter( [ 'connections', 'records' ], SeluBridge\\Support\\Sql::exists( ... ) ) as $table ) { $GLOBALS['wpdb']->query( "DELETE FROM wp_selu_bridge_$table" ); }
 SeluBridge\\Sidecar\\Connection::entered( $values['url'], $values['token'] )->save();

@@ -23,6 +23,13 @@ capabilities:
       Saturday: Samstag
       Sunday: Sonntag
 
+      Looking for free times: Freie Termine werden gesucht
+      Looking at the week: Die Woche wird geprüft
+      Looking up your appointments: Deine Termine werden gesucht
+      Date: Datum
+      Weekday: Wochentag
+      Booking number: Buchungsnummer
+
       Bookings: Termine
       All bookings: Alle Termine
       Move: Verschieben

@@ -49,6 +49,7 @@ def of_tool(tool: Tool) -> JsonObject:
         "background": spec.bridge.background,
         **_present(
             prepare=spec.bridge.prepare,
+            activity=spec.bridge.activity,
             attachments=spec.bridge.attachments,
             digest=spec.bridge.digest,
         ),

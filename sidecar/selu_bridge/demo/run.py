@@ -18,13 +18,23 @@ from selu_bridge.core.errors import BridgeError, first_of
 from selu_bridge.core.files import write_privately
 from selu_bridge.core.limits import Limits
 from selu_bridge.demo.mail import Mailbox
-from selu_bridge.demo.scenario import CUSTOMERS, EVERYONE, Narrator, Scenario, expose
+from selu_bridge.demo.scenario import CUSTOMERS, EVERYONE, WORKSHOP, Narrator, Scenario, expose
 from selu_bridge.demo.site import Site
 from selu_bridge.images.builder import Builder
 from selu_bridge.local.sidecar import Sidecar
 from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.runtimes.docker import engine
 from selu_bridge.state.folder import State
+
+_IN_THE_CHAT = {
+    "visitors": ("free-slots", "next-free", "week-load"),
+    "signed_in": (
+        "list-appointments",
+        "book-appointment",
+        "move-appointment",
+        "cancel-appointment",
+    ),
+}
 
 
 def run_demo(
@@ -55,12 +65,17 @@ def run_demo(
         stack.enter_context(sidecar)
         site.connect(sidecar.url, sidecar.token)
         site.add_front_page()
+        if keep and agent:
+            site.set_assistant(agent.model)
         try:
-            asyncio.run(_play(site, agent, say))
+            # A kept site must come up whatever its model answers, so the script plays then.
+            asyncio.run(_play(site, None if keep else agent, say))
         except* BridgeError as group:
             raise first_of(group) from None
         if keep:
             stack.callback((folder / "site.json").unlink, missing_ok=True)
+            chat = "--keep --model NAME --base-url URL puts a model behind the shop's chat."
+            say(f"\nThe shop's chat asks {agent.model.name}." if agent else f"\n{chat}")
             _stay_up(site, sidecar, folder / "site.json", say)
     if not keep:
         say("\nAll of it worked, and everything is stopped again.", "bold")
@@ -104,6 +119,9 @@ async def _play(site: Site, agent: Agent | None, say: Narrator) -> None:
         await expose(admin, "released", EVERYONE, "list-appointments", "next-free")
         await expose(admin, "released", CUSTOMERS, "move-appointment")
         await expose(admin, "internal", ["administrator"], "book-walk-in", "block-time")
+        for use, tools in _IN_THE_CHAT.items():
+            for tool in tools:
+                await admin.request("POST", f"/abilities/{WORKSHOP}/{tool}", {"assistant": use})
 
 
 def _stay_up(site: Site, sidecar: Sidecar, file: Path, say: Narrator) -> None:

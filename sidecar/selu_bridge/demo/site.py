@@ -6,13 +6,15 @@ import secrets
 import shutil
 import tempfile
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from string import Template
 from typing import Self
+from urllib.parse import urlsplit
 
 import httpx
 
+from selu_bridge.agent.model import Model
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.ports import free_port
 from selu_bridge.demo import downloads
@@ -86,6 +88,11 @@ class Site:
 
     def add_front_page(self) -> None:
         self.run_php(_FILES / "front-page.php")
+
+    def set_assistant(self, model: Model) -> None:
+        """Puts the model behind the chat, and lets the site reach its host."""
+        self.run_php(_FILES / "assistant.php", given=json.dumps(asdict(model)))
+        (self.folder / "model-host").write_text(urlsplit(model.base_url.strip()).hostname or "")
 
     def _start(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -60,6 +60,7 @@ class Tool:
             "deduplicate_seconds": self.spec.bridge.deduplicate_seconds,
             "background": self.spec.bridge.background,
             "prepare": self.spec.bridge.prepare is not None,
+            "activity": self.spec.bridge.activity,
         }
 
 

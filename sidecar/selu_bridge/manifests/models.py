@@ -11,7 +11,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, StringCo
 from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.egress.hosts import HostRule
 from selu_bridge.manifests.parsing.sections import Section
-from selu_bridge.manifests.views import View
+from selu_bridge.manifests.views import Label, View
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Policy = Literal["allow", "ask", "block"]
@@ -22,6 +22,7 @@ class ToolAdditions(Section):
     """What Selu Bridge adds to a tool's definition."""
 
     label: Text | None = None
+    activity: Label | None = None
     output_schema: JsonObject | None = None
     read_only: bool = False
     destructive: bool | None = None

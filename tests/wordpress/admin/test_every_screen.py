@@ -17,6 +17,8 @@ TASKS = {
     screen("activity"): ("export",),
     screen("agents", user="customer"): ("new_user", "existing_user"),
     screen("sign-in"): ("switches", "disconnect", "page"),
+    screen("assistant"): ("chat", "page"),
+    **{screen("assistant", tab=tab): (tab,) for tab in ("model", "tools", "limits")},
     screen("settings"): ("pair", "connect", "site"),
     screen("configuration"): ("download", "compare", "apply"),
 }

@@ -6,8 +6,10 @@ import pytest
 from selu_bridge.demo.site import User
 from support import at_once
 from support.capabilities import SHARED, config_in, write_probe
+from support.chat import Chat, texts
 from support.oauth import ISSUER, OAuth, Visitor, returned
 from support.screens import screen
+from support.scripted_model import model, says
 from support.stacks.site import StackSite
 from support.wp_cli import Wp
 
@@ -201,4 +203,26 @@ def test_wp_cli_works_on_the_site_that_url_names(network, sidecar, tmp_path):
     wp(f"tool release probe/echo --yes {third}")
     assert wp(f"tool list --exposure=released --format=ids {third}") == "probe/echo\n"
     assert network.listed("admin") == []
+    assert notices(network) == []
+
+
+def test_only_the_network_sets_a_models_address_and_another_sites_user_is_a_visitor(network):
+    if "wordpress-6.9" in network.stack:
+        pytest.skip("needs the AI client of WordPress 7.0")
+    network.php("remove_user_from_blog( username_exists( 'subscriber' ), 2 );")
+    route = f"{network.url}/second/wp-json/selu-bridge/v1/settings"
+    login = lambda user: (user, network.users[user].app_password)
+    with model([says("Hello.")]) as (url, _):
+        settings = {"assistant": True, "assistant_model": "mock", "assistant_base_url": url}
+        refusal = httpx.post(route, json=settings, auth=login("customer"), trust_env=False)
+        httpx.post(route, json=settings, auth=login("admin"), trust_env=False).raise_for_status()
+        shown = {}
+        for user in ("customer", "subscriber"):
+            chat = Chat(network, user, "/second")
+            with chat.http:
+                shown[user] = chat.say()
+
+    assert (refusal.status_code, "Only the network" in refusal.text) == (403, True)
+    assert [texts(one, "model") for one in shown.values()] == [["Hello."]] * 2
+    assert [bool(one["account"]) for one in shown.values()] == [True, False]
     assert notices(network) == []

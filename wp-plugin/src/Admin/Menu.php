@@ -7,6 +7,7 @@ namespace SeluBridge\Admin;
 use SeluBridge\Admin\Activity\ActivityScreen;
 use SeluBridge\Admin\Agents\AgentsScreen;
 use SeluBridge\Admin\Approvals\ApprovalsScreen;
+use SeluBridge\Admin\Assistant\AssistantScreen;
 use SeluBridge\Admin\Capabilities\CapabilitiesScreen;
 use SeluBridge\Admin\Configuration\ConfigurationScreen;
 use SeluBridge\Admin\Console\ConsoleScreen;
@@ -36,6 +37,7 @@ final class Menu {
 			new ActivityScreen(),
 			new AgentsScreen(),
 			new SignInScreen(),
+			new AssistantScreen(),
 			new SettingsScreen(),
 			new ConfigurationScreen(),
 		];

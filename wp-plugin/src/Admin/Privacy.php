@@ -6,6 +6,7 @@ namespace SeluBridge\Admin;
 
 use SeluBridge\Accounts\AddressChange;
 use SeluBridge\Accounts\MailCode;
+use SeluBridge\Assistant\OwnChats;
 use SeluBridge\Auth\AgentConnections;
 use SeluBridge\Auth\SignIn;
 use SeluBridge\Calls\PersonalData;
@@ -17,7 +18,7 @@ use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Table;
 
 /**
- * Adds the ledger, and a user's sign-ins, credentials and files, to WordPress's export and erasure of personal data.
+ * Adds the ledger, and a user's sign-ins, chats, credentials and files, to WordPress's export and erasure of personal data.
  */
 final class Privacy {
 	private const PAGE = 10;
@@ -51,7 +52,7 @@ final class Privacy {
 			$own     = $entry->user_id === $user ? $all : array_intersect_key( $all, array_flip( [ 'id', 'time', 'ability', 'decided_by' ] ) );
 			$calls[] = self::item( 'selu-bridge', __( 'Tool calls', 'selu-bridge' ), $entry->call_id, $own );
 		}
-		return [ 'data' => 1 === $page ? [ ...$calls, ...self::sign_ins( $user, $email ) ] : $calls, 'done' => count( $calls ) < self::PAGE ];
+		return [ 'data' => 1 === $page ? [ ...$calls, ...self::sign_ins( $user, $email ), ...self::chats( $user ) ] : $calls, 'done' => count( $calls ) < self::PAGE ];
 	}
 
 	/**
@@ -67,6 +68,14 @@ final class Privacy {
 			$items[] = self::item( 'selu-bridge-codes', __( 'Requests for a sign-in code', 'selu-bridge' ), "code-{$index}", $values );
 		}
 		return $items;
+	}
+
+	/**
+	 * @return list<array<string, mixed>>
+	 */
+	private static function chats( int $user ): array {
+		$lines = OwnChats::export( $user );
+		return array_map( static fn ( int $index, array $line ): array => self::item( 'selu-bridge-chats', __( 'Chats with the assistant', 'selu-bridge' ), "chat-{$index}", $line ), array_keys( $lines ), $lines );
 	}
 
 	/**
@@ -87,7 +96,7 @@ final class Privacy {
 	 */
 	private static function erase( string $email ): array {
 		$user    = self::user( $email );
-		$removed = MailCode::erase( $email ) + ( 0 === $user ? 0 : AgentConnections::erase( $user ) );
+		$removed = MailCode::erase( $email ) + OwnChats::erase( $user ) + ( 0 === $user ? 0 : AgentConnections::erase( $user ) );
 		AddressChange::erase( $user );
 		if ( self::has_ledger( $user ) ) {
 			$removed += Table::change( 'DELETE FROM {calls} WHERE user_id = %d', $user )

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Approvals;
 
 use SeluBridge\Auth\Caller;
+use SeluBridge\Calls\ApprovalRequest;
 use SeluBridge\Calls\Dispatch;
 use SeluBridge\Calls\Gate;
 use SeluBridge\Ledger\Entry;
@@ -37,6 +38,10 @@ final class Decision {
 	}
 
 	private static function approve( Entry $entry ): void {
+		if ( Queue::needs_staff( $entry ) && ! Queue::is_for_staff( $entry ) ) {
+			ApprovalRequest::pass_to_staff( $entry->caller(), $entry );
+			return;
+		}
 		$entry->decided_by = get_current_user_id();
 		$entry->as_caller( static fn ( Caller $caller ) => self::run( $caller, $entry ) );
 	}

@@ -4,6 +4,7 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Approvals;
 
+use SeluBridge\Auth\Channel;
 use SeluBridge\Calls\ApprovalRequest;
 use SeluBridge\Calls\Pending;
 use SeluBridge\Catalog\Catalog;
@@ -43,9 +44,16 @@ final class Queue {
 	}
 
 	/**
-	 * Whether staff decide on it. If the tool's rule has become stricter since the call, that rule applies.
+	 * Whether staff decide on it now. A call of the assistant reaches them only once its caller has confirmed it.
 	 */
 	public static function is_for_staff( Entry $entry ): bool {
+		return Channel::Assistant->value === $entry->route ? Confirm::Staff->value === $entry->confirm : self::needs_staff( $entry );
+	}
+
+	/**
+	 * If the tool's rule has become stricter since the call, that rule applies.
+	 */
+	public static function needs_staff( Entry $entry ): bool {
 		$tool = Catalog::current()->tools[ $entry->ability ] ?? null;
 		return Confirm::Staff->value === $entry->confirm || ( null !== $tool && Confirm::Staff === ApprovalRequest::needed_from( $tool, $entry->user_id ) );
 	}

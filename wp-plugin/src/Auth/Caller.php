@@ -61,6 +61,10 @@ final class Caller {
 		return new self( $user, self::NO_CREDENTIAL, '', Channel::McpServer, is_external: true );
 	}
 
+	public function is_visitor(): bool {
+		return Visitor::KIND === $this->credential;
+	}
+
 	public function is_staff(): bool {
 		return $this->user->has_cap( 'selu_bridge_staff' );
 	}
@@ -88,6 +92,7 @@ final class Caller {
 			'password'        => new ApplicationPassword(),
 			'cookie'          => new LoginCookie(),
 			'other'           => new OtherLogin(),
+			Visitor::KIND     => new Visitor(),
 		];
 	}
 

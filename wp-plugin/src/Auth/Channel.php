@@ -15,6 +15,8 @@ enum Channel: string {
 	case McpServer = 'mcp';
 	/** The tool route, called by `selu-bridge mcp`. */
 	case McpStdio  = 'mcp-stdio';
+	/** The model behind the chat on the site's own page. */
+	case Assistant = 'assistant';
 
 	public function is_mcp(): bool {
 		return self::McpServer === $this || self::McpStdio === $this;

@@ -37,7 +37,7 @@ final class SignIn {
 	}
 
 	/**
-	 * The tables are made when sign-in is first switched on.
+	 * The tables are made when sign-in is first switched on, or the assistant gets a model.
 	 */
 	public static function has_tables(): bool {
 		return Sql::exists( 'connections' ) && Sql::exists( 'records' );

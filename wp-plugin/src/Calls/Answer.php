@@ -24,7 +24,9 @@ final class Answer {
 		}
 		$meta                     = (array) ( $answer['meta'] ?? [] );
 		$entry->in_memory['mail'] = (array) ( $meta['notify'] ?? [] );
-		return [ 'result' => FileStore::with_urls( $answer['result'], (array) ( $meta['files'] ?? [] ) ) ]
+		// A visitor could not download them.
+		$files = 0 === $entry->user_id ? [] : (array) ( $meta['files'] ?? [] );
+		return [ 'result' => FileStore::with_urls( $answer['result'], $files ) ]
 			+ array_intersect_key( $meta, [ 'notice' => true ] )
 			+ Response::hosts( $answer );
 	}

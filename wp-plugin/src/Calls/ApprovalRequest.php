@@ -6,6 +6,7 @@ namespace SeluBridge\Calls;
 
 use SeluBridge\Auth\AgentAccounts;
 use SeluBridge\Auth\Caller;
+use SeluBridge\Auth\Channel;
 use SeluBridge\Auth\Staff;
 use SeluBridge\Catalog\Confirm;
 use SeluBridge\Catalog\Tool;
@@ -17,6 +18,7 @@ use SeluBridge\Ledger\Outcome;
 use SeluBridge\Ledger\Table;
 use SeluBridge\Sidecar\Client;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Locales;
 use SeluBridge\Support\Mail;
 use SeluBridge\Support\Readable;
 use SeluBridge\Support\Urls;
@@ -32,6 +34,26 @@ final class ApprovalRequest {
 	 */
 	public static function needed_from( Tool $tool, int $user ): Confirm {
 		return Confirm::Caller === $tool->confirm && AgentAccounts::is_agent_only( $user ) ? Confirm::Staff : $tool->confirm;
+	}
+
+	/**
+	 * Whom a new call waits for. Each write of the assistant waits for its caller, and only then for staff.
+	 */
+	public static function first_needed_from( Caller $caller, Tool $tool ): Confirm {
+		$needed = self::needed_from( $tool, $caller->user->ID );
+		return Channel::Assistant === $caller->channel && ( $tool->writes() || Confirm::None !== $needed ) ? Confirm::Caller : $needed;
+	}
+
+	/**
+	 * Lets a call that its caller has confirmed wait for staff. Of several requests to do so, one counts.
+	 */
+	public static function pass_to_staff( Caller $caller, Entry $entry ): void {
+		$entry->confirm  = Confirm::Staff->value;
+		$entry->deadline = self::deadline();
+		$query           = 'UPDATE {calls} SET confirm = %s, deadline = %d WHERE call_id = %s AND state = %s AND confirm = %s';
+		if ( Table::change( $query, $entry->confirm, $entry->deadline, $entry->call_id, Entry::WAITING, Confirm::Caller->value ) > 0 ) {
+			Locales::in_site_language( static fn () => self::mail_staff( $caller, $entry ) );
+		}
 	}
 
 	/**
@@ -59,7 +81,7 @@ final class ApprovalRequest {
 		try {
 			[ $entry->arguments, $summary ] = Dispatch::prepare( $caller, $tool, $entry, $arguments );
 			$entry->answer                  = '' === $summary ? '' : Json::encode( [ 'summary' => $summary ] );
-			$entry->deadline                = Entry::now() + Preferences::number( 'approval_minutes' ) * 60_000;
+			$entry->deadline                = self::deadline();
 			if ( ! Ledger::save( $entry ) ) {
 				throw new Failure( 'cancelled', __( 'The call was cancelled while it was being checked.', 'selu-bridge' ), 409 );
 			}
@@ -71,9 +93,13 @@ final class ApprovalRequest {
 			throw $failure;
 		}
 		if ( Confirm::Staff->value === $entry->confirm ) {
-			self::mail_staff( $caller, $entry );
+			Locales::in_site_language( static fn () => self::mail_staff( $caller, $entry ) );
 		}
 		return Pending::answer( $entry );
+	}
+
+	private static function deadline(): int {
+		return Entry::now() + Preferences::number( 'approval_minutes' ) * 60_000;
 	}
 
 	/**
@@ -81,16 +107,11 @@ final class ApprovalRequest {
 	 * it cannot be mistaken for the site's own text.
 	 */
 	private static function mail_staff( Caller $caller, Entry $entry ): void {
-		// A request in wp-admin has the caller's language.
-		$is_switched = switch_to_locale( get_locale() );
 		/* translators: 1: A user's login, 2: A tool's label, 3: An ability's name. */
 		$asks    = sprintf( __( '%1$s asks for “%2$s” (%3$s).', 'selu-bridge' ), $caller->user->user_login, $entry->tool_label(), $entry->ability );
 		$summary = '' === $entry->summary() ? [] : [ '> ' . Readable::text( (string) preg_replace( '/\s+/u', ' ', $entry->summary() ) ) ];
 		/* translators: %s: A date and a time. */
 		$lapses = sprintf( __( 'Nothing happens until one of the staff approves it. The request lapses on %s.', 'selu-bridge' ), Readable::time( intdiv( $entry->deadline, 1000 ) ) );
 		Mail::send( Staff::emails(), __( 'A tool call waits for approval', 'selu-bridge' ), $asks, ...[ ...$summary, $lapses, Urls::approval( $entry->call_id ) ] );
-		if ( $is_switched ) {
-			restore_previous_locale();
-		}
 	}
 }

@@ -68,7 +68,7 @@ final class Call {
 	 * @return array<array-key, mixed>
 	 */
 	private static function answer( Caller $caller, Tool $tool, Entry $entry, string $arguments ): array {
-		$confirm               = ApprovalRequest::needed_from( $tool, $entry->user_id );
+		$confirm               = ApprovalRequest::first_needed_from( $caller, $tool );
 		$must_wait             = Confirm::None !== $confirm;
 		$entry->confirm        = $confirm->value;
 		$entry->repeat_seconds = $tool->repeat_seconds();

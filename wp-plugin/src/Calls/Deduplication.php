@@ -31,7 +31,9 @@ final class Deduplication {
 			throw new Failure( 'too_large', __( 'The arguments are nested too deeply.', 'selu-bridge' ), 413 );
 		}
 		$own = $tool->details()->allows_background ? array_diff_key( $given, [ 'background' => true ] ) : $given;
-		return hash_hmac( 'sha256', "{$entry->user_id} {$entry->installation} {$entry->ability} " . self::members( $own ), wp_salt() );
+		// Visitors all have the user id 0.
+		$who = 0 === $entry->user_id ? $entry->session : $entry->user_id;
+		return hash_hmac( 'sha256', "{$who} {$entry->installation} {$entry->ability} " . self::members( $own ), wp_salt() );
 	}
 
 	public static function find_first( Entry $entry ): ?Entry {

@@ -43,7 +43,7 @@ final class Dispatch {
 		$windows = null;
 		try {
 			$windows = RepeatWindows::suspend_for( $tool, $entry, $arguments );
-			$files   = str_contains( $arguments, '"attachments"' ) ? MediaLibrary::upload_attachments( $caller->user, json_decode( $arguments, true ) ) : [];
+			$files   = str_contains( $arguments, '"attachments"' ) ? self::attachments( $caller, (array) json_decode( $arguments, true ) ) : [];
 			$context = [ 'files' => (object) $files ] + self::context( $caller, $tool, $entry );
 			$outcome = Answer::from( self::ask( $tool, static fn ( Client $client ): array => $client->invoke( $tool, $arguments, $context ) ), $entry );
 		} catch ( Failure $failure ) {
@@ -95,6 +95,16 @@ final class Dispatch {
 		} catch ( Failure $failure ) {
 			throw new Failure( $failure->reason, $failure->getMessage(), $failure->status, extra: array_intersect_key( $failure->extra, [ 'crashed' => true ] ) );
 		}
+	}
+
+	/**
+	 * @param array<array-key, mixed> $arguments
+	 * @return array<array-key, mixed> The files from the media library, once the sidecar has them.
+	 */
+	private static function attachments( Caller $caller, array $arguments ): array {
+		return $caller->is_visitor() && [] !== (array) ( $arguments['attachments'] ?? [] )
+			? throw new Failure( 'forbidden', __( 'Only someone who is signed in can give a tool a file.', 'selu-bridge' ), 403 )
+			: MediaLibrary::upload_attachments( $caller->user, $arguments );
 	}
 
 	/**

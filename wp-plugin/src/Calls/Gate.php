@@ -5,7 +5,9 @@ declare( strict_types=1 );
 namespace SeluBridge\Calls;
 
 use SeluBridge\Auth\Caller;
+use SeluBridge\Auth\Channel;
 use SeluBridge\Auth\Staff;
+use SeluBridge\Catalog\AssistantUse;
 use SeluBridge\Catalog\Availability;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
@@ -13,6 +15,7 @@ use SeluBridge\Catalog\Confirm;
 use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\GetCallTool;
 use SeluBridge\Catalog\Tool;
+use SeluBridge\Configuration\AssistantSettings;
 use SeluBridge\Credentials\Credentials;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Sidecar\SiteIdentity;
@@ -27,7 +30,7 @@ final class Gate {
 	 * @throws Failure If the caller may not run the tool.
 	 */
 	public static function authorize( Caller $caller, Tool $tool ): void {
-		if ( ! $caller->user->exists() ) {
+		if ( ! $caller->user->exists() && ! self::is_open_to_visitors( $caller, $tool ) ) {
 			/* translators: %s: An ability's name. */
 			throw new Failure( 'forbidden', sprintf( __( '%s runs only for a logged-in user.', 'selu-bridge' ), $tool->ability ), 401 );
 		}
@@ -38,6 +41,10 @@ final class Gate {
 		if ( Exposure::Released !== $tool->exposure && $caller->is_external ) {
 			/* translators: %s: An ability's name. */
 			throw self::refusal( __( '%s is internal to this site. Only an administrator can release it to agents and other outside callers.', 'selu-bridge' ), $tool );
+		}
+		if ( Channel::Assistant === $caller->channel && ( AssistantUse::Off === AssistantUse::of( $tool ) || ! AssistantSettings::is_on_for( $caller->user ) ) ) {
+			/* translators: %s: An ability's name. */
+			throw self::refusal( __( 'The assistant may not use %s.', 'selu-bridge' ), $tool );
 		}
 		if ( ! self::has_role_for( $caller, $tool ) ) {
 			/* translators: %s: An ability's name. */
@@ -78,7 +85,10 @@ final class Gate {
 	 * @return array<array-key, string> The site's and the caller's credentials that a call of the capability is given.
 	 */
 	public static function credentials_for( Caller $caller, Capability $capability ): array {
-		return [] === $capability->definition->credentials ? [] : $capability->site_credentials()->values() + $capability->user_credentials( $caller->user->ID )->values();
+		if ( [] === $capability->definition->credentials ) {
+			return [];
+		}
+		return $capability->site_credentials()->values() + ( $caller->is_visitor() ? [] : $capability->user_credentials( $caller->user->ID )->values() );
 	}
 
 	/**
@@ -140,7 +150,14 @@ final class Gate {
 	}
 
 	private static function has_role_for( Caller $caller, Tool $tool ): bool {
-		return [] !== array_intersect( $tool->roles, $caller->roles );
+		return [] !== array_intersect( $tool->roles, $caller->roles ) || self::is_open_to_visitors( $caller, $tool );
+	}
+
+	/**
+	 * This holds for a user in the chat too, so that signing in takes no tool away.
+	 */
+	private static function is_open_to_visitors( Caller $caller, Tool $tool ): bool {
+		return Channel::Assistant === $caller->channel && AssistantUse::Visitors === AssistantUse::of( $tool );
 	}
 
 	private static function refusal( string $message, Tool $tool ): Failure {

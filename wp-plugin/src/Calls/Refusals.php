@@ -40,8 +40,8 @@ final class Refusals {
 			return $recorded;
 		}
 		if ( 0 === $entry->user_id ) {
-			// One row for each tool and minute, or anyone could fill the table.
-			$entry->call_id = substr( wp_hash( $entry->ability . gmdate( 'YmdHi' ), 'auth', 'sha256' ), 0, 36 );
+			// One row for each tool, route and minute, or anyone could fill the table.
+			$entry->call_id = substr( wp_hash( $entry->ability . $entry->route . gmdate( 'YmdHi' ), 'auth', 'sha256' ), 0, 36 );
 		}
 		Outcome::close( $entry, $failure, Entry::REFUSED );
 		Ledger::try_save( $entry );

@@ -39,6 +39,18 @@ final class Capability {
 		$this->tools      = $tools;
 	}
 
+	/**
+	 * @param array<array-key, Tool> $tools
+	 * @return array<string, self> By id.
+	 */
+	public static function of_tools( array $tools ): array {
+		$capabilities = [];
+		foreach ( $tools as $tool ) {
+			$capabilities[ $tool->capability->definition->id ] = $tool->capability;
+		}
+		return $capabilities;
+	}
+
 	public function missing_requirement(): ?string {
 		if ( false === $this->missing_requirement ) {
 			$this->missing_requirement = Availability::missing_requirement( $this );

@@ -16,7 +16,7 @@ use SeluBridge\Support\Locales;
  * @phpstan-type Version array{number: int, installed_at: int|null}
  * @phpstan-type StoredCapability array{
  *     id: string, installation: string, category: string, label: string, description: string, requests: Requests,
- *     tools: list<StoredTool>, packs?: list<string>, pinned?: string, dynamic?: bool, credentials?: list<Declaration>,
+ *     tools: list<StoredTool>, packs?: list<string>, pinned?: string, dynamic?: bool, shared?: bool, credentials?: list<Declaration>,
  *     prompt?: string, prompts?: array<string, string>, image_id?: string|null, unmet?: list<string>,
  *     settings?: array{properties: array<string, array<string, mixed>>, required?: list<string>},
  *     pin?: string, hooks?: list<string>, views?: list<array<string, mixed>>, quotes_settings?: bool,
@@ -35,6 +35,8 @@ final class CapabilityDefinition {
 	public readonly string $image_id;
 	/** Whether its tools are listed by its running container instead of its manifest. */
 	public readonly bool $is_dynamic;
+	/** Whether one container serves all of the site's callers. */
+	public readonly bool $is_shared;
 	/** @var Requests The access that it asks for. */
 	public readonly array $requests;
 	/** @var list<Declaration> */
@@ -82,6 +84,7 @@ final class CapabilityDefinition {
 		$this->description       = $stored['description'];
 		$this->image_id          = $stored['image_id'] ?? '';
 		$this->is_dynamic        = $stored['dynamic'] ?? false;
+		$this->is_shared         = $stored['shared'] ?? false;
 		$this->requests          = $stored['requests'];
 		$this->credentials       = $stored['credentials'] ?? [];
 		$this->settings          = $stored['settings']['properties'] ?? [];

@@ -10,7 +10,8 @@ namespace SeluBridge\Catalog;
  * @phpstan-import-type StoredTool from ToolDefinition
  * @phpstan-type Rule array{
  *     exposure: string, roles: list<string>, description?: string, reviewed?: bool, pin?: string,
- *     confirm?: string, rate_limit?: array{calls: int, seconds: int}|null, deduplicate_seconds?: int|null, email_staff?: bool
+ *     confirm?: string, rate_limit?: array{calls: int, seconds: int}|null, deduplicate_seconds?: int|null, email_staff?: bool,
+ *     assistant?: string
  * }
  */
 final class Tool {

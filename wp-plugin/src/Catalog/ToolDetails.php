@@ -9,7 +9,8 @@ namespace SeluBridge\Catalog;
  *
  * @phpstan-type StoredDetails array{
  *     input_schema: array<string, mixed>, output_schema: array<string, mixed>, permission?: string|null,
- *     deduplicate_seconds?: int, background?: bool, prepare?: bool, warnings?: list<string>, description_warnings?: list<string>, tokens?: int
+ *     deduplicate_seconds?: int, background?: bool, prepare?: bool, warnings?: list<string>, description_warnings?: list<string>, tokens?: int,
+ *     activity?: string|null
  * }
  */
 final class ToolDetails {
@@ -28,6 +29,8 @@ final class ToolDetails {
 	/** @var list<string> Those of the warnings that are about the description. */
 	public readonly array $description_warnings;
 	public readonly int $tokens;
+	/** What the assistant says while the tool runs, if its author has worded that. */
+	public readonly ?string $activity;
 
 	/**
 	 * @param StoredDetails $stored
@@ -42,5 +45,13 @@ final class ToolDetails {
 		$this->warnings             = $stored['warnings'] ?? [];
 		$this->description_warnings = $stored['description_warnings'] ?? [];
 		$this->tokens               = $stored['tokens'] ?? 0;
+		$this->activity             = $stored['activity'] ?? null;
+	}
+
+	/**
+	 * @return array<string, mixed> The input schema for encoding as JSON, in which no properties are {} and not [].
+	 */
+	public function input_schema_for_json(): array {
+		return array_replace( $this->input_schema, [ 'properties' => (object) $this->input_schema['properties'] ] );
 	}
 }

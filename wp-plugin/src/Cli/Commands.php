@@ -16,6 +16,7 @@ final class Commands {
 	private const OWNERS = [
 		AgentCommands::class,
 		ApprovalCommands::class,
+		AssistantCommands::class,
 		CallCommands::class,
 		CapabilityCommands::class,
 		ConfigCommands::class,
@@ -34,6 +35,7 @@ final class Commands {
 		''           => 'Manages Selu Bridge, which gives AI agents tools that run in containers.',
 		'agent'      => 'Makes passwords for agents, and shows what they see.',
 		'approval'   => 'Approves or declines the calls that wait for staff.',
+		'assistant'  => 'Manages the model behind the site’s chat, and shows its usage.',
 		'call'       => 'Reads the record of calls.',
 		'capability' => 'Lists capabilities, and decides what they may reach.',
 		'config'     => 'Exports, compares and applies the site’s configuration.',

@@ -48,7 +48,8 @@ final class SettingCommands {
 			self::store( $capability, $texts );
 			return;
 		}
-		$values = array_map( Input::scalar( ... ), $texts );
+		$is_text = static fn ( array $schema ): bool => 'string' === $schema['type'];
+		$values  = array_intersect_key( $texts, array_filter( Preferences::FIELDS, $is_text ) ) + array_map( Input::scalar( ... ), $texts );
 		Validate::fields( $values, Preferences::FIELDS );
 		if ( false === ( $values['keep_payloads'] ?? null ) && Retention::keeps_payloads() ) {
 			$input->confirm( 'This deletes the arguments and answers that were kept of earlier calls. Go on?' );

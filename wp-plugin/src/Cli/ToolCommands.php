@@ -37,6 +37,7 @@ final class ToolCommands {
 		'[--rate-limit=<limit>]'            => 'How often one user may call: CALLS/SECONDS, or none.',
 		'[--deduplicate-seconds=<seconds>]' => 'For how long an identical call gets the first one’s answer, or "default".',
 		'[--email-staff]'                   => 'Email staff after each success. --no-email-staff ends that.',
+		'[--assistant=<use>]'               => 'For whom the site’s assistant may use them: off, signed_in or visitors.',
 		'[--description=<text>]'            => 'What agents read. An empty text brings the author’s back.',
 	];
 
@@ -157,7 +158,7 @@ final class ToolCommands {
 	 * @return array<string, mixed> The parts of a rule that the options name, apart from the exposure.
 	 */
 	private static function rule( Input $input ): array {
-		$given   = [ 'roles' => $input->list( 'roles' ), 'confirm' => $input->text( 'confirm' ), 'description' => $input->text( 'description' ), 'email_staff' => $input->flag( 'email-staff' ) ];
+		$given   = [ 'roles' => $input->list( 'roles' ), 'confirm' => $input->text( 'confirm' ), 'description' => $input->text( 'description' ), 'email_staff' => $input->flag( 'email-staff' ), 'assistant' => $input->text( 'assistant' ) ];
 		$rule    = array_diff_key( $given, array_filter( $given, is_null( ... ) ) );
 		$seconds = $input->text( 'deduplicate-seconds' );
 		$limit   = $input->text( 'rate-limit' );

@@ -61,6 +61,7 @@ final class DefinitionParts {
 			'marks'               => __( 'Whether it reads, writes or deletes', 'selu-bridge' ),
 			'deduplicate_seconds' => __( 'Repeat window', 'selu-bridge' ),
 			'background'          => __( 'Whether it can run in the background', 'selu-bridge' ),
+			'activity'            => __( 'What the assistant says while it runs', 'selu-bridge' ),
 			default               => $key,
 		};
 	}

@@ -6,6 +6,7 @@ namespace SeluBridge\Configuration;
 
 use JsonException;
 use SeluBridge\Auth\Staff;
+use SeluBridge\Catalog\AssistantUse;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Exposure;
@@ -76,8 +77,10 @@ final class Document {
 	 * @return array<array-key, Rule> The rules that a document covers, by their tools' names.
 	 */
 	public static function rules( Capability $capability ): array {
-		$names = array_map( static fn ( Tool $tool ): string => $tool->definition->name, $capability->tools );
-		return self::awaits_tools( $capability ) ? $capability->chosen['tools'] ?? [] : array_combine( $names, array_column( $capability->tools, 'rule' ) );
+		$names     = array_map( static fn ( Tool $tool ): string => $tool->definition->name, $capability->tools );
+		$in_effect = static fn ( Tool $tool ): array => array_intersect_key( [ 'assistant' => AssistantUse::of( $tool )->value ], $tool->rule ) + $tool->rule;
+		/** @var array<array-key, Rule> */
+		return self::awaits_tools( $capability ) ? $capability->chosen['tools'] ?? [] : array_combine( $names, array_map( $in_effect, $capability->tools ) );
 	}
 
 	/**
@@ -140,6 +143,7 @@ final class Document {
 			'rate_limit'          => null === $limit ? null : self::by_name( $limit ),
 			'deduplicate_seconds' => $rule['deduplicate_seconds'] ?? null,
 			'email_staff'         => $rule['email_staff'] ?? null,
+			'assistant'           => AssistantUse::Off->value === ( $rule['assistant'] ?? null ) ? null : $rule['assistant'] ?? null,
 			'pin'                 => Exposure::Released->value === $rule['exposure'] ? $rule['pin'] ?? null : null,
 		];
 		return array_filter( $parts, static fn ( mixed $part ): bool => ! in_array( $part, [ null, false, '' ], true ) );

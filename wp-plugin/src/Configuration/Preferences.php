@@ -15,6 +15,7 @@ use SeluBridge\Support\Validate;
  * The site's settings that belong to no capability.
  */
 final class Preferences {
+	/** @var array<string, array{type: string, description: string, minimum?: int, maximum?: int, maxLength?: int}> */
 	public const FIELDS = [
 		'retention_days'   => [ 'type' => 'integer', 'minimum' => 1, 'maximum' => 3650, 'description' => 'For how many days the ledger keeps a call.' ],
 		'approval_minutes' => [ 'type' => 'integer', 'minimum' => 1, 'maximum' => 10_080, 'description' => 'For how many minutes a call waits for approval.' ],
@@ -23,6 +24,7 @@ final class Preferences {
 		'sign_in'          => [ 'type' => 'boolean', 'description' => 'Whether people can connect their own agents by signing in.' ],
 		'sign_up'          => [ 'type' => 'boolean', 'description' => 'Whether a new customer gets an account when they sign in.' ],
 		'sign_up_role'     => [ 'type' => 'string', 'maxLength' => 200, 'description' => 'The role of those accounts. It must have no privileges.' ],
+		...AssistantSettings::FIELDS,
 	];
 
 	private const DEFAULT_NUMBERS = [ 'retention_days' => 90, 'approval_minutes' => 60, 'max_result_bytes' => 80_000 ];
@@ -47,7 +49,7 @@ final class Preferences {
 			'sign_in'       => SignIn::is_set( 'sign_in' ),
 			'sign_up'       => SignIn::is_set( 'sign_up' ),
 			'sign_up_role'  => Customers::chosen_role(),
-		];
+		] + AssistantSettings::all();
 	}
 
 	/**
@@ -55,7 +57,7 @@ final class Preferences {
 	 */
 	public static function defaults(): array {
 		$role = Customers::default_role();
-		return self::DEFAULT_NUMBERS + [ 'keep_payloads' => false, 'sign_in' => false, 'sign_up' => false, 'sign_up_role' => $role ];
+		return self::DEFAULT_NUMBERS + [ 'keep_payloads' => false, 'sign_in' => false, 'sign_up' => false, 'sign_up_role' => $role ] + AssistantSettings::DEFAULTS;
 	}
 
 	/**
@@ -76,8 +78,8 @@ final class Preferences {
 	 */
 	public static function store( array $values ): void {
 		self::check( $values );
-		if ( true === ( $values['sign_in'] ?? null ) ) {
-			self::prepare_sign_in();
+		if ( true === ( $values['sign_in'] ?? null ) || '' !== ( $values['assistant_model'] ?? '' ) ) {
+			self::install_tables();
 		}
 		Options::change( Options::PREFERENCES, static fn ( array $stored ): array => $values + $stored );
 	}
@@ -89,6 +91,7 @@ final class Preferences {
 	 */
 	public static function check( array $values ): void {
 		Validate::fields( $values, self::FIELDS );
+		AssistantSettings::check( $values );
 		$role = $values['sign_up_role'] ?? Customers::chosen_role();
 		if ( Customers::chosen_role() !== $role && ! in_array( $role, Customers::roles(), true ) ) {
 			throw Validate::not_one_of( 'sign_up_role', $role, Customers::roles() )->with_note( __( 'A new account’s role must have no privileges.', 'selu-bridge' ) );
@@ -102,10 +105,10 @@ final class Preferences {
 		}
 	}
 
-	private static function prepare_sign_in(): void {
+	private static function install_tables(): void {
 		SignIn::install_tables();
 		if ( ! SignIn::has_tables() ) {
-			throw new Failure( 'not_saved', __( 'The database did not make the tables for sign-in. Its user needs the right to create tables.', 'selu-bridge' ), 500 );
+			throw new Failure( 'not_saved', __( 'The database did not make the tables for sign-in and chats. Its user needs the right to create tables.', 'selu-bridge' ), 500 );
 		}
 		Retention::schedule();
 	}

@@ -27,12 +27,16 @@ final class ToolEntries {
 	 */
 	public function read( string $path, mixed $value, Capability $after ): array {
 		$served = array_column( $this->served, null, 'name' );
+		$tools  = array_combine( array_keys( $served ), $this->before->tools );
 		$rules  = [];
 		foreach ( $this->check->members( $path, $value, Document::awaits_tools( $after ) ? null : array_keys( $served ) ) as $name => $given ) {
 			$tool    = $served[ $name ] ?? null;
 			$initial = null === $tool ? [ 'roles' => [ 'administrator' ], 'confirm' => 'caller' ] : Tool::initial_rule( $tool );
 			$rule    = $this->rule( "{$path}.{$name}", $given ) + [ 'exposure' => Exposure::Off->value ] + $initial;
-			$before  = $this->before->chosen['tools'][ $name ] ?? [];
+			if ( array_key_exists( $name, $tools ) ) {
+				$this->check->attempt( "{$path}.{$name}", static fn () => ToolRules::check_visitors( $tools[ $name ], $rule ) );
+			}
+			$before = $this->before->chosen['tools'][ $name ] ?? [];
 			// Without a pin, a document accepts nothing, and leaves a release as it is.
 			$accepted      = Exposure::Released->value === ( $before['exposure'] ?? null ) ? $before['pin'] ?? null : null;
 			$rule['pin'] ??= $accepted;

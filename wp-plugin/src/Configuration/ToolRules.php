@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Configuration;
 
 use SeluBridge\Auth\Staff;
+use SeluBridge\Catalog\AssistantUse;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
@@ -15,6 +16,8 @@ use SeluBridge\Support\Validate;
 /**
  * Checks and stores an administrator's decisions. They belong to an installation, so another
  * package that takes a capability's id inherits none of them.
+ *
+ * @phpstan-import-type Rule from Tool
  */
 final class ToolRules {
 	public const MAX_DESCRIPTION_LENGTH = 4000;
@@ -37,6 +40,7 @@ final class ToolRules {
 		],
 		'deduplicate_seconds' => [ 'type' => [ 'integer', 'null' ], 'minimum' => 0, 'maximum' => self::DAY, 'description' => 'For how long an identical call gets the first one’s answer.' ],
 		'email_staff'         => [ 'type' => 'boolean', 'description' => 'Whether staff get an email after each success.' ],
+		'assistant'           => [ 'type' => 'string', 'enum' => [ 'off', 'signed_in', 'visitors' ], 'description' => 'For whom the site’s assistant may use it while it is released.' ],
 	];
 
 	/**
@@ -62,6 +66,7 @@ final class ToolRules {
 		$released = [];
 		foreach ( $changes as [ $tool, $change ] ) {
 			$rule = self::checked( $change );
+			self::check_visitors( $tool, $rule );
 			if ( Exposure::Released->value === ( $rule['exposure'] ?? null ) ) {
 				$rule['pin'] = $tool->definition->pin;
 				$released[]  = $tool;
@@ -106,6 +111,21 @@ final class ToolRules {
 			};
 		}
 		return $rule;
+	}
+
+	/**
+	 * @param array<array-key, mixed> $changes As checked() returns them.
+	 * @throws Failure If they open a tool to visitors that does not suit them.
+	 */
+	public static function check_visitors( Tool $tool, array $changes ): void {
+		$visitors = AssistantUse::Visitors->value;
+		/** @var Rule $rule */
+		$rule   = $changes + $tool->rule;
+		$opens  = $visitors === ( $rule['assistant'] ?? null ) && $visitors !== ( $tool->rule['assistant'] ?? null );
+		$reason = $opens ? AssistantUse::why_not_for_visitors( new Tool( $tool->capability, $tool->definition, $rule ) ) : null;
+		if ( null !== $reason ) {
+			throw Failure::invalid( "{$tool->ability}: {$reason}" );
+		}
 	}
 
 	public static function grant( Capability $capability ): void {

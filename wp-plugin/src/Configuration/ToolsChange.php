@@ -43,11 +43,7 @@ final class ToolsChange {
 	 * @return array<string, Capability>
 	 */
 	public function capabilities(): array {
-		$capabilities = [];
-		foreach ( $this->tools as $tool ) {
-			$capabilities[ $tool->capability->definition->id ] = $tool->capability;
-		}
-		return $capabilities;
+		return Capability::of_tools( $this->tools );
 	}
 
 	/**

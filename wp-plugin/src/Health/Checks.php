@@ -49,7 +49,7 @@ final class Checks {
 	 */
 	public static function operation(): array {
 		$monitoring = FirstFailures::is_watched( Connection::current() ) ? array_filter( [ Monitor::cron(), Outbox::problem() ] ) : [];
-		return [ ...Attention::findings(), ...$monitoring ];
+		return [ ...Attention::findings(), ...AssistantChecks::problems(), ...$monitoring ];
 	}
 
 	public static function adapter(): Finding {

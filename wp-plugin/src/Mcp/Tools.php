@@ -52,7 +52,7 @@ final class Tools {
 			'name'         => $definition->mcp_name,
 			'title'        => $definition->label,
 			'description'  => $tool->description(),
-			'inputSchema'  => array_replace( $details->input_schema, [ 'properties' => (object) $details->input_schema['properties'] ] ),
+			'inputSchema'  => $details->input_schema_for_json(),
 			'outputSchema' => $details->output_schema,
 			'annotations'  => [
 				'title'           => $definition->label,

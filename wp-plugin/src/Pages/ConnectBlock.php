@@ -19,12 +19,6 @@ final class ConnectBlock {
 
 	public const NAME = 'selu-bridge/connect';
 
-	public static function add_to_editor(): void {
-		Assets::enqueue_script( 'connect-editor', [ 'wp-block-editor', 'wp-blocks', 'wp-components', 'wp-element', 'wp-server-side-render' ] );
-		$texts = [ 'title' => __( 'Connect your agent', 'selu-bridge' ), 'description' => __( 'Shows customers how to connect their own AI agent to this site.', 'selu-bridge' ) ];
-		wp_localize_script( 'selu-bridge-connect-editor', 'seluBridgeConnect', $texts );
-	}
-
 	public static function render(): string {
 		$attributes = get_block_wrapper_attributes();
 		Assets::enqueue_style( 'connect' );

@@ -4,19 +4,15 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Pages;
 
-use SeluBridge\Accounts\MailCode;
+use SeluBridge\Accounts\CodeLogin;
 use SeluBridge\Admin\Ui\Query;
 use SeluBridge\Auth\SignIn;
 use SeluBridge\Support\Failure;
-use WP_Error;
 
 /**
  * The page on which a customer signs in with a mailed code. Its first step asks for the address, its second for the code.
  */
 final class SignInPage {
-	/** Holds the code's secret. Hosts that drop unknown cookies keep those with this prefix. */
-	private const COOKIE = 'wordpress_selu_bridge_code';
-
 	public static function handle(): never {
 		$return_to = wp_validate_redirect( Query::text( 'redirect_to' ) );
 		$return_to = '' === $return_to ? OwnAgents::url() : $return_to;
@@ -47,7 +43,12 @@ final class SignInPage {
 			if ( ! in_array( sanitize_key( $_SERVER['HTTP_SEC_FETCH_SITE'] ?? '' ), [ '', 'same-origin', 'none' ], true ) ) {
 				throw new Failure( 'forbidden', __( 'That form came from another website, so nothing was done.', 'selu-bridge' ), 403 );
 			}
-			'send' === $task ? self::send( $view ) : self::verify( $view );
+			if ( 'send' === $task ) {
+				CodeLogin::send( Frame::posted( 'email' ), Frame::posted( 'name' ), $view->code_url() );
+				Frame::redirect( $view->code_url() );
+			}
+			CodeLogin::verify( Frame::posted( 'code' ) );
+			Frame::redirect( $view->return_to );
 		} catch ( Failure $failure ) {
 			status_header( $failure->status );
 			return $failure->getMessage();
@@ -55,7 +56,7 @@ final class SignInPage {
 	}
 
 	private static function show( SignInView $view, string $error ): never {
-		$code      = self::code();
+		$code      = CodeLogin::code();
 		$recipient = $code?->recipient();
 		if ( 'code' !== Query::text( 'step' ) ) {
 			$view->ask_for_address( 'send' === Frame::posted( 'task' ) ? [ 'email' => Frame::posted( 'email' ), 'name' => Frame::posted( 'name' ) ] : $recipient, $error );
@@ -68,34 +69,5 @@ final class SignInPage {
 			'' === $error  => __( 'That code no longer works. Ask for a new one.', 'selu-bridge' ),
 			default        => $error,
 		} );
-	}
-
-	private static function send( SignInView $view ): never {
-		$sent = MailCode::send( Frame::posted( 'email' ), Frame::posted( 'name' ) );
-		self::code()?->cancel();
-		$next = $view->code_url();
-		setcookie( self::COOKIE, $sent->secret, [ 'path' => (string) wp_parse_url( $next, PHP_URL_PATH ), 'secure' => str_starts_with( $next, 'https:' ), 'httponly' => true, 'samesite' => 'Lax' ] );
-		Frame::redirect( $next );
-	}
-
-	/**
-	 * Logs in through wp_signon(), so that plugins which block an account or ask for a second factor have their say.
-	 */
-	private static function verify( SignInView $view ): never {
-		$user = ( self::code() ?? new MailCode( '' ) )->redeem( Frame::posted( 'code' ) );
-		// Just before WordPress would check a password.
-		add_filter( 'authenticate', static fn ( mixed $earlier ): mixed => $earlier instanceof WP_Error ? $earlier : apply_filters( 'wp_authenticate_user', $user, '' ), 19 );
-		$outcome = wp_signon( [ 'user_login' => wp_slash( $user->user_login ), 'user_password' => '' ] );
-		if ( $outcome instanceof WP_Error ) {
-			throw new Failure( 'forbidden', html_entity_decode( wp_strip_all_tags( $outcome->get_error_message() ) ), 403 );
-		}
-		Frame::redirect( $view->return_to );
-	}
-
-	/**
-	 * The code that this browser has asked for.
-	 */
-	private static function code(): ?MailCode {
-		return is_string( $_COOKIE[ self::COOKIE ] ?? null ) ? new MailCode( sanitize_text_field( wp_unslash( $_COOKIE[ self::COOKIE ] ) ) ) : null;
 	}
 }

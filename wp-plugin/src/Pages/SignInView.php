@@ -19,6 +19,17 @@ final class SignInView {
 	public function __construct( public readonly string $return_to ) {
 	}
 
+	public static function invitation(): string {
+		return Customers::may_sign_up()
+			? __( 'We email you a code, so you need no password. If you are new here, this makes your account.', 'selu-bridge' )
+			: __( 'If you have an account here, we email you a code, so you need no password.', 'selu-bridge' );
+	}
+
+	public static function code_sent( string $email ): string {
+		/* translators: %s: An email address. */
+		return sprintf( __( 'We have written to %s. Type the code from that email here. It works for 10 minutes.', 'selu-bridge' ), $email );
+	}
+
 	public function code_url(): string {
 		return Urls::login_page( 'sign_in', [ 'step' => 'code', 'redirect_to' => $this->return_to ] );
 	}
@@ -27,18 +38,11 @@ final class SignInView {
 	 * @param array{email: string, name: string}|null $typed
 	 */
 	public function ask_for_address( ?array $typed, string $error ): never {
-		$may_sign_up = Customers::may_sign_up();
-		self::open(
-			__( 'Sign in', 'selu-bridge' ),
-			$may_sign_up
-				? __( 'We email you a code, so you need no password. If you are new here, this makes your account.', 'selu-bridge' )
-				: __( 'If you have an account here, we email you a code, so you need no password.', 'selu-bridge' ),
-			$error
-		);
+		self::open( __( 'Sign in', 'selu-bridge' ), self::invitation(), $error );
 		printf( '<form method="post" action="%s">', esc_url( SignIn::login_url( $this->return_to ) ) );
 		Fields::hidden( 'task', 'send' );
 		self::field( __( 'Email address', 'selu-bridge' ), [ 'type' => 'email', 'name' => 'email', 'value' => $typed['email'] ?? '', 'autocomplete' => 'email', 'required' => '', 'autofocus' => '' ] );
-		if ( $may_sign_up ) {
+		if ( Customers::may_sign_up() ) {
 			self::field( __( 'Your name, if you are new here', 'selu-bridge' ), [ 'type' => 'text', 'name' => 'name', 'value' => $typed['name'] ?? '', 'autocomplete' => 'name', 'maxlength' => (string) MailCode::MAX_NAME_LENGTH ] );
 		}
 		self::close_form( __( 'Email me a code', 'selu-bridge' ) );
@@ -46,8 +50,7 @@ final class SignInView {
 	}
 
 	public function ask_for_code( string $email, string $error ): never {
-		/* translators: %s: An email address. */
-		self::open( __( 'Check your email', 'selu-bridge' ), sprintf( __( 'We have written to %s. Type the code from that email here. It works for 10 minutes.', 'selu-bridge' ), $email ), $error );
+		self::open( __( 'Check your email', 'selu-bridge' ), self::code_sent( $email ), $error );
 		printf( '<form method="post" action="%s">', esc_url( $this->code_url() ) );
 		Fields::hidden( 'task', 'verify' );
 		self::field( __( 'Code', 'selu-bridge' ), [ 'type' => 'text', 'name' => 'code', 'inputmode' => 'numeric', 'autocomplete' => 'one-time-code', 'required' => '', 'autofocus' => '' ] );

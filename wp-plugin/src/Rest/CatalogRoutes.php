@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Rest;
 
 use SeluBridge\Abilities\Registrar;
+use SeluBridge\Catalog\AssistantUse;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Configuration\DescriptionAdvice;
@@ -69,6 +70,7 @@ final class CatalogRoutes {
 			'rate_limit'          => $tool->rate_limit(),
 			'deduplicate_seconds' => $tool->repeat_seconds(),
 			'email_staff'         => $tool->emails_staff(),
+			'assistant'           => AssistantUse::of( $tool )->value,
 			'granted'             => $tool->capability->is_granted(),
 			'held'                => $tool->is_held(),
 			'withheld'            => Registrar::why_withheld( $tool ),

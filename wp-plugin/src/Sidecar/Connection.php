@@ -59,7 +59,7 @@ final class Connection {
 		if ( '' === $entered->token && $entered->url === $current->url ) {
 			$entered = $current;
 		}
-		if ( 1 !== preg_match( '~^https?://[^\s/?#@]+(/[^\s?#]*)?$~i', $entered->url ) ) {
+		if ( ! Urls::is_base_url( $entered->url ) ) {
 			throw Failure::invalid( __( 'Enter the sidecar’s address with http:// or https://, such as http://127.0.0.1:8790.', 'selu-bridge' ) );
 		}
 		if ( 1 !== preg_match( '/^[\x20-\x7e]+$/', $entered->token ) ) {

@@ -17,6 +17,7 @@ enum AdminPage: string {
 	case Activity      = 'selu-bridge-activity';
 	case Agents        = 'selu-bridge-agents';
 	case SignIn        = 'selu-bridge-sign-in';
+	case Assistant     = 'selu-bridge-assistant';
 	case Settings      = 'selu-bridge-settings';
 	case Configuration = 'selu-bridge-configuration';
 
@@ -35,6 +36,7 @@ enum AdminPage: string {
 			self::Activity      => __( 'Activity', 'selu-bridge' ),
 			self::Agents        => __( 'Connect an agent', 'selu-bridge' ),
 			self::SignIn        => __( 'Customer sign-in', 'selu-bridge' ),
+			self::Assistant     => __( 'Assistant', 'selu-bridge' ),
 			self::Settings      => __( 'Settings', 'selu-bridge' ),
 			self::Configuration => __( 'Export and apply', 'selu-bridge' ),
 		};

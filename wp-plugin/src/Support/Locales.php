@@ -5,7 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Support;
 
 /**
- * Matches WordPress's locales to those of a capability, which are written like de-ch.
+ * Matches WordPress's locales to those of a capability, which are written like de-ch, and switches to the site's.
  */
 final class Locales {
 	/**
@@ -22,5 +22,18 @@ final class Locales {
 			}
 		}
 		return null;
+	}
+
+	/**
+	 * For mail to the site's own people. A request in wp-admin or admin-ajax.php has its user's language.
+	 *
+	 * @param callable(): mixed $work
+	 */
+	public static function in_site_language( callable $work ): void {
+		$is_switched = switch_to_locale( get_locale() );
+		$work();
+		if ( $is_switched ) {
+			restore_previous_locale();
+		}
 	}
 }

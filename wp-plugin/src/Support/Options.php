@@ -14,6 +14,7 @@ final class Options {
 	public const CREDENTIALS = 'selu_bridge_credentials';
 	public const DEFINITIONS = 'selu_bridge_definitions';
 	public const HEALTH      = 'selu_bridge_health';
+	public const MODEL_KEY   = 'selu_bridge_model_key';
 	public const PREFERENCES = 'selu_bridge_preferences';
 	public const SILENCE     = 'selu_bridge_silence';
 	public const SITE        = 'selu_bridge_site';

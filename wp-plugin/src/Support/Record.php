@@ -18,7 +18,7 @@ final class Record {
 	private const COLUMNS = '
 		id char(64) NOT NULL,
 		owner varchar(64) NOT NULL,
-		data text NOT NULL,
+		data mediumtext NOT NULL,
 		expires_at bigint(20) NOT NULL,
 		PRIMARY KEY  (id),
 		KEY owner (owner),
@@ -69,9 +69,10 @@ final class Record {
 	 * @template T
 	 * @param callable(): T $work
 	 * @return T
+	 * @throws Failure If the other worker has not finished after the wait.
 	 */
-	public function locked( callable $work ): mixed {
-		return Lock::hold( "record:{$this->id()}", $work );
+	public function locked( callable $work, int $wait_seconds = 10 ): mixed {
+		return Lock::hold( "record:{$this->id()}", $work, $wait_seconds );
 	}
 
 	public function id(): string {

@@ -36,6 +36,13 @@ final class Urls {
 		return self::login_page( 'approve', [ 'call' => $call_id ] );
 	}
 
+	/**
+	 * Whether it is an HTTP address that a path can be added to: one without a login, a query or a fragment.
+	 */
+	public static function is_base_url( string $url ): bool {
+		return 1 === preg_match( '~^https?://[^\s/?#@]+(/[^\s?#]*)?$~iD', $url );
+	}
+
 	public static function is_loopback( string $url ): bool {
 		return 1 === preg_match( '/^(localhost|127(\.\d{1,3}){3}|\[::1\])$/iD', (string) wp_parse_url( $url, PHP_URL_HOST ) );
 	}

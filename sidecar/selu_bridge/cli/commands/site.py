@@ -40,7 +40,8 @@ def demo(
 ) -> None:
     """Start a real WordPress site and watch an agent book a bike workshop appointment.
 
-    The agent is a script, or with --model and --base-url a language model.
+    The agent is a script, or with --model and --base-url a language model. With --keep, that
+    model answers in the shop's chat instead.
 
     Example: selu-bridge demo --keep
     """

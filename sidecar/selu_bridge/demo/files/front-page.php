@@ -1,6 +1,6 @@
 <?php
 /**
- * Gives the site a front page with the block that connects an agent, unless it has one. Argument: the site's folder.
+ * Gives the site a shop's front page with both of the plugin's blocks, unless it has a front page. Argument: the site's folder.
  */
 
 declare( strict_types=1 );
@@ -8,8 +8,20 @@ declare( strict_types=1 );
 require "{$argv[1]}/wp-load.php";
 
 if ( 'page' !== get_option( 'show_on_front' ) ) {
-	$welcome = '<!-- wp:paragraph --><p>Your own AI agent can find a free time at our workshop, and book it for you.</p><!-- /wp:paragraph -->';
-	$page    = [ 'post_type' => 'page', 'post_status' => 'publish', 'post_title' => 'Book with your agent', 'post_content' => "{$welcome}\n\n<!-- wp:selu-bridge/connect /-->" ];
-	update_option( 'page_on_front', wp_insert_post( $page ) );
+	kses_remove_filters();
+	$content = (string) file_get_contents( __DIR__ . '/front-page.html' );
+	update_option( 'page_on_front', wp_insert_post( [ 'post_type' => 'page', 'post_status' => 'publish', 'post_title' => 'Welcome', 'post_content' => $content ] ) );
 	update_option( 'show_on_front', 'page' );
+
+	// In place of the theme's, whose header and footer link to pages that the shop lacks.
+	$layout   = '<!-- wp:group {"tagName":"main"} --><main class="wp-block-group"><!-- wp:post-content {"layout":{"type":"constrained"}} /--></main><!-- /wp:group -->';
+	$template = wp_insert_post( [ 'post_type' => 'wp_template', 'post_status' => 'publish', 'post_name' => 'front-page', 'post_title' => 'Front Page', 'post_content' => $layout ] );
+	wp_set_post_terms( (int) $template, get_stylesheet(), 'wp_theme' );
+
+	SeluBridge\Configuration\Preferences::change(
+		[
+			'assistant_instructions' => 'We are a small workshop that repairs bicycles of every make. We sell none.',
+			'assistant_contact'      => 'workshop@shop.example, or at the counter from Tuesday to Saturday.',
+		]
+	);
 }

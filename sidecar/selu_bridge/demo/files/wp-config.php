@@ -24,6 +24,10 @@ foreach ( [ 'AUTH', 'SECURE_AUTH', 'LOGGED_IN', 'NONCE' ] as $use ) {
 // Application passwords work over plain HTTP only on a local site.
 define( 'WP_ENVIRONMENT_TYPE', 'local' );
 define( 'WP_HTTP_BLOCK_EXTERNAL', true );
+// The one exception is the host of the assistant's model.
+if ( is_file( dirname( __DIR__ ) . '/model-host' ) ) {
+	define( 'WP_ACCESSIBLE_HOSTS', file_get_contents( dirname( __DIR__ ) . '/model-host' ) );
+}
 define( 'DISABLE_WP_CRON', true );
 define( 'AUTOMATIC_UPDATER_DISABLED', true );
 define( 'FS_METHOD', 'direct' );

@@ -47,7 +47,7 @@ class Translations:
         return self._find(locale, None, key)
 
     def own_texts(self, capability: str) -> dict[str, dict[str, str]]:
-        """By locale, translations of the titles and labels in settings and views."""
+        """By locale, translations of the texts in settings, views and the chat."""
         section = ("capabilities", capability, "texts")
         found = {
             locale: {key[3]: text for key, text in texts.items() if key[:-1] == section}

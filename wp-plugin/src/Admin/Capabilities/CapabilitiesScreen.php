@@ -8,13 +8,13 @@ use Override;
 use SeluBridge\Admin\Shared\ChangeReview;
 use SeluBridge\Admin\Shared\EmptyCatalog;
 use SeluBridge\Admin\Shared\SyncButton;
-use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Query;
 use SeluBridge\Admin\Ui\Screen;
 use SeluBridge\Admin\Ui\SearchableTable;
 use SeluBridge\Admin\Ui\Snapshot;
+use SeluBridge\Admin\Ui\Tabs;
 use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Configuration\ToolRules;
@@ -98,14 +98,8 @@ final class CapabilitiesScreen extends Screen {
 		$capability = Catalog::current()->capability( $id );
 		$current    = self::tab( $capability );
 		$panels     = self::panels( $capability );
-		printf( '<nav class="nav-tab-wrapper wp-clearfix" aria-label="%s">', esc_attr__( 'Parts of this capability', 'selu-bridge' ) );
-		foreach ( $panels as $tab => $panel ) {
-			echo '<a';
-			Fields::attributes( [ 'href' => self::PAGE->url( [ 'capability' => $id, 'tab' => $tab ] ) ] );
-			Fields::attributes( $tab === $current ? [ 'class' => 'nav-tab nav-tab-active', 'aria-current' => 'page' ] : [ 'class' => 'nav-tab' ] );
-			printf( '>%s</a>', esc_html( $panel->title() ) );
-		}
-		echo '</nav>';
+		$titles     = array_map( static fn ( Panel $panel ): string => $panel->title(), $panels );
+		Tabs::render( __( 'Parts of this capability', 'selu-bridge' ), $titles, $current, static fn ( string $tab ): string => self::PAGE->url( [ 'capability' => $id, 'tab' => $tab ] ) );
 		$panels[ $current ]->render( $this->sent );
 	}
 

@@ -46,8 +46,7 @@ final class SettingsScreen extends Screen {
 		Form::open( 'preferences', shown: self::snapshot() );
 		echo '<table class="form-table" role="presentation">';
 		foreach ( self::numbers() as $name => [ $label, $help ] ) {
-			[ 'minimum' => $least, 'maximum' => $most ] = Preferences::FIELDS[ $name ];
-			Fields::input( $label, $help, [ 'type' => 'number', 'class' => 'selu-bridge-number', 'name' => $name, 'value' => $form->text( $name ), 'min' => (string) $least, 'max' => (string) $most ] );
+			Fields::number( $label, $help, $name, $form->text( $name ), Preferences::FIELDS[ $name ] );
 		}
 		Fields::choices(
 			__( 'Contents', 'selu-bridge' ),

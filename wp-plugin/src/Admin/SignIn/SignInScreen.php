@@ -6,6 +6,7 @@ namespace SeluBridge\Admin\SignIn;
 
 use Override;
 use SeluBridge\Accounts\Customers;
+use SeluBridge\Admin\Shared\BlockPage;
 use SeluBridge\Admin\Shared\TestButton;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Form;
@@ -22,8 +23,6 @@ use SeluBridge\Mcp\Adapter;
 use SeluBridge\OAuth\Addresses;
 use SeluBridge\Pages\ConnectBlock;
 use SeluBridge\Support\AdminPage;
-use SeluBridge\Support\Failure;
-use WP_Error;
 
 /**
  * The screen on which the owner lets customers connect their own agents, and disconnects them.
@@ -37,7 +36,7 @@ final class SignInScreen extends Screen {
 	#[Override]
 	protected function perform( Form $form ): ?string {
 		if ( 'page' === $form->task ) {
-			return self::create_page();
+			return BlockPage::create( ConnectBlock::NAME, __( 'Connect your agent', 'selu-bridge' ) );
 		}
 		match ( $form->task ) {
 			'switches'   => SwitchesForm::save( $form ),
@@ -80,14 +79,7 @@ final class SignInScreen extends Screen {
 		}
 		Text::block( Addresses::resource() );
 		Text::paragraph( __( 'The block “Connect your agent” shows it on any page, with the steps for each agent.', 'selu-bridge' ) );
-		$query = [ 'post_type' => 'page', 'post_status' => [ 'publish', 'draft' ], 's' => 'wp:' . ConnectBlock::NAME, 'numberposts' => 1, 'fields' => 'ids' ];
-		$page  = (int) ( get_posts( $query )[0] ?? 0 );
-		if ( 0 === $page ) {
-			Form::open( 'page' );
-			Form::close( __( 'Create a page with it', 'selu-bridge' ), 'button' );
-		} else {
-			printf( '<p><a class="button" href="%s">%s</a></p>', esc_url( (string) get_edit_post_link( $page, 'url' ) ), esc_html__( 'Edit the page that has it', 'selu-bridge' ) );
-		}
+		BlockPage::render_button( ConnectBlock::NAME );
 	}
 
 	private function render_connections(): void {
@@ -108,13 +100,5 @@ final class SignInScreen extends Screen {
 	private static function disconnect( Form $form ): void {
 		AgentConnections::end( wp_is_uuid( $form->text( 'connection' ) ) ? $form->text( 'connection' ) : throw $form->incomplete() );
 		Notice::store( 'success', __( 'The agent is disconnected.', 'selu-bridge' ) );
-	}
-
-	/**
-	 * @return string The address of its editor. It is a draft until the owner publishes it there.
-	 */
-	private static function create_page(): string {
-		$id = wp_insert_post( [ 'post_type' => 'page', 'post_title' => __( 'Connect your agent', 'selu-bridge' ), 'post_content' => '<!-- wp:' . ConnectBlock::NAME . ' /-->' ], true );
-		return $id instanceof WP_Error ? throw Failure::invalid( $id->get_error_message() ) : admin_url( "post.php?action=edit&post={$id}" );
 	}
 }

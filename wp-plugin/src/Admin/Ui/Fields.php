@@ -20,6 +20,14 @@ final class Fields {
 	}
 
 	/**
+	 * @param array{minimum?: int, maximum?: int, ...} $schema
+	 */
+	public static function number( string $label, string $help, string $name, string $value, array $schema ): void {
+		$range = [ 'min' => (string) ( $schema['minimum'] ?? '' ), 'max' => (string) ( $schema['maximum'] ?? '' ) ];
+		self::input( $label, $help, [ 'type' => 'number', 'class' => 'selu-bridge-number', 'name' => $name, 'value' => $value ] + $range );
+	}
+
+	/**
 	 * @param array<array-key, string> $options Labels by value.
 	 */
 	public static function select( string $label, string $help, string $name, array $options, string $chosen ): void {

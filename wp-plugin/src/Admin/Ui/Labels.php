@@ -71,6 +71,7 @@ final class Labels {
 		return match ( Channel::tryFrom( $route ) ) {
 			Channel::McpServer, Channel::McpStdio => 'MCP',
 			Channel::CoreRest, Channel::ToolRoute => 'REST',
+			Channel::Assistant                    => __( 'Assistant', 'selu-bridge' ),
 			default                               => __( 'This site', 'selu-bridge' ),
 		};
 	}
