@@ -21,6 +21,9 @@ from support.oauth import OAuth
 from support.stacks.site import StackSite
 from support.wordpress import PHP
 
+CLASSIC_INDEX = """<!doctype html><head><meta name="viewport" content="width=device-width">
+<?php wp_head(); ?></head><body><?php the_post(); the_content(); wp_footer();"""
+
 
 @pytest.fixture(scope="session")
 def capabilities(tmp_path_factory):
@@ -144,6 +147,19 @@ def agent(request, site):
         request.getfixturevalue("adapter")
     route = {"adapter": over_adapter, "in-process": in_process, "stdio": over_stdio}[request.param]
     return lambda user: connected(route(site, site.users[user]))
+
+
+@pytest.fixture(params=["block", "classic"])
+def theme(request, site):
+    """Repeats a test with the default block theme and with a bare classic one."""
+    folder = site.root / "wp-content/themes/classic"
+    folder.mkdir()
+    (folder / "style.css").write_text("/* Theme Name: Classic */")
+    (folder / "index.php").write_text(CLASSIC_INDEX)
+    classic = "foreach ( [ 'template', 'stylesheet' ] as $name ) { add_filter( \"pre_option_$name\", fn () => 'classic' ); }"
+    with site.plugin(classic if request.param == "classic" else ""):
+        yield
+    shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="module")

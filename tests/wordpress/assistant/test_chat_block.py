@@ -278,6 +278,7 @@ def test_a_slow_model_outlasts_a_proxy_that_gives_up(site, script, open_chat):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("theme")
 def test_in_german_it_fits_a_phone_and_works_by_keyboard(site, script, tab):
     script.will(
         looks_for_times(), books(note="W" * 300) | {"content": "W" * 300}, says("Bis Samstag!")

@@ -163,7 +163,7 @@ def test_a_tool_that_stops_suiting_visitors_needs_a_sign_in(site, script, chat):
 def shared_probe(site, script, serve, tmp_path):
     """Serves the probe in a shared container, with each tool open to visitors."""
     settings = site.admin("GET", "/settings")
-    names = ("echo", "misbehave", "count")
+    names = ("echo", "misbehave", "count", "give_file")
     reads = {
         "description": "A test's.",
         "input_schema": {"type": "object"},
@@ -172,7 +172,7 @@ def shared_probe(site, script, serve, tmp_path):
     write_probe(tmp_path, "open", sharing=SHARED, tools=[{"name": name} | reads for name in names])
     serve()
     site.admin("POST", "/settings", settings)
-    site.release(*(f"open/{name}" for name in names), assistant="visitors")
+    site.release(*(f"open/{name.replace('_', '-')}" for name in names), assistant="visitors")
 
 
 @pytest.mark.usefixtures("shared_probe")
@@ -192,6 +192,16 @@ def test_any_capability_serves_and_a_visitor_has_no_files(site, script, chat):
     assert (len(long["start"]), "too long" in long["notice"]) == (8000, True)
     assert texts(shown, "activity") == ["Using “Echo”"] * 2
     assert shown["note"] == "This answer has not booked, changed or cancelled anything."
+
+
+@pytest.mark.usefixtures("shared_probe")
+@pytest.mark.parametrize(("user", "has_address"), [(None, False), ("customer", True)])
+def test_only_someone_signed_in_gets_a_files_address(script, chat, user, has_address):
+    script.will(calls("open__give_file", {}), says("Here it is."))
+    chat(user).say()
+    file = script.answers()[0]["result"]["artifact"]
+
+    assert (file["filename"], "url" in file) == ("main.py", has_address)
 
 
 @pytest.mark.usefixtures("shared_probe")

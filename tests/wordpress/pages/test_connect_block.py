@@ -3,7 +3,6 @@
 import asyncio
 import queue
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,8 +13,6 @@ from support.capabilities import future_date
 from support.screens import MARKUP, press
 
 ADD_PAGE = "return wp_insert_post( [ 'post_type' => 'page', 'post_status' => 'publish', 'post_name' => 'agents', 'post_content' => '<!-- wp:selu-bridge/connect /-->' ] );"
-CLASSIC_INDEX = """<!doctype html><head><meta name="viewport" content="width=device-width">
-<?php wp_head(); ?></head><body><?php the_post(); the_content(); wp_footer();"""
 BLOCK = ".wp-block-selu-bridge-connect"
 
 pytestmark = pytest.mark.usefixtures("adapter")
@@ -26,18 +23,6 @@ def _page_with_the_block(site):
     page = site.php(ADD_PAGE)
     yield
     site.php("wp_delete_post( $values['id'], true );", id=page)
-
-
-@pytest.fixture(params=["block", "classic"])
-def theme(request, site):
-    folder = site.root / "wp-content/themes/classic"
-    folder.mkdir()
-    (folder / "style.css").write_text("/* Theme Name: Classic */")
-    (folder / "index.php").write_text(CLASSIC_INDEX)
-    classic = "foreach ( [ 'template', 'stylesheet' ] as $name ) { add_filter( \"pre_option_$name\", fn () => 'classic' ); }"
-    with site.plugin(classic if request.param == "classic" else ""):
-        yield
-    shutil.rmtree(folder)
 
 
 def test_a_visitor_gets_a_page_that_can_be_cached_and_other_pages_load_nothing(site, oauth):
