@@ -19,6 +19,7 @@ SPIN = "end = time.thread_time() + 1.5\nwhile time.thread_time() < end: pass"
 
 
 @pytest.mark.parametrize(("work", "named"), [("time.sleep(0)", "time.sleep"), (SPIN, "computing")])
+@pytest.mark.slow
 def test_the_watch_sees_a_blocked_loop(start_sidecar, tmp_path, work, named):
     code = BLOCKING.format(watch=str(WATCHDOG / "sitecustomize.py"), work=work)
     (tmp_path / "sitecustomize.py").write_text(code)

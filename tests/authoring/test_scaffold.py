@@ -12,6 +12,7 @@ PROCESS = "--runtime=process"
 
 
 @pytest.mark.parametrize(("kind", "tool"), [("tool", "add_note"), ("environment", "save_draft")])
+@pytest.mark.slow
 def test_what_is_new_passes_its_test_the_lint_and_its_schema(cli, cli_main, tmp_path, kind, tool):
     folder = tmp_path / "yes"
     assert cli_main("new", folder, "--class", kind).returncode == 0

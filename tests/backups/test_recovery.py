@@ -27,6 +27,7 @@ from support.capabilities import build, future_date
 from support.versioned import Operator
 
 
+@pytest.mark.slow
 def test_a_restore_replaces_nothing_and_no_call_comes_before_the_data(
     start_notes, cli_main, cli, tmp_path
 ):

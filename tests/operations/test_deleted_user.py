@@ -60,6 +60,7 @@ async def test_only_that_users_containers_and_their_logs_go(tmp_path):
         assert [log["user"] for log in logs] == ["bob"]
 
 
+@pytest.mark.slow
 def test_a_new_user_with_the_same_id_finds_nothing(start_sidecar, runtime, tmp_path):
     folder = write_probe(tmp_path, "probe", cache={"enabled": True}, **ENVIRONMENT)
     api = start_sidecar(runtime, folder)

@@ -22,6 +22,7 @@ def open_calls(api):
     )
 
 
+@pytest.mark.slow
 def test_a_stop_lets_calls_and_jobs_finish(start_sidecar, runtime, folder):
     api = start_sidecar(runtime, folder, SELU_BRIDGE_STOP_SECONDS=25)
     with ThreadPoolExecutor() as pool:

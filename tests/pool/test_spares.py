@@ -20,6 +20,7 @@ def users(api, site="default"):
     return sorted(one["user"] or one["state"] for one in containers if one["state"] != "stopping")
 
 
+@pytest.mark.slow
 def test_a_new_user_gets_a_spare_that_has_served_no_one(serve, runtime, tmp_path):
     if runtime == "kubernetes":
         pytest.skip("a cluster has no spares")

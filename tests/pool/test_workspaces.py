@@ -22,6 +22,7 @@ def test_a_refused_call_does_not_renew_an_overfull_workspace(start_sidecar, tmp_
     assert marker.stat().st_mtime == 0
 
 
+@pytest.mark.slow
 def test_every_workspace_expires_whatever_else_fails(start_sidecar, tmp_path):
     write_probe(tmp_path, "desk", **ENVIRONMENT)
     write_probe(tmp_path, "dud", bridge={"command": ["python", "-c", "exit(1)"]}, **ENVIRONMENT)

@@ -133,6 +133,7 @@ def test_a_failure_of_the_tool_keeps_the_container(api, probe, how, code, words)
         pytest.param("memory", "container_failed", "ran out of memory", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_death_or_a_hang_may_have_run_and_leaves_no_container(api, probe, how, code, words):
     if (how, api.runtime) == ("memory", "process"):
         pytest.skip("a process has no limits")

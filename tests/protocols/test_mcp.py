@@ -102,6 +102,7 @@ def test_answers_are_matched_by_their_id(api):
 
 
 @pytest.mark.parametrize("printed", ["x", "noise\n"])
+@pytest.mark.slow
 def test_endless_output_ends_in_an_error_and_leaves_no_container(api, printed):
     error = api.error("unruly/endless", {"text": printed}, session=f"{len(printed)}")
 
@@ -110,6 +111,7 @@ def test_endless_output_ends_in_an_error_and_leaves_no_container(api, printed):
     eventually(lambda: api.containers("unruly") == [])
 
 
+@pytest.mark.slow
 def test_a_server_that_stops_reading_times_out_and_leaves_no_container(api):
     api.result("deaf/echo")
     error = api.error("deaf/echo", {"text": "x" * 3_000_000})
@@ -118,6 +120,7 @@ def test_a_server_that_stops_reading_times_out_and_leaves_no_container(api):
     eventually(lambda: api.containers("deaf") == [])
 
 
+@pytest.mark.slow
 def test_a_server_that_asks_without_reading_is_removed(api):
     question = '{"jsonrpc":"2.0","id":1,"method":"roots/list"}\n'
     error = api.error("stop-reading/endless", {"text": question})

@@ -20,6 +20,7 @@ def test_a_measure_counts_empty_files_and_follows_no_link(tmp_path):
 
 
 @pytest.mark.docker
+@pytest.mark.slow
 def test_a_sidecar_that_is_not_root_measures_in_a_container(start_sidecar, tmp_path, docker):
     api = start_sidecar("docker", write_probe(tmp_path, "desk", **ENVIRONMENT))
     api.result("desk/fill", {"megabytes": 2})

@@ -19,6 +19,7 @@ def image(docker):
     list(docker.build(fileobj=io.BytesIO(recipe.encode()), tag=IMAGE, rm=True))
 
 
+@pytest.mark.slow
 def test_a_snippet_becomes_a_folder_without_its_secret(wrap, cli_main, tmp_path):
     words = ["run", "-i", "-v", "/:/host", "-e", "PROBE_KEY", "-e", "PROBE_MODE=calm", IMAGE]
     entry = {"command": "docker", "args": words, "env": {"PROBE_KEY": "hunter2"}}

@@ -44,6 +44,7 @@ def distinct(files):
 
 @pytest.mark.usefixtures("adapter")
 @pytest.mark.parametrize("plugin", ["", NO_ADAPTER], ids=["adapter", "no adapter"])
+@pytest.mark.slow
 def test_every_configuration_connects_as_shown(site, tab, plugin):
     site.release("probe/echo")
     with site.plugin(plugin):

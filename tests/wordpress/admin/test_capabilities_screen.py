@@ -145,6 +145,7 @@ def test_a_form_for_another_definition_changes_nothing(site):
     assert not site.ability("bike-workshop/free-slots")["granted"]
 
 
+@pytest.mark.slow
 def test_the_list_loads_while_the_sidecar_is_silent(site):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         site.point_at(f"http://127.0.0.1:{silent.getsockname()[1]}")

@@ -23,6 +23,7 @@ def sync(site, listing):
     return [a["name"] for a in answer["abilities"]], [p["message"] for p in answer["problems"]]
 
 
+@pytest.mark.slow
 def test_tools_are_discovered_with_the_sites_credentials_in_a_throwaway_container(
     site, serve, best_runtime
 ):

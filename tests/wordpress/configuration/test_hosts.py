@@ -58,6 +58,7 @@ def test_the_ledger_has_the_hosts(site, get):
     assert site.calls()[0]["hosts"]["contacted"] == [f"api.shop.test:{get.port}"]
 
 
+@pytest.mark.slow
 def test_an_administrator_adds_and_denies_hosts_on_the_screen(get, tab):
     assert "result" in get("ads.shop.test")
     page = tab("admin")
@@ -90,6 +91,7 @@ def test_a_host_that_an_update_adds_needs_a_new_grant(site, get, tmp_path):
     assert "result" in get("shop.test")
 
 
+@pytest.mark.slow
 def test_site_access_needs_the_operators_permission_as_well(site, serve, best_runtime, tmp_path):
     write_probe(tmp_path, "reader", bridge={"site_access": True})
     write_probe(tmp_path, "other")

@@ -110,6 +110,7 @@ def test_a_refused_login_says_why(site):
     assert "may not write posts" in refusal(site, "customer")
 
 
+@pytest.mark.slow
 def test_its_view_searches_posts_and_starts_a_draft_in_german(site, tab):
     site.release("site-posts/list-posts")
     store_login(site, "admin", f"admin:{site.users['admin'].app_password}")

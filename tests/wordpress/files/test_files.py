@@ -148,6 +148,7 @@ def test_too_large_a_file_and_no_file_are_named(site):
     assert "multipart/form-data" in site.ours("customer", "POST", "/files", {}).json()["message"]
 
 
+@pytest.mark.slow
 def test_files_expire_and_the_oldest_make_room(site, serve, tmp_path):
     write_probe(tmp_path, "probe")
     api = serve("probe/shout", SELU_BRIDGE_MAX_FILES_MB=2)

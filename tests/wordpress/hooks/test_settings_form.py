@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from support.screens import expect_notice, press, screen
@@ -48,6 +49,7 @@ def test_nothing_is_saved_while_the_hook_cannot_run(site, hooked):
     assert saved(site)["colour"] == "red"
 
 
+@pytest.mark.slow
 def test_rows_are_added_refused_beside_their_field_and_removed_on_a_phone(site, hooked, tab):
     page = tab("admin")
     page.set_viewport_size({"width": 375, "height": 700})

@@ -169,6 +169,7 @@ def test_wordpresss_export_and_erasure_cover_it(site):
     assert summary(site, "arguments") == [({"of": "<i>other_customer"},)]
 
 
+@pytest.mark.slow
 def test_large_waiting_calls_do_not_exhaust_the_lists_or_the_upkeep(site):
     site.release("probe/echo", confirm="staff")
     for number in range(12):

@@ -66,6 +66,7 @@ def test_a_list_too_long_for_phps_memory_gets_a_refusal_and_a_row(site, item):
 
 
 @pytest.mark.usefixtures("adapter")
+@pytest.mark.slow
 def test_over_mcp_that_refusal_is_the_tools_answer(site):
     site.release("probe/echo")
     with connected(over_adapter(site, site.users["customer"])) as client:

@@ -79,6 +79,7 @@ def test_with_no_terminal_it_reads_but_does_not_write(site, ask):
 
 
 @pytest.mark.parametrize(("typed", "runs"), [(b"y\n", ["book-appointment"]), (b"\n", [])])
+@pytest.mark.slow
 def test_at_a_terminal_it_asks(site, ask, typed, runs):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, typed)

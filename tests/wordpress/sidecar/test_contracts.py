@@ -73,6 +73,7 @@ def test_a_contract_that_cannot_be_called_is_named_with_the_way_out(site, varian
     assert "proto/capability.proto" in error["message"]
 
 
+@pytest.mark.slow
 def test_a_capability_from_the_guide_gets_its_secrets_in_its_environment(
     site, serve, cli_main, best_runtime, tmp_path
 ):

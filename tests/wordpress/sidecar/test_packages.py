@@ -1,11 +1,14 @@
 """Installing, updating and removing while the site and the sidecar run."""
 
+import pytest
+
 from support.capabilities import PROBE, SHARED, build, config_in, write_probe
 
 NOTE = {"path": "$SELU_BRIDGE_DATA/note"}
 KEEPER = {"sharing": SHARED, "credentials": [{"name": "KEY", "scope": "system", "required": False}]}
 
 
+@pytest.mark.slow
 def test_an_update_keeps_what_another_package_never_gets(
     site, start_sidecar, cli_main, best_runtime, tmp_path
 ):
