@@ -17,7 +17,7 @@ final class Tabs {
 		foreach ( $titles as $tab => $title ) {
 			echo '<a';
 			Fields::attributes( [ 'href' => $url( $tab ) ] + ( $tab === $current ? [ 'class' => 'nav-tab nav-tab-active', 'aria-current' => 'page' ] : [ 'class' => 'nav-tab' ] ) );
-			printf( '>%s</a>', esc_html( $title ) );
+			printf( '>%s</a>', esc_textarea( $title ) );
 		}
 		echo '</nav>';
 	}

@@ -7,6 +7,7 @@ namespace SeluBridge\Admin\Views;
 use SeluBridge\Admin\Ui\Fields;
 use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Admin\Ui\Query;
+use SeluBridge\Admin\Ui\Tabs;
 use SeluBridge\Catalog\View;
 
 /**
@@ -16,12 +17,7 @@ final class Toolbar {
 	public static function tabs( View $current ): void {
 		$views = View::all( $current->capability );
 		if ( count( $views ) > 1 ) {
-			printf( '<nav class="nav-tab-wrapper" aria-label="%s">', esc_attr__( 'Views', 'selu-bridge' ) );
-			foreach ( $views as $view ) {
-				$attributes = $view->id === $current->id ? [ 'class' => 'nav-tab nav-tab-active', 'aria-current' => 'page' ] : [ 'class' => 'nav-tab' ];
-				self::link( View::url( $view->capability->definition, $view->id ), $view->label, $attributes );
-			}
-			echo '</nav>';
+			Tabs::render( __( 'Views', 'selu-bridge' ), array_column( $views, 'label', 'id' ), $current->id, static fn ( string $id ): string => View::url( $current->capability->definition, $id ) );
 		}
 	}
 
