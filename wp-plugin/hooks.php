@@ -30,10 +30,11 @@ add_filter( 'rest_post_dispatch', [ Abilities\EarlyRefusals::class, 'add_retry_t
 add_action( 'rest_api_init', [ Rest\Router::class, 'begin' ] );
 add_filter( 'rest_pre_dispatch', [ Rest\Router::class, 'before_dispatch' ], PHP_INT_MIN, 3 );
 
+add_action( 'mcp_adapter_init', [ Mcp\DefaultServer::class, 'skip_if_unused' ], 0 );
 add_action( 'mcp_adapter_init', [ Mcp\Adapter::class, 'create_server' ] );
 add_filter( 'mcp_adapter_tool_name', [ Mcp\Adapter::class, 'name_tool' ], 10, 2 );
 add_filter( 'mcp_adapter_tools_list', [ Mcp\Adapter::class, 'filter_list' ] );
-add_filter( 'mcp_adapter_tool_call_result', [ Mcp\Adapter::class, 'filter_discovery' ], 10, 3 );
+add_filter( 'mcp_adapter_tool_call_result', [ Mcp\DefaultServer::class, 'filter_discovery' ], 10, 3 );
 add_filter( 'mcp_adapter_pre_tool_call', [ Abilities\CurrentRequest::class, 'enter_mcp' ], 0 );
 add_filter( 'mcp_adapter_pre_resource_read', [ Abilities\CurrentRequest::class, 'enter_mcp' ], 0 );
 add_filter( 'mcp_adapter_pre_prompt_get', [ Abilities\CurrentRequest::class, 'enter_mcp' ], 0 );

@@ -42,6 +42,10 @@ namespace WP\MCP\Domain\Prompts {
 	}
 }
 
+namespace WP\MCP\Servers {
+	final class DefaultServerFactory {}
+}
+
 namespace WP\MCP\Transport {
 	final class HttpTransport {}
 }

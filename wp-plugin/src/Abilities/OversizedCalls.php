@@ -53,13 +53,13 @@ final class OversizedCalls {
 		$catalog = Catalog::current();
 		$found   = [];
 		if ( 1 === preg_match( RunRoute::ROUTE, $route, $found ) ) {
-			return [ $catalog->callables[ $found[1] ] ?? null, Channel::CoreRest ];
+			return [ $catalog->by_ability( $found[1] ), Channel::CoreRest ];
 		}
 		if ( 1 === preg_match( '~^/selu-bridge/v1/tools/([^/]+)~i', $route, $found ) ) {
 			return [ $catalog->by_mcp_name( $found[1] ), Channel::ToolRoute ];
 		}
 		$ability = self::scalar_at( $body, 'params', 'arguments', 'ability_name' );
-		return [ $catalog->by_mcp_name( self::scalar_at( $body, 'params', 'name' ) ) ?? $catalog->callables[ (string) $ability ] ?? null, Channel::McpServer ];
+		return [ $catalog->by_mcp_name( self::scalar_at( $body, 'params', 'name' ) ) ?? $catalog->by_ability( (string) $ability ), Channel::McpServer ];
 	}
 
 	private static function scalar_at( string $body, string ...$path ): string|int|float|bool|null {

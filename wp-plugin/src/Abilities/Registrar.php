@@ -7,47 +7,56 @@ namespace SeluBridge\Abilities;
 use SeluBridge\Auth\Caller;
 use SeluBridge\Calls\Gate;
 use SeluBridge\Catalog\Availability;
-use SeluBridge\Catalog\CapabilityDefinition;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Exposure;
+use SeluBridge\Catalog\GetCallTool;
 use SeluBridge\Catalog\Tool;
+use SeluBridge\Support\Urls;
 use WP_Abilities_Registry;
 use WP_Error;
 
 /**
  * Registers an ability for each tool of the stored catalog.
+ *
+ * With many tools, that takes longer than a call. So a request for a call registers each only when we need it, unless
+ * another plugin might ask for them.
  */
 final class Registrar {
-	/** @var array<string, true> Names that another plugin registered first. */
+	/** As in hooks.php. */
+	public const PRIORITY = 1000;
+
+	private const CALL_ROUTES  = '~^(mcp/selu-bridge$|selu-bridge/v1/tools/|wp-abilities/v\d+/abilities/.+/run$)~D';
+	private const MOST_AT_ONCE = 100;
+
+	/** The catalog as it was when the registry was first used. */
+	private static ?Catalog $catalog = null;
+	/** @var array<string, bool> For each name that was tried, whether another plugin registered it first. */
 	private static array $taken = [];
 
 	public static function register_categories(): void {
-		$registered = null;
-		foreach ( Catalog::current()->callables as $tool ) {
-			if ( $tool->capability !== $registered ) {
-				$registered = $tool->capability;
-				self::register_category( $registered->definition );
+		$used = array_filter( Catalog::current()->stored['capabilities'] ?? [], static fn ( array $capability ): bool => [] !== $capability['tools'] );
+		foreach ( [] === $used ? [] : [ ...$used, GetCallTool::capability() ] as $capability ) {
+			if ( ! wp_has_ability_category( $capability['category'] ) ) {
+				wp_register_ability_category( $capability['category'], [ 'label' => self::not_empty( $capability['label'] ), 'description' => self::not_empty( $capability['description'] ) ] );
 			}
 		}
 	}
 
-	public static function register_abilities( WP_Abilities_Registry $registry ): void {
-		// Another plugin's filter expects core's usual arguments, so then the schemas are unpacked.
-		$is_filtered = false !== has_filter( 'wp_register_ability_args' );
-		foreach ( Catalog::current()->callables as $name => $tool ) {
-			if ( $registry->is_registered( $name ) ) {
-				self::$taken[ $name ] = true;
-			} elseif ( $tool->is_registrable() ) {
-				$arguments  = self::arguments( $tool );
-				$arguments += $is_filtered ? [ 'input_schema' => $tool->details()->input_schema, 'output_schema' => $tool->details()->output_schema ] : [ 'tool' => $tool ];
-				wp_register_ability( $name, $arguments );
-			}
+	public static function register_abilities(): void {
+		self::$catalog = Catalog::current();
+		self::$taken   = [];
+		if ( self::$catalog->count_tools() <= self::MOST_AT_ONCE || 1 !== preg_match( self::CALL_ROUTES, Urls::normalized_route() ?? '' ) || OtherPlugins::use_abilities() ) {
+			self::register_all();
 		}
+	}
+
+	public static function register_all(): void {
+		array_map( self::register( ... ), array_keys( Catalog::current()->callables ) );
 	}
 
 	public static function is_taken( Tool $tool ): bool {
-		// wp_has_ability() loads the registry, which fills $taken.
-		return wp_has_ability( $tool->ability ) && array_key_exists( $tool->ability, self::$taken );
+		self::register( $tool->ability );
+		return self::$taken[ $tool->ability ] ?? false;
 	}
 
 	/**
@@ -61,8 +70,8 @@ final class Registrar {
 	 * The tool behind an ability, if that ability is ours and registered.
 	 */
 	public static function registered_tool( string $ability ): ?Tool {
-		$tool = Catalog::current()->callables[ $ability ] ?? null;
-		return null !== $tool && wp_has_ability( $ability ) && ! self::is_taken( $tool ) ? $tool : null;
+		$tool = Catalog::current()->by_ability( $ability );
+		return null !== $tool && ! self::is_taken( $tool ) && wp_has_ability( $ability ) ? $tool : null;
 	}
 
 	/**
@@ -92,9 +101,17 @@ final class Registrar {
 		return $tools;
 	}
 
-	private static function register_category( CapabilityDefinition $capability ): void {
-		if ( ! wp_has_ability_category( $capability->category ) ) {
-			wp_register_ability_category( $capability->category, [ 'label' => self::not_empty( $capability->label ), 'description' => self::not_empty( $capability->description ) ] );
+	private static function register( string $name ): void {
+		// Its first use runs register_abilities().
+		$registry = WP_Abilities_Registry::get_instance();
+		$tool     = array_key_exists( $name, self::$taken ) ? null : self::$catalog?->by_ability( $name );
+		if ( null === $tool || null === $registry ) {
+			return;
+		}
+		self::$taken[ $name ] = $registry->is_registered( $name );
+		if ( ! self::$taken[ $name ] && $tool->is_registrable() ) {
+			// wp_register_ability() works only during its action.
+			$registry->register( $name, self::arguments( $tool ) );
 		}
 	}
 
@@ -104,7 +121,9 @@ final class Registrar {
 	private static function arguments( Tool $tool ): array {
 		$name        = $tool->ability;
 		$is_released = Exposure::Released === $tool->exposure;
-		return [
+		// Another plugin's filter expects core's usual arguments, so then the schemas are unpacked.
+		$schemas = false === has_filter( 'wp_register_ability_args' ) ? [ 'tool' => $tool ] : [ 'input_schema' => $tool->details()->input_schema, 'output_schema' => $tool->details()->output_schema ];
+		return $schemas + [
 			'ability_class'       => Ability::class,
 			'label'               => self::not_empty( $tool->definition->label ),
 			'description'         => self::not_empty( $tool->description() ),

@@ -23,7 +23,7 @@ final class RequestedTool {
 		$callback = $handler['callback'] ?? null;
 		$owner    = is_array( $callback ) ? $callback[0] ?? null : null;
 		if ( $owner instanceof WP_REST_Abilities_V1_Run_Controller ) {
-			return Catalog::current()->tools[ (string) $request->get_url_params()['name'] ] ?? null;
+			return Catalog::current()->by_ability( (string) $request->get_url_params()['name'] );
 		}
 		if ( array_key_exists( CurrentRequest::TOOL_ROUTE, $handler ) ) {
 			return Catalog::current()->by_mcp_name( (string) $request->get_url_params()['name'] );
@@ -36,6 +36,6 @@ final class RequestedTool {
 		$parameters = (array) ( $message['params'] ?? [] );
 		$name       = $parameters['name'] ?? null;
 		$ability    = 'mcp-adapter-execute-ability' === $name ? ( (array) ( $parameters['arguments'] ?? [] ) )['ability_name'] ?? null : null;
-		return is_string( $ability ) ? Catalog::current()->tools[ $ability ] ?? null : Catalog::current()->by_mcp_name( $name );
+		return is_string( $ability ) ? Catalog::current()->by_ability( $ability ) : Catalog::current()->by_mcp_name( $name );
 	}
 }

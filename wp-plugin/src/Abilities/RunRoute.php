@@ -31,6 +31,9 @@ final class RunRoute {
 			self::$queries           ??= new WeakMap();
 			self::$queries[ $request ] = [ 'input' => self::typed( $request->get_query_params()['input'] ?? null, $tool->details()->input_schema ) ];
 			$request->offsetUnset( 'input' );
+		} else {
+			// Another plugin's ability may use any of ours.
+			Registrar::register_all();
 		}
 		return $response;
 	}

@@ -6,6 +6,7 @@ namespace SeluBridge\Catalog;
 
 use SeluBridge\Credentials\Credentials;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\LazyProperties;
 
 /**
  * A capability as the sidecar described it, with what an administrator chose for it.
@@ -19,9 +20,12 @@ use SeluBridge\Support\Failure;
  * }
  */
 final class Capability {
+	use LazyProperties;
+
 	public readonly CapabilityDefinition $definition;
-	/** @var list<Tool> */
+	/** @var list<Tool> Built on first use, since a call needs only one. */
 	public readonly array $tools;
+	public readonly StoredTools $stored_tools;
 
 	private string|false|null $missing_requirement = false;
 
@@ -30,13 +34,9 @@ final class Capability {
 	 * @param Chosen           $chosen
 	 */
 	public function __construct( array $stored, public readonly array $chosen ) {
-		$packs = new DetailPacks( $stored['packs'] ?? [] );
-		$tools = [];
-		foreach ( $stored['tools'] as $tool ) {
-			$tools[] = new Tool( $this, new ToolDefinition( $tool, $packs ), $chosen['tools'][ $tool['name'] ] ?? Tool::initial_rule( $tool ) );
-		}
-		$this->definition = new CapabilityDefinition( $stored );
-		$this->tools      = $tools;
+		$this->stored_tools = new StoredTools( $this, $stored['tools'], new DetailPacks( $stored['packs'] ?? [] ) );
+		$this->definition   = new CapabilityDefinition( $stored );
+		$this->build_later( 'tools', $this->stored_tools->all( ... ) );
 	}
 
 	/**

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Catalog;
 
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\LazyProperties;
 use SeluBridge\Support\Options;
 
 /**
@@ -19,12 +20,14 @@ use SeluBridge\Support\Options;
  * }
  */
 final class Catalog {
+	use LazyProperties;
+
 	/** @var array<int, self> By site, because of switch_to_blog(). */
 	private static array $loaded = [];
 
 	/** @var array<string, Capability> By id. */
 	public readonly array $capabilities;
-	/** @var array<string, Tool> By ability name. */
+	/** @var array<string, Tool> By ability name. Built on first use, since a call needs only one. */
 	public readonly array $tools;
 	/** @var array<string, Tool> The same, plus the built-in tool get-call. */
 	public readonly array $callables;
@@ -35,17 +38,12 @@ final class Catalog {
 	 */
 	private function __construct( public readonly array $stored, array $choices, private readonly int $revision ) {
 		$capabilities = [];
-		$tools        = [];
 		foreach ( $stored['capabilities'] ?? [] as $entry ) {
-			$capability                   = new Capability( $entry, $choices[ $entry['installation'] ] ?? [] );
-			$capabilities[ $entry['id'] ] = $capability;
-			foreach ( $capability->tools as $tool ) {
-				$tools[ $tool->ability ] = $tool;
-			}
+			$capabilities[ $entry['id'] ] = new Capability( $entry, $choices[ $entry['installation'] ] ?? [] );
 		}
 		$this->capabilities = $capabilities;
-		$this->tools        = $tools;
-		$this->callables    = $tools + array_filter( [ GetCallTool::ABILITY => GetCallTool::for_tools( $tools ) ] );
+		$this->build_later( 'tools', fn (): array => array_column( array_merge( ...array_column( $this->capabilities, 'tools' ) ), null, 'ability' ) );
+		$this->build_later( 'callables', fn (): array => $this->tools + array_filter( [ GetCallTool::ABILITY => GetCallTool::for_tools( $this->tools ) ] ) );
 	}
 
 	public static function current(): self {
@@ -62,24 +60,40 @@ final class Catalog {
 	}
 
 	public function tool( string $ability ): Tool {
-		return $this->tools[ $ability ] ?? throw self::unknown( $ability );
+		return $this->find( 'ability', $ability ) ?? throw self::unknown( $ability );
 	}
 
 	public function callable( string $ability ): Tool {
-		return $this->callables[ $ability ] ?? throw self::unknown( $ability );
+		return $this->by_ability( $ability ) ?? throw self::unknown( $ability );
+	}
+
+	public function by_ability( string $ability ): ?Tool {
+		return GetCallTool::ABILITY === $ability ? $this->callables[ $ability ] ?? null : $this->find( 'ability', $ability );
 	}
 
 	public function by_mcp_name( mixed $name ): ?Tool {
-		foreach ( $this->callables as $tool ) {
-			if ( $tool->definition->mcp_name === $name ) {
-				return $tool;
-			}
-		}
-		return null;
+		return GetCallTool::MCP_NAME === $name ? $this->by_ability( GetCallTool::ABILITY ) : $this->find( 'mcp_name', is_string( $name ) ? $name : '' );
+	}
+
+	public function count_tools(): int {
+		return array_sum( array_map( count( ... ), array_column( $this->stored['capabilities'] ?? [], 'tools' ) ) );
 	}
 
 	public function capability( string $id ): Capability {
 		return $this->capabilities[ $id ] ?? throw self::unknown( $id );
+	}
+
+	/**
+	 * @param 'ability'|'mcp_name' $kind
+	 */
+	private function find( string $kind, string $name ): ?Tool {
+		foreach ( $this->capabilities as $capability ) {
+			$tool = $capability->stored_tools->find( $kind, $name );
+			if ( null !== $tool ) {
+				return $tool;
+			}
+		}
+		return null;
 	}
 
 	private static function unknown( string $name ): Failure {

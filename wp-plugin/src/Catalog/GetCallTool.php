@@ -39,7 +39,7 @@ final class GetCallTool {
 	 *
 	 * @return StoredCapability
 	 */
-	private static function capability(): array {
+	public static function capability(): array {
 		$tool = [
 			'name'          => 'get_call',
 			'ability'       => self::ABILITY,

@@ -23,7 +23,7 @@ final class Notifications {
 	 * Runs once for each call, because only one worker succeeds in closing its row.
 	 */
 	public static function announce( Entry $entry ): void {
-		$tool        = Catalog::current()->tools[ $entry->ability ] ?? null;
+		$tool        = Catalog::current()->by_ability( $entry->ability );
 		$wants_email = Entry::DONE === $entry->state && true === $tool?->emails_staff();
 		if ( Entry::DONE === $entry->state && 1 === $entry->is_write && null !== $tool && $tool->capability->may_notify() ) {
 			AfterResponse::run( static fn (): mixed => Failure::caught( static fn () => RequestedMail::send( $tool->capability, $entry ) ) );

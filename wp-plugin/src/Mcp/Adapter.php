@@ -78,14 +78,16 @@ final class Adapter {
 	}
 
 	private static function add_server_to( McpAdapter $adapter ): void {
-		$abilities = array_column( Tool::released( self::called_tool() ?? Registrar::by_mcp_name() ), 'ability' );
+		$called    = self::called_tool();
+		$abilities = array_column( Tool::released( $called ?? Registrar::by_mcp_name() ), 'ability' );
 		// Makes WordPress determine the user again, as it would a moment later. Application passwords are accepted only
 		// from this point of a REST request.
 		if ( ! is_user_logged_in() ) {
 			$GLOBALS['current_user'] = null;
 		}
+		[ $instructions, $prompts ] = null === $called ? [ Prompts::instructions(), self::prompts() ] : [ '', [] ];
 		// Any logged-in user, as on our own routes: the gate decides the rest.
-		$adapter->create_server( 'selu-bridge', 'mcp', 'selu-bridge', 'Selu Bridge', Prompts::instructions(), VERSION, [ HttpTransport::class ], null, null, $abilities, [], self::prompts(), is_user_logged_in( ... ) );
+		$adapter->create_server( 'selu-bridge', 'mcp', 'selu-bridge', 'Selu Bridge', $instructions, VERSION, [ HttpTransport::class ], null, null, $abilities, [], $prompts, is_user_logged_in( ... ) );
 	}
 
 	/**
@@ -128,27 +130,6 @@ final class Adapter {
 	}
 
 	/**
-	 * The default server lists abilities as the result of a tool.
-	 */
-	public static function filter_discovery( mixed $result, mixed $_arguments = null, mixed $tool_name = null ): mixed {
-		if ( 'mcp-adapter-discover-abilities' !== $tool_name || ! is_array( $result ) || ! is_array( $result['abilities'] ?? null ) ) {
-			return $result;
-		}
-		$caller = Caller::agent_of( wp_get_current_user() );
-		/** @var array{abilities: list<array{name: string}>} $result */
-		$result['abilities'] = array_values(
-			array_filter(
-				$result['abilities'],
-				static function ( array $entry ) use ( $caller ): bool {
-					$tool = Registrar::registered_tool( (string) $entry['name'] );
-					return null === $tool || Gate::offers( $caller, $tool );
-				}
-			)
-		);
-		return $result;
-	}
-
-	/**
 	 * Whether this request needs our server. The adapter starts on every REST request, and each tool costs time.
 	 */
 	private static function is_wanted(): bool {
@@ -156,7 +137,7 @@ final class Adapter {
 	}
 
 	/**
-	 * @return list<Tool>|null The one tool that this request calls, if any. The server then needs no other.
+	 * @return list<Tool>|null The one tool that this request calls, if any. The server then needs nothing else.
 	 */
 	private static function called_tool(): ?array {
 		$body    = 'cli' === PHP_SAPI ? '' : WP_REST_Server::get_raw_data();
