@@ -4,19 +4,19 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
 
+from selu_bridge.api.direct_invoke import DirectInvoke
 from selu_bridge.api.requests import invalid_request
-from selu_bridge.api.responses import Failure, other_content, refusal
+from selu_bridge.api.responses import EXPECTED_FAULTS, Failure, other_content, refusal, refusal_for
 from selu_bridge.api.routes import calls, catalog, files, operations, packages, queue, versions
 from selu_bridge.application import Application
 from selu_bridge.core.environment import VERSION
 from selu_bridge.core.errors import CallError
-from selu_bridge.core.files import is_disk_full
 from selu_bridge.core.jsontext import JsonObject
-from selu_bridge.runtimes.base import RuntimeFault
 
 
-def create_api(app: Application) -> FastAPI:
+def create_api(app: Application) -> ASGIApp:
     """The routes alone. They rely on `Authentication` in front of them."""
     api = FastAPI(
         title="Selu Bridge",
@@ -48,28 +48,20 @@ def create_api(app: Application) -> FastAPI:
         document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         return document | {"security": [{"token": []}]}
 
-    @api.exception_handler(CallError)
-    async def refuse(_request: Request, error: CallError) -> Response:
-        return refusal(error)
+    async def refuse(_request: Request, fault: Exception) -> Response:
+        return refusal_for(fault)
+
+    for kind in EXPECTED_FAULTS:
+        api.add_exception_handler(kind, refuse)
 
     @api.exception_handler(RequestValidationError)
     async def invalid_parameter(_request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
         return refusal(invalid_request(first["loc"][1:], first["msg"]))
 
-    @api.exception_handler(RuntimeFault)
-    async def engine_failed(_request: Request, fault: RuntimeFault) -> Response:
-        return refusal(CallError("container_failed", str(fault)))
-
-    @api.exception_handler(OSError)
-    async def disk_failed(_request: Request, error: OSError) -> Response:
-        if not is_disk_full(error):
-            raise error
-        return refusal(CallError("storage_full", "The sidecar's disk is full."))
-
     @api.exception_handler(HTTPException)
     async def no_route(request: Request, error: HTTPException) -> Response:
         code = "method_not_allowed" if error.status_code == 405 else "not_found"
         return refusal(CallError(code, f"There is no route {request.method} {request.url.path}."))
 
-    return api
+    return DirectInvoke(api, app)

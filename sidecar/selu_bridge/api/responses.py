@@ -7,7 +7,11 @@ from pydantic import BaseModel, Field
 
 from selu_bridge.calls.outcome import Outcome
 from selu_bridge.core.errors import HTTP_STATUS, CallError, Ran
+from selu_bridge.core.files import is_disk_full
 from selu_bridge.core.jsontext import JsonObject
+from selu_bridge.runtimes.base import RuntimeFault
+
+EXPECTED_FAULTS = (CallError, RuntimeFault, OSError)
 
 
 class Fault(BaseModel):
@@ -48,6 +52,17 @@ def respond(outcome: Outcome) -> Response:
 
 def refusal(error: CallError) -> Response:
     return respond(Outcome.failure(error))
+
+
+def refusal_for(fault: Exception) -> Response:
+    """For one of EXPECTED_FAULTS. Raises it again if it is a fault of the sidecar's own."""
+    if isinstance(fault, CallError):
+        return refusal(fault)
+    if isinstance(fault, RuntimeFault):
+        return refusal(CallError("container_failed", str(fault)))
+    if isinstance(fault, OSError) and is_disk_full(fault):
+        return refusal(CallError("storage_full", "The sidecar's disk is full."))
+    raise fault
 
 
 def other_content(media_type: str) -> dict[str, Any]:
