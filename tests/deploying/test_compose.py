@@ -113,14 +113,14 @@ def test_a_booking_outlasts_down_and_up(project, docker):
     assert published == [("127.0.0.1", project.port)]
     assert [one["Status"].endswith("(healthy)") for one in services] == [True] * 3
     assert "✗" not in compose("exec", "-T", "sidecar", "selu-bridge", "doctor")
-    # The third is the spare of site-posts.
-    eventually(lambda: len(docker.networks(filters=its)) == 3)
+    # The third is the spare of site-posts, and the fourth is kept ready.
+    eventually(lambda: len(docker.networks(filters=its)) == 4)
     # With no address of the host on their networks, there is no host gap.
     bridges = {
         network["Options"]["com.docker.network.bridge.name"]
         for network in docker.networks(filters=its)
     }
-    assert len(bridges) == 3
+    assert len(bridges) == 4
     assert not bridges & set(Path("/proc/net/route").read_text().split())
 
     compose("exec", "-T", "sidecar", "selu-bridge", "backup", "/backups/by-hand")

@@ -143,7 +143,7 @@ def test_a_death_or_a_hang_may_have_run_and_leaves_no_container(api, probe, how,
     assert (error["code"], error["ran"]) == (code, "maybe")
     assert words in error["message"]
     eventually(lambda: api.containers(f"{probe}-hasty") == [])
-    assert api.runtime != "docker" or eventually(lambda: not api.networks(f"{probe}-hasty"))
+    assert api.runtime != "docker" or eventually(lambda: api.networks() == api.networks_in_use())
     assert "Last words" in api.call_log(f"{probe}-hasty", call["call_id"])["text"]
 
 

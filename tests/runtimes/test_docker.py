@@ -116,16 +116,39 @@ def test_an_api_on_every_address_still_refuses_containers(start_sidecar, folder,
     assert " 403 " in api.result("probe/dial", target | {"send": HEALTH_REQUEST})["answer"]
 
 
-def test_a_crash_is_cleaned_up_and_another_sidecar_is_left_alone(start_sidecar, folder, api):
+def networks_of(api, docker):
+    label = f"selu-bridge.sidecar={api.state.sidecar_id()}"
+    return [one["Name"] for one in docker.networks(filters={"label": label})]
+
+
+def test_a_network_is_kept_ready_and_may_be_pruned(start_sidecar, folder, docker):
+    api = start_sidecar("docker", folder, SELU_BRIDGE_MAX_SPARES=0)
+    ready = lambda: eventually(lambda: set(networks_of(api, docker)) - set(api.networks())).pop()
+    api.result("probe/about", site="first")
+    second = ready()
+
+    api.result("probe/about", site="second")
+    assert second in api.networks()
+
+    docker.remove_network(ready())
+    api.result("probe/about", site="third")
+    assert len(api.networks()) == 3
+    api.stop()
+    assert networks_of(api, docker) == []
+
+
+def test_a_crash_is_cleaned_up_and_another_sidecar_is_left_alone(
+    start_sidecar, folder, api, docker
+):
     theirs = api.result("probe/about")["instance"]
     crashing = start_sidecar("docker", folder)
     crashing.result("probe/about")
     crashing.crash()
-    assert len(crashing.containers()) == len(crashing.networks()) == 1
+    assert len(crashing.containers()) == 1 <= len(crashing.networks())
 
     crashing.start()
 
-    assert crashing.containers() == crashing.networks() == []
+    assert crashing.containers() == networks_of(crashing, docker) == []
     assert api.result("probe/about")["instance"] == theirs
 
 

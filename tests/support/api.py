@@ -94,9 +94,15 @@ class Api(Sidecar):
         with engine.connect() as docker:
             return docker.containers(all=True, filters=self._filters(capability))
 
-    def networks(self, capability=None):
+    def networks(self):
+        """Their names, without the one that a running sidecar keeps ready."""
         with engine.connect() as docker:
-            return docker.networks(filters=self._filters(capability))
+            names = {one["Name"] for one in docker.networks(filters=self._filters(None))}
+        unused = sorted(names - set(self.networks_in_use()))
+        return sorted(names - set(unused[:1] if self.daemon.process.poll() is None else []))
+
+    def networks_in_use(self):
+        return sorted(n for one in self.containers() for n in one["NetworkSettings"]["Networks"])
 
     def _filters(self, capability):
         labels = [f"selu-bridge.sidecar={self.state.sidecar_id()}"]

@@ -17,10 +17,9 @@ from selu_bridge.manifests.models import Resources
 from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.conventions import PROXY_PORT, UID
 from selu_bridge.runtimes.docker import spec
-from selu_bridge.runtimes.docker.container import remove
 from selu_bridge.runtimes.docker.engine import own_container, run_to_end
 from selu_bridge.runtimes.docker.images import BASE_IMAGE
-from selu_bridge.runtimes.docker.networks import create_network
+from selu_bridge.runtimes.docker.networks import create_network, remove_network
 
 _RESOURCES = Resources()
 _ENGINE_REMEDY = "Check the engine's configuration, and any authorization plugin that it has."
@@ -36,7 +35,7 @@ def check_isolation(api: docker.APIClient, subnet: IPv4Network) -> list[Finding]
 def _run_probe(api: docker.APIClient, subnet: IPv4Network) -> JsonObject:
     name = f"selu-bridge-doctor-{secrets.token_hex(4)}"
     with ExitStack() as stack:
-        stack.callback(remove, api, name)
+        stack.callback(remove_network, api, name)
         block = create_network(api, name, subnet, {})
         address = str(block[1])
         try:

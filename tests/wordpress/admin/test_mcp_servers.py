@@ -73,7 +73,7 @@ def test_the_excel_server_makes_a_workbook_that_its_user_downloads(
         assert any(b"Brake service" in workbook.read(name) for name in workbook.namelist())
     assert download.value.suggested_filename == "prices.xlsx"
     assert site.logged_in("admin").get(file["url"]).status_code == 404
-    assert api.networks() == api.networks("excel")
+    assert api.networks() == api.networks_in_use()
     cli_main("remove", "default/excel", "--delete-data", "--state", api.state.folder)
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,7 +20,6 @@ from selu_bridge.runtimes.base import RuntimeFault
 from selu_bridge.runtimes.conventions import GRPC_PORT, NOBODY, PROXY_PORT, RELAY_START_SECONDS, UID
 from selu_bridge.runtimes.docker import helper_containers, spec
 from selu_bridge.runtimes.docker.engine import Engine, remove_container
-from selu_bridge.runtimes.docker.networks import remove_network
 from selu_bridge.runtimes.launch import Launch
 from selu_bridge.runtimes.stdio.streams import HELPER_CODE, Stdio
 
@@ -34,7 +33,6 @@ _INSPECT_SECONDS = 0.5
 def remove(api: docker.APIClient, name: str) -> None:
     helper_containers.remove(api, name)
     remove_container(api, name)
-    remove_network(api, name)
 
 
 @dataclass
@@ -47,7 +45,8 @@ class Container:
     host: str
     gateway: Gateway
     labels: dict[str, str]
-    on_end: Callable[[], None]
+    # Frees its name and its network, also if the engine could not remove it.
+    on_end: Callable[[], Awaitable[None]]
     stdio: Stdio | None
     port: int = GRPC_PORT
     # Held while the relay starts, so that simultaneous calls start one and a stop misses none.
@@ -129,7 +128,7 @@ class Container:
             try:
                 await self._stop()
             finally:
-                self.on_end()
+                await self.on_end()
 
     async def _stop(self) -> None:
         try:

@@ -46,7 +46,7 @@ class LeftoverRemover:
         self._sweeping = asyncio.Lock()
 
     async def hold(self, name: str) -> None:
-        """Marks the container and network of this name, and its helper, as in use."""
+        """Marks the network or container of this name, and its helper, as in use."""
         async with self._sweeping:
             self._in_use |= {name, helper_containers.name_for(name)}
 

@@ -67,6 +67,13 @@ def create_network(
     raise RuntimeFault(f"No addresses are free in {subnet}. Choose another range with {_option()}.")
 
 
+def exists(api: docker.APIClient, name: str) -> bool:
+    try:
+        return bool(api.inspect_network(name))
+    except docker.errors.NotFound:
+        return False
+
+
 def remove_network(api: docker.APIClient, name: str) -> None:
     with contextlib.suppress(docker.errors.NotFound):
         # Only a sidecar that runs in a container can still be connected.

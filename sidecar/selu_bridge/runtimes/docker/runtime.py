@@ -2,10 +2,8 @@
 
 import asyncio
 import contextlib
-import secrets
 import socket
 from collections.abc import AsyncIterator
-from functools import partial
 from ipaddress import IPv4Network
 from pathlib import Path
 
@@ -21,7 +19,7 @@ from selu_bridge.runtimes.docker import engine, image_volumes, images, spec, vol
 from selu_bridge.runtimes.docker.attach import attach
 from selu_bridge.runtimes.docker.container import Container, remove
 from selu_bridge.runtimes.docker.leftovers import LeftoverRemover, remove_labelled
-from selu_bridge.runtimes.docker.networks import create_network, remove_network
+from selu_bridge.runtimes.docker.network_supply import Network, NetworkSupply
 from selu_bridge.runtimes.launch import Launch, Volume
 from selu_bridge.runtimes.stdio.streams import Stdio
 from selu_bridge.state.packages import installed_revision
@@ -38,10 +36,11 @@ class DockerRuntime:
         if reason := engine.why_unusable():
             raise RuntimeFault(reason)
         self.subnet: IPv4Network | None = subnet
-        self._subnet = subnet
         self._sidecar_id = sidecar_id
         self._engine = engine.Engine()
         self._leftovers = LeftoverRemover(self._engine, sidecar_id)
+        labels = {SIDECAR_LABEL: sidecar_id}
+        self._networks = NetworkSupply(self._engine, self._leftovers, subnet, labels)
         self._leftover_task: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
@@ -53,6 +52,7 @@ class DockerRuntime:
         if self._leftover_task:
             self._leftover_task.cancel()
         try:
+            await self._networks.wait()
             await self._engine.run(lambda api: remove_labelled(api, self._sidecar_id))
         finally:
             self._engine.close()
@@ -95,16 +95,24 @@ class DockerRuntime:
         # of the engine is removed here, before a second one could mount its volume.
         key = digest(self._sidecar_id, launch.spare_id or launch.owner.key)[:16]
         name = f"selu-bridge-{launch.capability.slug[:30]}-{key}"
-        gateway, release = Gateway(launch.policy), partial(self._leftovers.release, name)
+        gateway = Gateway(launch.policy)
+        network: Network | None = None
         stdio = None
+
+        async def release() -> None:
+            self._leftovers.release(name)
+            if network:
+                await self._networks.remove(network)
+
         await self._leftovers.hold(name)
         try:
-            block = await self._engine.run(lambda api: self._prepare(api, launch, name))
-            host = str(block[2])
-            await _open_gateway(gateway, str(block[1]), host)
-            config = spec.container(self._sidecar_id, launch, name, gateway.environment)
+            await self._engine.run(lambda api: self._prepare(api, launch, name))
+            network = await self._networks.take()
+            host = str(network.addresses[2])
+            await _open_gateway(gateway, str(network.addresses[1]), host)
+            config = spec.container(self._sidecar_id, launch, network.name, gateway.environment)
             endpoint = {"IPAMConfig": {"IPv4Address": host}}
-            config["NetworkingConfig"] = {"EndpointsConfig": {name: endpoint}}
+            config["NetworkingConfig"] = {"EndpointsConfig": {network.name: endpoint}}
             if attached := await self._engine.run(lambda api: _run(api, name, config)):
                 stdio = Stdio(host, GRPC_PORT, gateway.secret)
                 await stdio.attach(attached)
@@ -117,6 +125,7 @@ class DockerRuntime:
                 # One that has already died is still returned, so that the pool logs its output.
                 if await container.ending() is None:
                     raise
+            self._networks.prepare_next()
             return container
         except BaseException:
             if stdio:
@@ -124,31 +133,27 @@ class DockerRuntime:
             await gateway.close()
             with contextlib.suppress(RuntimeFault):
                 await self._engine.run(lambda api: remove(api, name))
-            release()
+            with contextlib.suppress(RuntimeFault):
+                await release()
             raise
 
     @contextlib.asynccontextmanager
     async def network_for_builds(self, policy: Policy) -> AsyncIterator[tuple[str, Gateway]]:
         """Yields the name of an internal network, and the proxy that is its only way out."""
-        name, gateway = f"selu-bridge-build-{secrets.token_hex(8)}", Gateway(policy)
-        labels = {SIDECAR_LABEL: self._sidecar_id}
-        await self._leftovers.hold(name)
+        network, gateway = await self._networks.take(), Gateway(policy)
         try:
-            create = partial(create_network, name=name, subnet=self._subnet, labels=labels)
-            await _open_gateway(gateway, str((await self._engine.run(create))[1]), None)
-            yield name, gateway
+            await _open_gateway(gateway, str(network.addresses[1]), None)
+            yield network.name, gateway
         finally:
             await gateway.close()
             with contextlib.suppress(RuntimeFault):
-                await self._engine.run(lambda api: remove_network(api, name))
-            self._leftovers.release(name)
+                await self._networks.remove(network)
 
-    def _prepare(self, api: docker.APIClient, launch: Launch, name: str) -> IPv4Network:
+    def _prepare(self, api: docker.APIClient, launch: Launch, name: str) -> None:
         remove(api, name)
         labels = spec.labels(self._sidecar_id, launch)
         for volume in launch.volumes:
             volumes.prepare_volume(api, volume, launch.image_id, labels)
-        return create_network(api, name, self._subnet, labels)
 
 
 def _run(api: docker.APIClient, name: str, config: JsonObject) -> socket.socket | None:
