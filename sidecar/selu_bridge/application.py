@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 from selu_bridge.calls.access import Access
@@ -110,6 +111,7 @@ class Application:
         self.installs = InstallJobs(
             state, registry, self.site_data, runtime, access.private_hosts, limits
         )
+        self.on_close = AsyncExitStack()
         self._background: list[asyncio.Task[None]] = []
 
     async def open(self) -> None:
@@ -134,6 +136,7 @@ class Application:
         await self.journal.drain(_LAST_WRITES_SECONDS)
         await self.journal.save_again()
         await self._schemas.close()
+        await self.on_close.aclose()
         self.metrics.flush()
         await self._journal_store.close()
         try:

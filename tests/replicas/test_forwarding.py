@@ -1,4 +1,4 @@
-"""A site's queue and a user's removal through another replica. tests/cluster has real pods."""
+"""Calls, a site's queue and a user's removal through another replica. tests/cluster has pods."""
 
 import asyncio
 from contextlib import AsyncExitStack
@@ -37,6 +37,23 @@ async def start_replica(stack, folder):
     headers = {"Authorization": f"Bearer {app.state.token()}"}
     http = httpx.AsyncClient(base_url=own.url, headers=headers, trust_env=False, timeout=60)
     return SimpleNamespace(app=app, replicas=replicas, http=await stack.enter_async_context(http))
+
+
+async def test_a_site_that_has_just_moved_is_not_sent_to_its_old_replica_again(tmp_path):
+    async with AsyncExitStack() as stack:
+        first, second = [await start_replica(stack, tmp_path) for _ in range(2)]
+
+        async def calls_after_one_through(replica):
+            answer = await replica.http.post("/v1/invoke/fake/write", json={"site": "s"})
+            assert answer.status_code == 200
+            return [len(one.app.runtime.invocations) for one in (first, second)]
+
+        assert await calls_after_one_through(first) == [1, 0]
+        assert await calls_after_one_through(second) == [2, 0]
+        assert await calls_after_one_through(second) == [3, 0]
+        assert first.replicas.leave()
+        assert await calls_after_one_through(second) == [3, 1]
+        assert await calls_after_one_through(first) == [3, 2]
 
 
 @pytest.mark.parametrize("is_leaving", [False, True])

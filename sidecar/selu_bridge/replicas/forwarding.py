@@ -1,15 +1,13 @@
 """Forwards a request to the replica that serves its site, so that a site has only one pool."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
 
 import aiohttp
 from pydantic_core import from_json
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
-from yarl import URL
 
 from selu_bridge.api.requests import chunks, read_json
 from selu_bridge.api.responses import refusal
@@ -17,51 +15,13 @@ from selu_bridge.api.routes.queue import CancelRequest
 from selu_bridge.application import Application
 from selu_bridge.calls.request import CallRequest, SyncRequest
 from selu_bridge.core.errors import CallError
+from selu_bridge.replicas.peers import FORWARDED, NOTHING_WAS_SENT, TRUST_SECONDS, Peers
 from selu_bridge.state.replicas import Replica, Replicas
 from selu_bridge.state.serving import ListenInfo
 
 _ATTEMPTS = 20
 _ANSWER_SECONDS = 10
-# A request with this header is never forwarded again. The wrong replica answers MISDIRECTED.
-FORWARDED = "selu-bridge-forwarded"
 MISDIRECTED = 421
-NOTHING_WAS_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
-_PASSED_ON = ("authorization", "content-type")
-_CONNECT_SECONDS = 2
-
-
-class Peers:
-    """The client for the other replicas. It uses aiohttp, which takes a third of httpx's time."""
-
-    def __init__(self, own: ListenInfo) -> None:
-        self._own = own
-        self._trust = own.trust()
-
-    @asynccontextmanager
-    async def ask(
-        self,
-        replica: Replica,
-        request: Request,
-        body: bytes | AsyncIterator[bytes] | None = None,
-        timeout: float | None = None,
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        base = self._own.model_copy(update={"port": replica.port}).url_at(replica.host)
-        path, query = (request.scope[key].decode("latin-1") for key in ("raw_path", "query_string"))
-        headers = {name: request.headers[name] for name in _PASSED_ON if name in request.headers}
-        limits = aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS, sock_read=timeout)
-        # A new connection each time, because only a failure to connect proves nothing was sent.
-        async with (
-            aiohttp.ClientSession(timeout=limits) as session,
-            session.request(
-                request.method,
-                URL(f"{base}{path}?{query}", encoded=True),
-                headers=headers | {FORWARDED: "1"},
-                data=body,
-                ssl=self._trust,
-                allow_redirects=False,
-            ) as answer,
-        ):
-            yield answer
 
 
 class Forwarding:
@@ -72,6 +32,9 @@ class Forwarding:
         self._app = app
         self._replicas = replicas
         self._peers = Peers(own)
+        app.on_close.push_async_callback(self._peers.close)
+        # Saves busy sites the look at the shared volume. The other replica checks the site anyway.
+        self._recently_assigned: dict[tuple[str, str], Replica] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async with AsyncExitStack() as connections:
@@ -105,13 +68,16 @@ class Forwarding:
         tenant = request.scope["tenant"]
         if self._replicas.has(tenant, site):
             return None
+        # A stream can be sent only once, and a forwarded request must find out if it is ours now.
+        is_stream = body is None and request.method == "POST"
+        may_guess = not is_stream and FORWARDED not in request.headers
+        guess = self._recently_assigned.get((tenant, site)) if may_guess else None
         for _ in range(_ATTEMPTS):
-            assigned = await asyncio.to_thread(self._replicas.assign_site, tenant, site)
+            assigned, guess = guess or await self._assign(tenant, site), None
             if assigned == self._replicas.own:
                 return None
             if FORWARDED in request.headers:
                 return Response(status_code=MISDIRECTED)
-            is_stream = body is None and request.method == "POST"
             forwarded = self._peers.ask(assigned, request, chunks(request) if is_stream else body)
             try:
                 answer = await connections.enter_async_context(forwarded)
@@ -126,6 +92,14 @@ class Forwarding:
             if is_stream:
                 break
         raise CallError("overloaded", "The site is moving to another of the sidecar's replicas.")
+
+    async def _assign(self, tenant: str, site: str) -> Replica:
+        assigned = await asyncio.to_thread(self._replicas.assign_site, tenant, site)
+        if assigned != self._replicas.own:
+            self._recently_assigned[tenant, site] = assigned
+            forget = self._recently_assigned.pop
+            asyncio.get_running_loop().call_later(TRUST_SECONDS, forget, (tenant, site), None)
+        return assigned
 
     async def _for_call(self, request: Request) -> Response | None:
         """Asks every replica, since a call's id does not tell its site."""
