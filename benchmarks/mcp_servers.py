@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from testbed import Testbed
-from through_sidecar import Work, exchange, first_calls, post, timed
+from through_sidecar import CLIENTS, Work, exchange, first_calls, post, rates, timed
 from timing import Row, medians
 
 from selu_bridge.core.ports import free_port
@@ -139,7 +139,12 @@ async def warm(testbed: Testbed) -> list[Row]:
     await asyncio.sleep(_SPARE_SECONDS)
     ways = others | {"sidecar": partial(_call, sidecar)}
     p50 = await medians({name: timed(way) for name, way in ways.items()}, 1000)
-    return [Row("Warm call of an MCP server", name, p50["sidecar"], p50[name]) for name in others]
+    del ways["a direct pipe"]
+    rate, load = await rates(ways), f"An MCP server, {CLIENTS} clients at once"
+    return [
+        *(Row("Warm call of an MCP server", name, p50["sidecar"], p50[name]) for name in others),
+        *(Row(load, name, rate["sidecar"], rate[name], "calls/s") for name in BRIDGES),
+    ]
 
 
 async def first(testbed: Testbed) -> list[Row]:

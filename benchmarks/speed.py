@@ -21,7 +21,9 @@ PARTS = {
     "unrelated": through_wordpress.unrelated,
     "hung": through_wordpress.hung,
     "ledger": through_wordpress.ledger,
+    "diary": through_wordpress.diary,
     "memory": through_sidecar.memory,
+    "sites": through_sidecar.sites,
 }
 
 

@@ -10,11 +10,14 @@ from urllib.parse import urlsplit
 import yaml
 
 from selu_bridge.core.environment import EXAMPLES
+from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import Limits
 from selu_bridge.demo.site import Site
 from selu_bridge.images.builder import Builder
 from selu_bridge.local.sidecar import Sidecar
 from selu_bridge.manifests.loader import load_catalog
+from selu_bridge.runtimes.conventions import SIDECAR_LABEL
+from selu_bridge.runtimes.docker import engine
 
 HERE = Path(__file__).parent
 ECHO = HERE / "echo"
@@ -51,9 +54,9 @@ class Testbed(ExitStack):
         _build(WORKSHOP)
         return WORKSHOP
 
-    def sidecar(self, *capabilities: Path) -> Sidecar:
-        log = {"SELU_BRIDGE_LOG_FORMAT": "json"}
-        sidecar = Sidecar(self.folder(), capabilities, "docker", log)
+    def sidecar(self, *capabilities: Path, **variables: str) -> Sidecar:
+        variables["SELU_BRIDGE_LOG_FORMAT"] = "json"
+        sidecar = Sidecar(self.folder(), capabilities, "docker", variables)
         self.callback(sidecar.delete_data)
         return self.enter_context(sidecar)
 
@@ -75,6 +78,14 @@ def process_id(sidecar: Sidecar) -> int:
     if sidecar.daemon is None:
         raise SystemExit("The sidecar has not started.")
     return sidecar.daemon.process.pid
+
+
+def container_of(sidecar: Sidecar) -> JsonObject:
+    """The engine's description of its only container."""
+    with engine.connect() as api:
+        ours = {"label": f"{SIDECAR_LABEL}={sidecar.state.sidecar_id()}"}
+        [container] = api.containers(filters=ours)
+    return dict(container)
 
 
 def _build(folder: Path) -> str:

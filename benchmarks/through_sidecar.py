@@ -13,7 +13,8 @@ from pathlib import Path
 
 import docker
 import grpc
-from testbed import Testbed, process_id
+from site_client import DAY
+from testbed import Testbed, container_of, process_id
 from timing import Row, Sample, medians, since
 
 from selu_bridge.local.sidecar import Sidecar
@@ -23,6 +24,7 @@ from selu_kit import capability_pb2 as pb
 
 ARGUMENTS = {"date": "2030-01-01", "name": "A customer", "count": 2, "note": "x" * 400}
 CLIENTS = 32
+SITES = 100
 _INVOKE = "/selu.capability.v1.Capability/Invoke"
 _DIRECT = pb.InvokeRequest(tool_name="read", args_json=json.dumps(ARGUMENTS).encode())
 # Time for the engine to finish with one container before the next is timed.
@@ -107,20 +109,20 @@ async def _concurrently(work: Work, calls: int) -> float:
     return calls / since(began) * 1000
 
 
+async def rates(ways: dict[str, Work]) -> dict[str, float]:
+    return await medians({name: partial(_concurrently, way, 2000) for name, way in ways.items()}, 7)
+
+
 async def hop(testbed: Testbed) -> list[Row]:
     sidecar = testbed.sidecar(testbed.echo())
     await call(sidecar)
-    with engine.connect() as api:
-        ours = {"label": f"{SIDECAR_LABEL}={sidecar.state.sidecar_id()}"}
-        [container] = api.containers(filters=ours)
-    async with _open(*_address(container)) as channel:
+    async with _open(*_address(container_of(sidecar))) as channel:
         ways: dict[str, Work] = {
             "sidecar": partial(call, sidecar),
             "direct": partial(_call_directly, channel.unary_unary(_INVOKE)),
         }
         p50 = await medians({name: timed(way) for name, way in ways.items()}, 1000)
-        loads: dict[str, Sample] = {n: partial(_concurrently, way, 2000) for n, way in ways.items()}
-        rate = await medians(loads, 7)
+        rate = await rates(ways)
     return [
         Row("Warm call through the sidecar", "direct gRPC", p50["sidecar"], p50["direct"]),
         Row(
@@ -201,6 +203,27 @@ async def memory(testbed: Testbed) -> list[Row]:
         resident.append(_resident_mib(sidecar))
     early, late = resident
     return [Row("Sidecar memory after 100,000 calls", "after 1,000", late, early, "MiB")]
+
+
+async def sites(testbed: Testbed) -> list[Row]:
+    """Each site syncs, keeps a workshop's container running, and makes 100 calls."""
+    sidecar = testbed.sidecar(testbed.workshop(), SELU_BRIDGE_MAX_CONTAINERS=str(SITES))
+
+    async def ask(site: str) -> None:
+        wish = {"site": site, "user": uuid.uuid4().hex, "arguments": DAY}
+        await post(sidecar, "/v1/invoke/bike-workshop/free_slots", wish)
+
+    async def resident_with(count: int) -> float:
+        names = list(map(str, range(count)))
+        for site in names:
+            await post(sidecar, "/v1/catalog", {"site": site})
+            await ask(site)
+        turns = itertools.cycle(names)
+        await _concurrently(lambda: ask(next(turns)), 100 * count)
+        return _resident_mib(sidecar)
+
+    one, many = await resident_with(1), await resident_with(SITES)
+    return [Row(f"Sidecar memory with {SITES} active sites", "with one", many, one, "MiB")]
 
 
 def _resident_mib(sidecar: Sidecar) -> float:

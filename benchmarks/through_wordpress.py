@@ -1,97 +1,31 @@
 """Times whole requests to a site, one at a time."""
 
-import asyncio
-import base64
 import datetime as dt
-import http.client
-import itertools
-import json
 import os
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from statistics import median
-from urllib.parse import urlsplit
 
 import httpx
-from testbed import Testbed, process_id
+from site_client import DAY, AdminClient, open_days
+from testbed import Testbed, container_of, process_id
 from timing import Row, Sample, medians, since
 
-from selu_bridge.demo.site import Site
+from selu_bridge.runtimes.docker import engine
 
 ROUNDS = 300
-# So that what a call does after its answer cannot slow the next one.
-PAUSE_SECONDS = 0.01
-NATIVE = "native PHP ability"
-
-
-def open_days() -> Iterator[dt.date]:
-    days = (dt.datetime.now(dt.UTC).date() + dt.timedelta(days=n) for n in itertools.count(2))
-    return (day for day in days if 0 < day.weekday() < 6 and "01-01" < f"{day:%m-%d}" < "12-25")
-
-
-DAY = {"date": str(next(open_days()))}
-
-
-class AdminClient:
-    """Sends requests as the site's administrator. Each method returns one to be timed."""
-
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._user = site.users["admin"]
-        login = base64.b64encode(f"admin:{self._user.app_password}".encode()).decode()
-        self._agent = {"Authorization": f"Basic {login}", "Content-Type": "application/json"}
-
-    def get(self, path: str, expected: bytes, headers: dict[str, str]) -> Sample:
-        return self._sample(path, None, expected, headers)
-
-    def rest(self, route: str, expected: bytes, headers: dict[str, str]) -> Sample:
-        return self.get(f"/wp-json{route}", expected, self._agent | headers)
-
-    def run(self, ability: str) -> Sample:
-        route = f"/wp-abilities/v1/abilities/{ability}/run?input%5Bdate%5D={DAY['date']}"
-        return self.rest(route, b'{"result"', {})
-
-    def tool(self, name: str, arguments: Callable[[], object] = lambda: DAY) -> Sample:
-        path = f"/wp-json/selu-bridge/v1/tools/{name}"
-        return self._sample(path, arguments, b'{"result"', self._agent)
-
-    def mcp(self, name: str) -> Sample:
-        path, message = "/wp-json/mcp/selu-bridge", {"jsonrpc": "2.0", "id": 1}
-        client = {"name": "benchmark", "version": "1"}
-        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
-        greeting = message | {"method": "initialize", "params": hello}
-        answer = httpx.post(
-            self._site.url + path, json=greeting, headers=self._agent, trust_env=False
-        )
-        session = {"Mcp-Session-Id": answer.headers["Mcp-Session-Id"]}
-        call = message | {"method": "tools/call", "params": {"name": name, "arguments": DAY}}
-        return self._sample(path, lambda: call, b'"structuredContent"', self._agent | session)
-
-    def screen(self, query: str, expected: bytes) -> Sample:
-        login = {"log": "admin", "pwd": self._user.password}
-        jar = httpx.post(f"{self._site.url}/wp-login.php", data=login, trust_env=False).cookies.jar
-        cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in jar)
-        return self.get(f"/wp-admin/admin.php?{query}", expected, {"Cookie": cookies})
-
-    def _sample(
-        self, path: str, body: Callable[[], object] | None, expected: bytes, headers: dict[str, str]
-    ) -> Sample:
-        async def sample() -> float:
-            # httpx would add a millisecond to both sides, and so bring every ratio closer to 1.
-            connection = http.client.HTTPConnection(urlsplit(self._site.url).netloc)
-            sent, began = json.dumps(body()) if body else None, time.perf_counter()
-            connection.request("POST" if body else "GET", path, sent, headers)
-            answer = connection.getresponse().read()
-            milliseconds = since(began)
-            connection.close()
-            if expected not in answer:
-                raise SystemExit(f"{path} failed: {answer[:500]!r}")
-            await asyncio.sleep(PAUSE_SECONDS)
-            return milliseconds
-
-        return sample
+# Runs in the workshop's container. Six bookings on each open day, back from the last day.
+_FILL_DIARY = """
+import datetime as dt, itertools, pathlib, sys
+from diary import Booking, open_diary
+days = (dt.date.fromisoformat(sys.argv[1]) - dt.timedelta(n) for n in itertools.count())
+slots = ((day, hour * 60) for day in days if 0 < day.weekday() < 6 for hour in range(9, 15))
+with open_diary(pathlib.Path("/data")) as diary:
+    for n, slot in zip(range(int(sys.argv[2])), slots):
+        diary.save(Booking(*slot, 60, "1", f"Customer {n}", "repair", str(n % 5000 + 100)))
+"""
 
 
 def _bookings() -> Callable[[], object]:
@@ -103,30 +37,42 @@ def _bookings() -> Callable[[], object]:
 
 
 async def warm(testbed: Testbed) -> list[Row]:
-    admin = AdminClient(testbed.site(testbed.echo(), testbed.workshop()))
-    samples = {
-        "Warm reading call, core's route": admin.run("echo/read"),
-        "Warm reading call, our route": admin.tool("echo__read"),
-        "Warm writing call": admin.tool("echo__write"),
-        "`free_slots`, on a full day": admin.tool("bike-workshop__free_slots"),
-        "`book_appointment`": admin.tool("bike-workshop__book_appointment", _bookings()),
+    site = testbed.site(testbed.echo(), testbed.workshop())
+    admin = AdminClient(site)
+    token, password = admin.as_agents()
+    native = admin.read("bench/read")
+    pairs = {
+        "Warm reading call, core's route": [admin.read("echo/read"), native],
+        "Warm reading call, our route": [admin.tool("echo__read"), native],
+        "Warm writing call": [admin.write("echo/write"), admin.write("bench/write")],
+        "`free_slots`, on a full day": [admin.tool("bike-workshop__free_slots"), native],
+        "`book_appointment`": [admin.tool("bike-workshop__book_appointment", _bookings()), native],
     }
-    p50 = await medians(samples | {NATIVE: admin.run("bench/native")}, ROUNDS)
-    return [Row(name, NATIVE, p50[name], p50[NATIVE]) for name in samples]
+    if site.has_adapter:
+        pairs["Warm reading call, MCP"] = [
+            admin.mcp("echo__read"),
+            admin.mcp("bench-read", "native"),
+        ]
+    signed_in = {
+        "A call with an OAuth token": [one.tool("echo__read") for one in (token, password)]
+    }
+    return [
+        *await _pairs("native PHP ability", pairs, ROUNDS),
+        *await _pairs("with an agent password", signed_in, ROUNDS),
+    ]
 
 
 async def _pairs(baseline: str, pairs: dict[str, list[Sample]], rounds: int) -> list[Row]:
-    """Each pair is the work and its baseline."""
-    samples = {f"{name}{n}": pair[n] for name, pair in pairs.items() for n in (0, 1)}
-    p50 = await medians(samples, rounds)
-    return [Row(name, baseline, p50[f"{name}0"], p50[f"{name}1"]) for name in pairs]
+    """Each pair is the work and its baseline, which several may share."""
+    p50 = await medians({one: one for pair in pairs.values() for one in pair}, rounds)
+    return [Row(name, baseline, p50[work], p50[other]) for name, (work, other) in pairs.items()]
 
 
 async def tools(testbed: Testbed) -> list[Row]:
     sites = [testbed.site(testbed.echo(count)) for count in (1000, 5)]
     admins = list(map(AdminClient, sites))
     pairs = {
-        "A call with 1,000 tools, core's route": [admin.run("echo/read") for admin in admins],
+        "A call with 1,000 tools, core's route": [admin.read("echo/read") for admin in admins],
         "A call with 1,000 tools, our route": [admin.tool("echo__read") for admin in admins],
     }
     if sites[0].has_adapter:
@@ -135,11 +81,13 @@ async def tools(testbed: Testbed) -> list[Row]:
 
 
 async def unrelated(testbed: Testbed) -> list[Row]:
-    admin = AdminClient(testbed.site(testbed.workshop()))
+    admin = AdminClient(testbed.site(testbed.echo(1000)))
     both = [{}, {"Without-Plugin": "1"}]
     pairs = {
-        "Unrelated REST route": [admin.rest("/wp/v2/users/me", b'"id"', one) for one in both],
-        "Front-end page": [admin.get("/", b"</html>", one) for one in both],
+        "Unrelated REST route, with 1,000 tools": [
+            admin.rest("/wp/v2/users/me", b'"id"', one) for one in both
+        ],
+        "Front-end page, with 1,000 tools": [admin.get("/", b"</html>", one) for one in both],
     }
     return await _pairs("plugin inactive", pairs, ROUNDS)
 
@@ -197,3 +145,23 @@ async def ledger(testbed: Testbed) -> list[Row]:
         admin.tool("bike-workshop__book_appointment", _bookings()) for admin in admins
     ]
     return await _pairs("with 1,000", pairs, ROUNDS // 6)
+
+
+async def diary(testbed: Testbed) -> list[Row]:
+    """The day and the week that are asked for have the same bookings in both diaries."""
+    admins, last_day = [], dt.date.fromisoformat(DAY["date"]) + dt.timedelta(days=7)
+    for bookings in (100_000, 100):
+        sidecar = testbed.sidecar(testbed.workshop())
+        admins.append(AdminClient(testbed.site(served_by=sidecar)))
+        await admins[-1].tool("bike-workshop__free_slots")()
+        with engine.connect() as api:
+            fill = ["python", "-c", _FILL_DIARY, str(last_day), str(bookings)]
+            job = api.exec_create(container_of(sidecar)["Id"], fill)
+            if failure := api.exec_start(job["Id"]):
+                raise SystemExit(failure.decode())
+    week = f"page=selu-bridge-view-bike-workshop&span=week&day={DAY['date']}"
+    pairs = {
+        "Free times with 100,000 bookings": [a.tool("bike-workshop__free_slots") for a in admins],
+        "The week's view with 100,000 bookings": [a.screen(week, b"Customer ") for a in admins],
+    }
+    return await _pairs("with 100", pairs, ROUNDS // 3)

@@ -5,7 +5,9 @@ import statistics
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
+K = TypeVar("K")
 # Does the work once, and returns its figure.
 Sample = Callable[[], Awaitable[float]]
 HEADING = "| Work | Figure | Baseline | Its figure | Ratio |\n|---|---|---|---|---|"
@@ -34,9 +36,9 @@ def since(began: float) -> float:
     return (time.perf_counter() - began) * 1000
 
 
-async def medians(samples: Mapping[str, Sample], rounds: int) -> dict[str, float]:
+async def medians(samples: Mapping[K, Sample], rounds: int) -> dict[K, float]:
     """Runs the samples in a new order each round, after a tenth as many rounds to warm up."""
-    figures: dict[str, list[float]] = {name: [] for name in samples}
+    figures: dict[K, list[float]] = {name: [] for name in samples}
     shuffle, warm_up = random.Random(1), rounds // 10 + 1  # noqa: S311 - only an order
     for _ in range(warm_up + rounds):
         for name in shuffle.sample(list(samples), len(samples)):

@@ -11,9 +11,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import uvloop
+from site_client import AdminClient
 from testbed import Testbed
 from through_sidecar import call, timed
-from through_wordpress import AdminClient
 from timing import HEADING, Row, medians, since
 
 from support import at_once
