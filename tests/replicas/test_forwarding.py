@@ -46,7 +46,7 @@ async def test_a_site_that_has_just_moved_is_not_sent_to_its_old_replica_again(t
         async def calls_after_one_through(replica):
             answer = await replica.http.post("/v1/invoke/fake/write", json={"site": "s"})
             assert answer.status_code == 200
-            return [len(one.app.runtime.invocations) for one in (first, second)]
+            return [one.app.runtime.invocations for one in (first, second)]
 
         assert await calls_after_one_through(first) == [1, 0]
         assert await calls_after_one_through(second) == [2, 0]
