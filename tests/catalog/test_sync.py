@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from selu_bridge.catalog import registry
+from selu_bridge.catalog import loading
 from selu_bridge.core.threads import offload_long
 from selu_bridge.pool import backoff
 from selu_bridge.runtimes.base import NotReady
@@ -45,7 +45,7 @@ async def test_another_tenants_manifests_are_not_read(tmp_path, monkeypatch):
     async with fake_sidecar(tmp_path, tenants=["bakery"]) as app:
         bakerys = install(app.state, "bakery", "oven")
         assert await synced(app, "bakery") == ["fake", "oven"]
-        read, load = [], registry.load_catalog
+        read, load = [], loading.load_catalog
         monkeypatch.setattr(
             registry, "load_catalog", lambda *given: read.extend(given[0]) or load(*given)
         )

@@ -1,27 +1,25 @@
-"""Loads the capabilities that each tenant is served, and finds the version that a site runs."""
+"""Keeps the capabilities that each tenant is served, and finds the version that a site runs."""
 
 import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
 
 from selu_bridge.catalog.discovered import DiscoveredTools
 from selu_bridge.catalog.installed import Installed
+from selu_bridge.catalog.loading import KeptVersion, Loaded, Loader
 from selu_bridge.catalog.pins import of_capability
-from selu_bridge.core.environment import EXAMPLES, VERSION
+from selu_bridge.core.environment import VERSION
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.jsontext import JsonObject, preview
 from selu_bridge.core.limits import Limits
 from selu_bridge.manifests.capability import Capability
-from selu_bridge.manifests.loader import load_catalog
 from selu_bridge.manifests.parsing.problems import Problem
 from selu_bridge.runtimes.base import Instance, Runtime
 from selu_bridge.runtimes.launch import Launch, Owner
 from selu_bridge.state.folder import State
-from selu_bridge.state.packages import Version, installed_revision
 from selu_bridge.state.site_versions import SiteVersions, Use, UseKey
 
 log = logging.getLogger(__name__)
@@ -43,23 +41,6 @@ def _is_unchanged(old: Installed | None, new: Installed) -> bool:
     )
 
 
-class _Kept(NamedTuple):
-    folder: Path
-    version: Version
-    is_newest: bool
-
-
-@dataclass
-class _Loaded:
-    """What was read for the operator, or for one tenant."""
-
-    packages: list[_Kept] = field(default_factory=list)
-    installed: dict[str, Installed] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
-    # The packages' older versions, by capability id.
-    earlier: dict[str, list[Installed]] = field(default_factory=dict)
-
-
 class Registry:
     """The loaded capabilities, from the operator's folders and the installed packages."""
 
@@ -70,16 +51,16 @@ class Registry:
         self.site_versions = SiteVersions(state)
         self.uses: dict[UseKey, Use] = {}
         # By tenant. Under None are the operator's, which every tenant is served.
-        self._loaded: dict[str | None, _Loaded] = {None: _Loaded()}
-        self._packages: dict[str | None, list[_Kept]] = {}
-        self._served: dict[str, _Loaded] = {}
+        self._loaded: dict[str | None, Loaded] = {None: Loaded()}
+        self._packages: dict[str | None, list[KeptVersion]] = {}
+        self._served: dict[str, Loaded] = {}
         self._changes: set[str] = set()
         self._generation: object = None
         self._uses_generation: object = None
         self._folders = folders
         self._state = state
         self._runtime = runtime
-        self._limits = limits
+        self._loader = Loader(state, runtime, limits)
         self._listing = asyncio.Lock()
         self._loading: dict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -141,12 +122,12 @@ class Registry:
             if one and one.number and one.installation == installed.installation
         }
 
-    def _served_to(self, tenant: str) -> _Loaded:
+    def _served_to(self, tenant: str) -> Loaded:
         """The operator's capabilities and the tenant's own. The former win where ids clash."""
         operators, own = self._loaded[None], self._loaded.get(tenant)
         if own and tenant not in self._served:
             problems, earlier = operators.problems + own.problems, own.earlier | operators.earlier
-            served = _Loaded([], dict(operators.installed), problems, earlier)
+            served = Loaded([], dict(operators.installed), problems, earlier)
             taken = {one.capability.slug for one in operators.installed.values()}
             for name, one in own.installed.items():
                 if one.capability.slug in taken:
@@ -182,13 +163,14 @@ class Registry:
         """Reads the operator's folders and the tenant's again, and never another tenant's."""
         async with self._listing:
             generation = self._state.generation()
-            self._packages = await asyncio.to_thread(self._list_packages)
+            self._packages = await asyncio.to_thread(self._loader.list_packages)
             self._generation = generation
         for whose in dict.fromkeys((None, tenant)):
             if not if_stale or self._has_other_packages(whose):
                 async with self._loading[whose]:
                     if not if_stale or self._has_other_packages(whose):
-                        self._replace(whose, await self._load(whose))
+                        folders, kept = () if whose else self._folders, self._packages.get(whose)
+                        self._replace(whose, await self._loader.load(folders, kept or []))
         if not if_stale:
             self.discovered.forget(lambda key: key[0] == tenant)
 
@@ -198,48 +180,12 @@ class Registry:
             self.uses = await asyncio.to_thread(self.site_versions.read)
             self._uses_generation = generation
 
-    def _list_packages(self) -> dict[str | None, list[_Kept]]:
-        packages: dict[str | None, list[_Kept]] = {}
-        for package in self._state.packages():
-            # What a site installed never runs without isolation.
-            for version in [] if package.tenant and self._runtime.warning else package.versions:
-                folder = self._state.folder_of(package, version)
-                kept = _Kept(folder, version, version.number == package.number)
-                packages.setdefault(package.tenant, []).append(kept)
-        return packages
-
     def _has_other_packages(self, whose: str | None) -> bool:
         loaded = self._loaded.get(whose)
         return self._packages.get(whose, []) != (loaded.packages if loaded else [])
 
-    async def _load(self, whose: str | None) -> _Loaded:
-        """Raises if the runtime is out of reach, so that nothing changes."""
-        packages = self._packages.get(whose, [])
-        newest = [kept.folder for kept in packages if kept.is_newest]
-        loaded = await self._read(newest if whose else [*self._folders, *newest], packages)
-        for folder in (kept.folder for kept in packages if not kept.is_newest):
-            for name, one in (await self._read([folder], packages)).installed.items():
-                loaded.earlier.setdefault(name, []).append(one)
-        return loaded
-
-    async def _read(self, folders: list[Path], packages: list[_Kept]) -> _Loaded:
-        catalog = await asyncio.to_thread(load_catalog, folders, self._limits)
-        loaded = _Loaded(packages, {}, catalog.problems)
-        versions: dict[Path | None, Version] = {kept.folder: kept.version for kept in packages}
-        for name, capability in catalog.capabilities.items():
-            image_id = await self._runtime.image_id(capability)
-            installation, notes = await asyncio.to_thread(self._identify, capability)
-            unmet = await self._runtime.unmet_needs(capability, image_id)
-            version = versions.get(installed_revision(capability.folder))
-            loaded.installed[name] = Installed(
-                capability, installation, image_id, unmet, (), version
-            )
-            file = str(capability.file)
-            loaded.problems += [Problem("warning", file, 1, note) for note in notes + unmet]
-        return loaded
-
-    def _replace(self, whose: str | None, new: _Loaded) -> None:
-        old = self._loaded.get(whose, _Loaded())
+    def _replace(self, whose: str | None, new: Loaded) -> None:
+        old = self._loaded.get(whose, Loaded())
         for problem in [] if whose else new.problems:
             if problem not in old.problems:
                 log.warning("%s", problem)
@@ -251,18 +197,6 @@ class Registry:
         self._changes |= changed
         self._loaded[whose], self._served = new, {}
         self.discovered.forget(lambda key: key[2] in changed)
-
-    def _identify(self, capability: Capability) -> tuple[str, list[str]]:
-        """The installation id, and warnings about data that belongs to other folders."""
-        is_example = capability.folder.resolve().parent == EXAMPLES
-        origin = "example" if is_example else str(capability.folder)
-        notes = [
-            f"{capability.id} also has data from {other}, which this folder does not get. If it "
-            f"was only moved, give that entry the new path in {self._state.installations_file}; "
-            "if not, delete the entry."
-            for other in self._state.other_origins(capability.id, origin)
-        ]
-        return self._state.installation(capability.id, origin), notes
 
     async def to_be_listed(self, tenant: str, site: str) -> list[Installed]:
         """The capabilities that a site's sync must ask for their tools."""
