@@ -47,7 +47,7 @@ async def test_another_tenants_manifests_are_not_read(tmp_path, monkeypatch):
         assert await synced(app, "bakery") == ["fake", "oven"]
         read, load = [], loading.load_catalog
         monkeypatch.setattr(
-            registry, "load_catalog", lambda *given: read.extend(given[0]) or load(*given)
+            loading, "load_catalog", lambda *given: read.extend(given[0]) or load(*given)
         )
         own = install(app.state, "default", "notes")
 
