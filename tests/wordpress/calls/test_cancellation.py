@@ -100,6 +100,52 @@ def test_no_waiting_write_starts_afterwards(site, tmp_path, change):
     ] * 3
 
 
+@contextmanager
+def call_held_in_php(site, tmp_path, tool, hook, words, **arguments):
+    """Holds a call in a filter, until the block ends or a change asks the sidecar about it."""
+    held, free = tmp_path / "held", tmp_path / "free"
+    code = f"""
+        add_filter( 'http_response', fn ( $r, $_, $url ) => str_contains( $url, '/v1/calls/' ) && ! touch( '{free}' ) ?: $r, 10, 3 );
+        add_filter( '{hook}', function ( ...$values ) {{
+            while ( str_contains( end( $values ), '{words}' ) && touch( '{held}' ) && ! file_exists( '{free}' ) ) usleep( 10000 );
+            return $values[0];
+        }}, 10, 3 );
+    """
+    with site.plugin(code), ThreadPoolExecutor() as threads:
+        call = threads.submit(site.call, "leaver", tool, arguments)
+        try:
+            eventually(held.exists)
+            yield call
+        finally:
+            free.touch()
+
+
+@pytest.mark.usefixtures("leaver")
+@pytest.mark.parametrize("change", ["user demoted", "password revoked", "switched off"])
+def test_a_write_that_has_passed_the_gate_is_not_sent_afterwards(site, tmp_path, change):
+    site.release("probe/count")
+    switch_off = lambda site: site.admin("POST", "/abilities/probe/count", {"exposure": "off"})
+    with call_held_in_php(
+        site, tmp_path, "probe__count", "query", "INTO wp_selu_bridge_calls"
+    ) as call:
+        (CHANGES | {"switched off": switch_off})[change](site)
+
+    error = call.result().json()
+    assert (error["code"], error["data"]["ran"]) == ("selu_bridge_cancelled", "no")
+
+
+@pytest.mark.usefixtures("api")
+def test_a_change_waits_for_a_write_on_its_way_to_the_sidecar_and_cancels_it(site, tmp_path):
+    where = ("line__count", "pre_http_request", "/v1/invoke/")
+    with (
+        container_is_busy(site, tmp_path),
+        call_held_in_php(site, tmp_path, *where, background=True),
+    ):
+        CHANGES["password revoked"](site)
+
+    assert runs(site) == 0
+
+
 @pytest.mark.usefixtures("api")
 def test_other_calls_go_on_and_the_caller_hears_why(site, tmp_path):
     with container_is_busy(site, tmp_path):

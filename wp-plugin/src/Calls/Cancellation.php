@@ -11,14 +11,21 @@ use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
+use SeluBridge\Ledger\Table;
+use SeluBridge\Sidecar\Client;
 use SeluBridge\Sidecar\WaitingCalls;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Options;
+use SeluBridge\Support\UserMeta;
 
 /**
  * Asks the gate again about every call that has not started, and cancels those that it now refuses.
  */
 final class Cancellation {
 	private const LABELLED = [ 'user_id', 'credential', 'route', 'is_external', 'ability', 'installation', 'pin' ];
+
+	private const ARRIVAL_MS  = 5000;
+	private const POLL_MICROS = 20_000;
 
 	/**
 	 * What the sidecar keeps with a waiting call: all that the gate needs, because a reading call has no row yet.
@@ -29,7 +36,24 @@ final class Cancellation {
 		return Json::encode( array_intersect_key( $entry->columns(), array_flip( self::LABELLED ) ) + [ 'access' => self::access_hash( $capability, $credentials ) ] );
 	}
 
+	/**
+	 * For a writing call that has its row, and is about to be sent. Either this sees a change, or cancel_refused() sees
+	 * that row.
+	 *
+	 * @throws Failure If a change since the call passed the gate has taken its right away.
+	 */
+	public static function check_before_sending( string $label ): void {
+		if ( LastChange::was_during_this_request() ) {
+			Options::refresh();
+			$refusal = self::refusal_by_label( $label );
+			if ( null !== $refusal ) {
+				throw self::cancelled( $refusal );
+			}
+		}
+	}
+
 	public static function cancel_refused(): void {
+		Failure::caught( LastChange::note( ... ) );
 		foreach ( Ledger::each( 'state = %s AND deadline > %d', Entry::WAITING, Entry::now() ) as $entry ) {
 			$refusal = $entry->as_caller( static fn ( Caller $caller ): ?Failure => self::refusal( $caller, $entry, null ) );
 			// A tool that only lacks something may have it again by the time of the approval.
@@ -38,17 +62,8 @@ final class Cancellation {
 				Ledger::save( $entry );
 			}
 		}
-		$refusals = [];
-		foreach ( WaitingCalls::labels() as $call_id => $label ) {
-			/** @var array<string, string> $sent */
-			$sent = (array) json_decode( (string) $label, true );
-			// A call without our label was sent by another program.
-			if ( array_key_exists( 'access', $sent ) ) {
-				$entry                = self::with_accepted_pin( Entry::from_row( $sent ) );
-				$refusals[ $call_id ] = $entry->as_caller( static fn ( Caller $caller ): ?Failure => self::refusal( $caller, $entry, $sent['access'] ) );
-			}
-		}
-		self::cancel( array_filter( $refusals ) );
+		self::wait_for_calls_on_their_way();
+		self::cancel( array_filter( array_map( static fn ( ?string $label ): ?Failure => self::refusal_by_label( (string) $label ), WaitingCalls::labels() ) ) );
 	}
 
 	/**
@@ -57,6 +72,38 @@ final class Cancellation {
 	public static function cancel_all(): void {
 		$refusal = new Failure( 'unavailable', __( 'Selu Bridge was deactivated.', 'selu-bridge' ), 409 );
 		self::cancel( array_fill_keys( array_keys( WaitingCalls::labels() ), $refusal ) );
+	}
+
+	/**
+	 * A call that has left its last check behind can be cancelled only once it has reached the sidecar. One whose worker
+	 * has died never does.
+	 */
+	private static function wait_for_calls_on_their_way(): void {
+		$until = Entry::now() + self::ARRIVAL_MS;
+		$since = Entry::now() - Client::longest_request() * 1000;
+		foreach ( Table::rows( 'SELECT call_id FROM {calls} WHERE state = %s AND sent_at > %d', Entry::RUNNING, $since ) as [ 'call_id' => $call_id ] ) {
+			while ( Entry::RUNNING === Ledger::find( $call_id )?->state && ! WaitingCalls::has_arrived( $call_id ) && Entry::now() < $until ) {
+				usleep( self::POLL_MICROS );
+			}
+		}
+	}
+
+	private static function refusal_by_label( string $label ): ?Failure {
+		/** @var array<string, string> $sent */
+		$sent = (array) json_decode( $label, true );
+		// A call without our label was sent by another program.
+		if ( ! array_key_exists( 'access', $sent ) ) {
+			return null;
+		}
+		$entry = self::with_accepted_pin( Entry::from_row( $sent ) );
+		// It has the user's roles.
+		UserMeta::forget( $entry->user_id );
+		return $entry->as_caller( static fn ( Caller $caller ): ?Failure => self::refusal( $caller, $entry, $sent['access'] ) );
+	}
+
+	private static function cancelled( Failure $refusal ): Failure {
+		/* translators: %s: The reason. */
+		return new Failure( 'cancelled', sprintf( __( 'The call was cancelled before it started. %s', 'selu-bridge' ), $refusal->getMessage() ), 409 );
 	}
 
 	/**
@@ -78,9 +125,7 @@ final class Cancellation {
 			$entry = Ledger::find( $call_id );
 			// Any other row is closed by the worker that waits for it.
 			if ( null !== $entry && Entry::JOB === $entry->state ) {
-				/* translators: %s: The reason. */
-				$message = sprintf( __( 'The call was cancelled before it started. %s', 'selu-bridge' ), $refusals[ $call_id ]->getMessage() );
-				Outcome::close( $entry, new Failure( 'cancelled', $message, 409 ) );
+				Outcome::close( $entry, self::cancelled( $refusals[ $call_id ] ) );
 				Ledger::save( $entry );
 			}
 		}

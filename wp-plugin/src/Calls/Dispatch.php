@@ -45,6 +45,9 @@ final class Dispatch {
 			$windows = RepeatWindows::suspend_for( $tool, $entry, $arguments );
 			$files   = str_contains( $arguments, '"attachments"' ) ? self::attachments( $caller, (array) json_decode( $arguments, true ) ) : [];
 			$context = [ 'files' => (object) $files ] + self::context( $caller, $tool, $entry );
+			if ( $tool->writes() ) {
+				Cancellation::check_before_sending( (string) $context['label'] );
+			}
 			$outcome = Answer::from( self::ask( $tool, static fn ( Client $client ): array => $client->invoke( $tool, $arguments, $context ) ), $entry );
 		} catch ( Failure $failure ) {
 			$outcome = $failure;

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Sidecar;
 
 use SeluBridge\Json;
+use SeluBridge\Support\Failure;
 
 /**
  * Calls the sidecar's API for this site's calls that no tool has been given yet.
@@ -17,6 +18,15 @@ final class WaitingCalls {
 		/** @var list<array{call_id: string, label: string|null}> $calls */
 		$calls = self::send( '', [ 'method' => 'GET' ] )->json( 'calls' )['calls'];
 		return array_column( $calls, 'label', 'call_id' );
+	}
+
+	/**
+	 * Whether the sidecar knows the call, which may have started or ended.
+	 */
+	public static function has_arrived( string $call_id ): bool {
+		$response = Management::transport( Management::READ_SECONDS )->send( '/v1/calls/' . rawurlencode( $call_id ), [ 'method' => 'GET' ] );
+		$answer   = Failure::caught( static fn (): array => $response->json( 'result', 'pending' ) );
+		return is_array( $answer ) || 'selu_bridge_unknown_call' !== $answer->get_error_code();
 	}
 
 	/**
