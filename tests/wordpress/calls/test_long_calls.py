@@ -52,6 +52,20 @@ def test_a_call_past_phps_limit_becomes_a_job_whose_result_or_time_out_is_its_ow
     assert [call["state"] for call in site.calls()] == ["done", "failed"]
 
 
+def test_get_call_does_not_say_that_a_call_never_ran_when_the_database_fails(site):
+    site.release("probe/count")
+    site.result("customer", "probe__count")
+    [call] = site.calls()
+    broken = (
+        "add_filter( 'query', fn ( $q ) => str_replace( 'wp_selu_bridge_calls', 'absent', $q ) );"
+    )
+    with site.plugin(broken):
+        error = state(site, call)
+
+    assert (error["code"], error["data"]["ran"]) == ("selu_bridge_not_recorded", "maybe")
+    assert "absent" in site.take_debug_log()
+
+
 def test_a_finished_job_survives_a_restart_and_an_unfinished_one_is_maybe(site, api):
     start = lambda seconds: site.call(
         "customer", "slow__count", {"seconds": seconds, "background": True}

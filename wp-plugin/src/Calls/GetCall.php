@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Calls;
 
 use SeluBridge\Auth\Caller;
+use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
 use SeluBridge\Support\Failure;
@@ -21,17 +22,26 @@ final class GetCall {
 		if ( '' === $id ) {
 			throw new Failure( 'invalid_arguments', __( 'id: missing; required is the id of a pending call.', 'selu-bridge' ), 400 );
 		}
-		$entry = wp_is_uuid( $id ) ? Ledger::find( $id ) : null;
-		// The same error for a missing call and for another user's, so that ids cannot be probed.
-		if ( null === $entry || $caller->user->ID !== $entry->user_id ) {
-			throw new Failure( 'unknown_call', __( 'You have no call with this id.', 'selu-bridge' ), 404, 'maybe' );
+		try {
+			$entry = self::current( $caller, $id );
+		} catch ( Failure $failure ) {
+			// The caller takes `ran` to be about their call, of which this failure says nothing.
+			throw new Failure( $failure->reason, $failure->getMessage(), $failure->status, 'maybe' );
 		}
-		$entry = Pending::refresh( ( '' === $entry->repeat_of ? null : Ledger::find( $entry->repeat_of ) ) ?? $entry );
 		return ( $entry->is_open() ? Pending::answer( $entry ) : Outcome::of( $entry ) ) + [ 'state' => $entry->state ];
 	}
 
 	public static function id_in( mixed $input ): string {
 		$id = ( (array) $input )['id'] ?? null;
 		return is_string( $id ) ? trim( $id ) : '';
+	}
+
+	private static function current( Caller $caller, string $id ): Entry {
+		$entry = wp_is_uuid( $id ) ? Ledger::find( $id ) : null;
+		// The same error for a missing call and for another user's, so that ids cannot be probed.
+		if ( null === $entry || $caller->user->ID !== $entry->user_id ) {
+			throw new Failure( 'unknown_call', __( 'You have no call with this id.', 'selu-bridge' ), 404 );
+		}
+		return Pending::refresh( ( '' === $entry->repeat_of ? null : Ledger::find( $entry->repeat_of ) ) ?? $entry );
 	}
 }
