@@ -60,7 +60,7 @@ def _zones() -> dict[str, str]:
 def split_days(text: str) -> list[str]:
     """Days in digits may be separated by spaces alone."""
     parts = filter(None, (part.strip() for part in re.split(r"[;\n]|,(?! ?[0-9]{4}\b(?!-))", text)))
-    is_several = re.compile(r"(\d+[.-]\d+\S*\s+)+\d+[.-]\d+\S*").fullmatch
+    is_several = re.compile(r"(\d+[.-]\d\S*+\s*)+").fullmatch
     return [day for part in parts for day in (part.split() if is_several(part) else [part])]
 
 

@@ -1,19 +1,25 @@
 """The bike workshop reads days and times as people say them, in English and German."""
 
+import calendar
 import datetime as dt
 import importlib
 import sys
+import unicodedata
 from contextlib import suppress
+from functools import reduce
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from support import ROOT
+from support import WORKSHOP
+from support.capabilities import load
+from support.checks import complaints
+from support.inputs.properties import seeded
 
 with pytest.MonkeyPatch.context() as patch:
-    patch.setattr(sys, "path", [str(ROOT / "capabilities/bike-workshop"), *sys.path])
+    patch.setattr(sys, "path", [str(WORKSHOP), *sys.path])
     clock, days, day_words, language = map(
         importlib.import_module, ("clock", "days", "day_words", "language")
     )
@@ -117,6 +123,12 @@ def understood(text, now):
     return span(when.first, when.last) + (f" {shown(when.time)}" if when.time else "")
 
 
+def outcome(text, now=WEDNESDAY):
+    with suppress(RefusalError):
+        return understood(text, now)
+    return None
+
+
 def refusal(read, *arguments):
     with pytest.raises(RefusalError) as refused:
         read(*arguments)
@@ -175,6 +187,14 @@ def test_an_unclear_time_is_refused(text):
     assert "Ask the customer" in refusal(clock.read_time, text).en
 
 
+def test_no_tool_takes_a_day_or_a_time_of_over_100_characters():
+    names = {"date", "time", "until", "first_day", "last_day"}
+    for tool in load(WORKSHOP).tools.values():
+        for name in names & tool.spec.input_schema.get("properties", {}).keys():
+            said = complaints(tool, {name: "Friday".ljust(101)})
+            assert any(one.startswith(f"{name}: got") for one in said), (tool.ability, said)
+
+
 def test_the_owners_times():
     read = {"9": 540, "9:00": 540, "09.30": 570, "9 Uhr": 540, "5pm": 1020, "17h": 1020, "5": 300}
     assert {text: clock.read_clock(text) for text in read} == read
@@ -192,7 +212,7 @@ def test_the_owners_days():
         refusal(days.read_calendar_day, text)
 
 
-@settings(max_examples=60, deadline=None, database=None)
+@seeded(60)
 @given(st.dates(dt.date(2000, 1, 1), dt.date(2098, 1, 1)), st.integers(0, 364))
 def test_any_date_reads_back(today, ahead):
     now = dt.datetime.combine(today, dt.time(12), BERLIN)
@@ -214,12 +234,87 @@ def test_any_date_reads_back(today, ahead):
         assert days.read_when(text, now).day == day, text
 
 
+@seeded(40)
+@given(st.dates(dt.date(2000, 1, 1), dt.date(2098, 1, 1)), st.integers(0, 6), st.integers(1, 9))
+def test_a_weekday_is_the_one_that_a_wall_calendar_shows(today, weekday, weeks):
+    now, name = dt.datetime.combine(today, dt.time(23, 59), BERLIN), language.WEEKDAYS[weekday]
+    months = [(today.year + (today.month + n) // 12, (today.month + n) % 12 + 1) for n in range(-1, 4)]  # fmt: skip
+    rows = {tuple(row) for month in months for row in calendar.Calendar().monthdatescalendar(*month)}  # fmt: skip
+    column = [row[weekday] for row in sorted(rows) if row[-1] >= today]
+    coming = [day for day in column if day > today]
+    meant = {
+        f"next {name.en} | nächsten {name.de}": coming[0],
+        f"the {name.en} after next | übernächsten {name.de}": coming[1],
+        f"{name.en} this week | diese Woche {name.de}": column[0],
+        f"{name.en} next week | {name.de} nächster Woche": column[1],
+        # None where people disagree, so that it must be refused.
+        f"{name.en} | am {name.de}": None if column[0] == today else coming[0],
+        f"{name.en} in {weeks} weeks | {name.de} in {7 * weeks} Tagen": (
+            None if column[0] < today else column[weeks]
+        ),
+    }
+    for texts, day in meant.items():
+        for text in texts.split(" | "):
+            assert outcome(text, now) == (day and str(day)), text
+
+
+@seeded(40)
+@given(st.integers(7, 18), st.integers(0, 59), st.sampled_from(["Friday", "5.1.", "in 3 days"]))
+def test_any_time_of_a_working_day_reads_back(hour, minute, day):
+    time, on_the_dial = dt.time(hour, minute), (hour - 1) % 12 + 1
+    for said in (
+        f"{time:%H:%M}",
+        f"um {hour}.{minute:02} Uhr",
+        f"{hour} Uhr {minute:02}",
+        f"{hour}h{minute:02}",
+        f"at {on_the_dial}:{minute:02}",
+        f"{on_the_dial}.{minute:02}{'am' if hour < 12 else 'pm'}",
+        f"at {minute} minutes past {on_the_dial}",
+        f"um {60 - minute} Minuten vor {on_the_dial % 12 + 1}",
+    ):
+        assert shown(clock.read_time(said)) == f"{time:%H:%M}", said
+        for text in (f"{day} {said}", f"{said}, {day}"):
+            assert outcome(text) == f"{outcome(day)} {time:%H:%M}", text
+
+
+# With anything after it, that "9." could be the ninth, and is refused.
+PHRASES = st.sampled_from([text for text, _ in each(ON_WEDNESDAY) if text[-3:] != " 9."] + REFUSED)
+TYPINGS = [
+    str.upper,
+    str.title,
+    lambda text: unicodedata.normalize("NFD", text),
+    lambda text: text.replace(" ", " \xa0").replace("'", "\u2019"),
+    lambda text: text.replace("ü", "ue").replace("ä", "ae"),
+    lambda text: f"\u200e {text}\r\n",
+    lambda text: f'"{text}"',
+    lambda text: f"bitte {text}",
+    lambda text: f"{text}, please!",
+]
+
+
+@seeded(100)
+@given(PHRASES, st.lists(st.sampled_from(TYPINGS), min_size=1, max_size=3))
+def test_the_way_of_typing_changes_nothing(text, typings):
+    assert outcome(reduce(lambda typed, typing: typing(typed), typings, text)) == outcome(text)
+
+
+@seeded(100)
+@given(
+    PHRASES, st.sampled_from(["not", "nicht", "except", "außer", "or", "never", "❌"]), st.data()
+)
+def test_no_word_that_could_change_the_meaning_is_passed_over(text, word, data):
+    words = text.split()
+    words.insert(data.draw(st.integers(0, len(words))), word)
+
+    assert outcome(" ".join(words)) is None
+
+
 PIECES = st.sampled_from(sorted(set(day_words.MEANINGS.values()))) | st.sampled_from(
     ["0", "5", "31.", "99", "999", "9999", "0001", "5.1.", "9999-12-31", "24:00", "-", "1/2"]
 )
 
 
-@settings(max_examples=300, deadline=None, database=None)
+@seeded(300)
 @given(st.text(max_size=100) | st.lists(PIECES, max_size=5).map(" ".join))
 def test_any_text_is_read_or_refused(text):
     with suppress(RefusalError):

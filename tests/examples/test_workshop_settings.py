@@ -49,6 +49,7 @@ def test_a_value_is_saved_as_it_was_understood(workshop, name, typed, saved):
         ({"opens_at": ""}, ["opens_at"], "missing"),
         ({"opens_at": "16:30"}, ["services", 0, "duration"], "fits no day"),
         ({"holidays": "01-01, 02-31"}, ["holidays"], "31"),
+        ({"holidays": "24.12. " * 60 + "Ostern"}, ["holidays"], "24.12."),
         ({"holidays": "5/1"}, ["holidays"], "5/1"),
         ({"time_zone": "Atlantis"}, ["time_zone"], "names no time zone"),
         ({"time_zone": "../../etc/passwd"}, ["time_zone"], "names no time zone"),
