@@ -2,9 +2,11 @@
 
 import base64
 import json
+from functools import reduce
 
 import pytest
 
+from selu_bridge.core.errors import CallError
 from selu_bridge.core.limits import Limits
 from selu_bridge.protocols.base import RequestFailedError
 from selu_bridge.protocols.mcp.content import Content
@@ -80,9 +82,17 @@ def test_files_join_a_result_without_replacing_any_of_it():
     assert crowded["files_left_out"] == ["One result holds at most 20 files."]
 
 
-def test_a_file_that_is_not_base64_is_named():
+@pytest.mark.parametrize("data", ["A", "https://a.test/b.png", "AA==AAAA", "AAAü", "data:,AAAA"])
+def test_a_file_that_is_not_base64_is_named(data):
     with pytest.raises(RequestFailedError, match="The tool ran, but a file"):
-        Content({"content": [{"type": "image", "data": "A"}]})
+        Content({"content": [{"type": "image", "data": data}]})
+
+
+@pytest.mark.parametrize("levels", [65, 300, 2000])
+def test_a_value_that_is_nested_too_deeply_is_refused(levels):
+    value = reduce(lambda inner, _: [inner], range(levels), 1)
+    with pytest.raises(CallError, match="nested deeper than 64 levels"):
+        result({"structuredContent": value})
 
 
 @pytest.mark.parametrize(

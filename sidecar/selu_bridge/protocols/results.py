@@ -40,6 +40,13 @@ def result_too_large(limits: Limits) -> CallError:
     return CallError("too_large", message, "yes")
 
 
+def check_depth(value: object, limits: Limits) -> None:
+    if jsontext.depth(value) > limits.max_json_depth:
+        most = limits.describe("max_json_depth", "levels")
+        message = f"The tool ran, but its result is nested deeper than {most}."
+        raise CallError("too_large", message, "yes")
+
+
 def read_result(reply: Reply, limits: Limits) -> Result:
     data, error, files, has_crashed = reply
     if has_crashed:
@@ -51,10 +58,7 @@ def read_result(reply: Reply, limits: Limits) -> Result:
     if not data.strip():
         return Result.of(None)
     result = _parsed(data)
-    if jsontext.depth(result.value) > limits.max_json_depth:
-        most = limits.describe("max_json_depth", "levels")
-        message = f"The tool ran, but its result is nested deeper than {most}."
-        raise CallError("too_large", message, "yes")
+    check_depth(result.value, limits)
     if failure := _failure_in(result.value):
         raise CallError("tool_error", failure, "yes")
     return replace(result, files=files) if files else result

@@ -25,9 +25,14 @@ from selu_bridge.protocols.mcp.definitions import text_in
 from selu_bridge.runtimes.stdio.streams import Stdio
 
 # A `print` without a line end leaves its text in front of the next message.
-_MESSAGE_START = re.compile(rb'\{\s*"(?:jsonrpc|id|result|error|method|params)"\s*:')
-# Python refuses to read a much longer integer, so that stays text.
-_DECODER = json.JSONDecoder(strict=False, parse_int=lambda n: int(n) if len(n) < 4000 else n)
+_MESSAGE_START = re.compile(rb'\{[ \t]*"(?:jsonrpc|id|result|error|method|params)"[ \t]*:')
+_MESSAGE = re.compile(_MESSAGE_START.pattern + b".*")
+# A much longer integer, which Python refuses to read, stays text. So does NaN, which JSON lacks.
+_DECODER = json.JSONDecoder(
+    strict=False,
+    parse_int=lambda n: int(n) if len(n) < 4000 else n,
+    parse_constant=lambda word: word if word == "NaN" else float(word),
+)
 _NOT_OFFERED = {"code": -32601, "message": "This client answers no request but ping."}
 # JSON-RPC's codes for a request that is invalid, names no method or has wrong parameters.
 _REFUSALS = (-32600, -32601, -32602)
@@ -104,8 +109,7 @@ class Connection:
 
     def _note(self, output: bytes) -> None:
         """Logs noise, but not a broken message, which may hold a result."""
-        start = _MESSAGE_START.search(output)
-        self._stdio.note(output[: start.start()] + b"(a broken message)\n" if start else output)
+        self._stdio.note(_MESSAGE.sub(b"(a broken message)", output))
 
     async def _receive(self, data: bytes) -> None:
         self._bytes_since_answer += len(data)

@@ -14,6 +14,7 @@ from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import Limits
 from selu_bridge.protocols.base import MAX_FILES, REMOTE_ID, Reply, RequestFailedError
 from selu_bridge.protocols.mcp.definitions import text_in
+from selu_bridge.protocols.results import check_depth
 
 # Of its own, so that a name has the same type on every machine and no file is read for it.
 _TYPES = mimetypes.MimeTypes()
@@ -53,9 +54,9 @@ class Content:
             case {"type": "text", "text": str(text)}:
                 self._texts.append(text)
             case {"type": "image" | "audio" as kind, "data": str(data), **rest}:
-                self._add_file(str(kind), rest.get("mimeType"), base64.b64decode(data))
+                self._add_file(str(kind), rest.get("mimeType"), _decoded(data))
             case {"type": "resource", "resource": {"blob": str(data), **rest}}:
-                self._add_file(_name_in(rest), rest.get("mimeType"), base64.b64decode(data))
+                self._add_file(_name_in(rest), rest.get("mimeType"), _decoded(data))
             case {"type": "resource", "resource": {"text": str(text), **rest}}:
                 # An agent cannot open a file, so it gets the text too.
                 self._texts.append(text)
@@ -75,6 +76,8 @@ class Content:
             error = "\n".join(self._texts).strip() or "The tool failed without a reason."
             return Reply(b"", error, has_crashed=bool(_CRASH.match(error)))
         value = self._value(is_wrapped)
+        # Before it is encoded, which recurses.
+        check_depth(value, limits)
         inline = {f"/{number}": data for number, (*_, data) in enumerate(self._files)}
         found = [
             (f"/{n}", name, kind, len(data)) for n, (name, kind, data) in enumerate(self._files)
@@ -110,6 +113,14 @@ class Content:
             with suppress(ValueError, RecursionError):
                 return json.loads(text, parse_constant=str)
         return text if self._texts else None
+
+
+def _decoded(data: str) -> bytes:
+    """Reads base64 in either alphabet, also in lines, unpadded or as a `data:` address."""
+    text = data.rpartition(";base64,")[2] if data.startswith("data:") else data
+    digits = text.encode("ascii").translate(bytes.maketrans(b"-_", b"+/"), delete=b" \t\r\n")
+    # Without `validate`, a wrong character would be skipped, and the file silently damaged.
+    return base64.b64decode(digits + b"=" * (-len(digits) % 4), validate=True)
 
 
 def _name_in(resource: dict[object, object]) -> str:
