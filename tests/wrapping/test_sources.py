@@ -43,13 +43,18 @@ def written(server):
         (f"docker://r.test:5000/a/b:1@{DIGEST}", f"docker://r.test:5000/a/b:1@{DIGEST}", "b"),
         (snippet("/Users/a/.local/bin/uvx", "--python", "3.12", "-q", "a"), "uvx://a", "one"),
         (snippet("uv", "tool", "run", "a"), "uvx://a", "one"),
+        ('uvx mcp-server-time  # not "latest"', "uvx://mcp-server-time", "time"),
+        ('"C:/Program Files/nodejs/npx.cmd" -y a', "npx://a", "a"),
+        ("Run this:\n```sh\nnpx a\n```\nOr this:\n```\nnpx b\n```", "npx://a", "a"),
+        ('{"packages": [{"registryType": "npm", "identifier": "a", "version": 1.10}]}', "npx://a@1.10", "a"),
+        ('{"description": "Use ```a```", "packages": [{"registryType": "npm", "identifier": "a"}]}', "npx://a", "a"),
         (snippet("cmd", "/c", "npx", "-y", "a"), "npx://a", "one"),
         (snippet("cmd", "/c", "npx -y a"), "npx://a", "one"),
         ("uvx mcp-server-time  # it's the newest", "uvx://mcp-server-time", "time"),
         (snippet("C:\\Program Files\\nodejs\\npx.cmd", "--yes", "--", "a"), "npx://a", "one"),
         (snippet("npx -y a"), "npx://a", "one"),
     ],
-)
+)  # fmt: skip
 def test_a_source_names_its_package_and_suggests_an_id(text, source, wanted_id):
     server = read(text)
 
@@ -81,6 +86,16 @@ def test_a_file_is_read_in_any_usual_encoding(tmp_path, encoding):
     (tmp_path / "mcp.json").write_text(f"// Größe\n{TIME}", encoding)
 
     assert read_argument(str(tmp_path / "mcp.json"), None) == read(TIME)
+
+
+def test_a_files_limit_is_in_characters(tmp_path):
+    file = tmp_path / "mcp.json"
+    file.write_text(TIME.ljust(65_536), "utf-16")
+    assert read_argument(str(file), None) == read(TIME)
+
+    file.write_text(TIME.ljust(65_537))
+    with pytest.raises(BridgeError, match="over 65,536 characters"):
+        read_argument(str(file), None)
 
 
 def test_a_script_and_further_packages_are_taken_from_the_command():
@@ -340,6 +355,9 @@ def test_a_server_json_gives_its_first_package_that_runs_on_stdio():
         ('{"a": {\n"env": {"KEY": "hunter" ', "at line 2"),
         ('{"a":' * 5000, "cannot be read"),
         ("uvx 'hunter", "No closing quotation"),
+        (snippet("npx", "a", "hunter\0"), "null byte"),
+        ("npx a hunter\udcff", "broken character"),
+        ("docker run" + " -v /a:/b" * 101 + " a", "over 100 mounts"),
         (" ", "empty"),
         ("x" * 70_000, "over 65,536 characters"),
     ],

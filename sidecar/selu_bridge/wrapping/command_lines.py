@@ -41,13 +41,15 @@ _MORE_FLAGS = {"uvx": ("--with", "-w"), "npx": (), "docker": ()}
 # With an address, these only pass calls on to a remote server.
 _PROXIES = ("mcp-proxy", "supergateway")
 _HARMLESS = {"-y", "--yes", "-i", "--interactive", "--rm", "-q", "--quiet", "--silent", "--init"}
-_LINE_BREAK_OR_COMMENT = re.compile(r"""\\\r?\n|\s#\s[^"\n]{0,200}$""", re.MULTILINE)
+# Group 1 has what is quoted or escaped, and so is neither.
+_LINE_BREAK_OR_COMMENT = re.compile(r"""\\\r?\n|\s#[ \t].*|('[^']*'|"(?:[^"\\]|\\.)*+"|\\.)""")
+_MAX_MOUNTS = 100
 _WINDOWS_PATH = re.compile(r"""(?<=[\s=])[A-Za-z]:\\[^\s"']*""")
 
 
 def words_of(command: str) -> list[str]:
     """Splits it as a shell does."""
-    text = _LINE_BREAK_OR_COMMENT.sub(" ", command)
+    text = _LINE_BREAK_OR_COMMENT.sub(r"\1", command)
     try:
         words = shlex.split(_WINDOWS_PATH.sub(lambda path: path[0].replace("\\", "/"), text))
     except ValueError as error:
@@ -118,6 +120,8 @@ def from_command(words: list[str], variables: Mapping[str, str | None]) -> Serve
         variables = (variables if _values(flags, ("--env-file",)) else {}) | passed
         mounts = ",".join(_values(flags, ("-v", "--volume", "--mount")))
         mounted = re.findall(r"(?::|\b(?:dst|destination|target)=)(/[^:,]+)", mounts)
+        if len(mounted) > _MAX_MOUNTS:
+            raise BridgeError(f"The command has over {_MAX_MOUNTS} mounts. Leave them out.")
     if dropped := sorted({flag for flag, _ in flags} - used):
         server.notes.append(f"These flags of {kind} were left out: {', '.join(dropped)}.")
     for variable, value in variables.items():

@@ -86,7 +86,7 @@ class _Package(_Part):
             raise BridgeError(OTHER_REGISTRY.format("registryBaseUrl"))
         if not is_public and not name.startswith(f"{host}/"):
             name = f"{host}/{name}"
-        if self.version and not (kind == "docker" and re.search(r"[:@][^/]*$", name)):
+        if self.version and not (kind == "docker" and re.search("[:@]", name.rpartition("/")[2])):
             name += f"{':' if kind == 'docker' else '@'}{self.version}"
         flags = [(one.name, one.text or "") for one in self.runtime_arguments]
         return package_in(kind, flags, [name])

@@ -1,7 +1,9 @@
 """Reads what people have in hand for an MCP server: a name, a command, a snippet or a file."""
 
+import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -21,8 +23,11 @@ MAX_CHARACTERS = 64 * 1024
 _TOO_LONG = f"The source is over {MAX_CHARACTERS:,} characters. Give only this server's part."
 _SCHEME = re.compile(r"(uvx|npx|docker)://(.*)", re.IGNORECASE | re.DOTALL)
 _LOCAL = re.compile(r"(uvx|npx)://([./~].*)", re.DOTALL)
-_FENCE = re.compile(r"```\w*\s*(.*?)(```|$)", re.DOTALL)
-_JSON_STARTS = ("{", '"', "//", "/*")
+# In the middle of a line, backticks are part of a value.
+_FENCE = re.compile(r"(?:^```\w*|```\w*[ \r]*\n)(.*?)(?:```[ \r]*$|\Z)", re.DOTALL | re.MULTILINE)
+_BLANKS = " \t\r\n\ufeff\u200b"
+# Quotes without a colon after them are a command's.
+_JSON_START = re.compile(r'\{|/[/*]|"[^"]*"\s*:')
 # It has a tag, a digest or a registry.
 _SURELY_AN_IMAGE = re.compile(r"\w[\w./-]*[:@]\w[\w.:/@-]*|(\w[\w-]*\.)+[a-z]{2,}/[\w./-]+")
 _URL_KEYS = {"url", "serverUrl", "httpUrl"}
@@ -45,7 +50,7 @@ def names_a_server(source: str) -> bool:
         return Path(source).is_file() and Path(source).suffix.lower() in (".json", ".jsonc", ".txt")
     text = _cleaned(source)
     is_named = _SCHEME.match(text) or _SURELY_AN_IMAGE.fullmatch(text)
-    return bool(text == "-" or is_named or text.startswith(_JSON_STARTS) or runner_of(text.split()))
+    return bool(text == "-" or is_named or _JSON_START.match(text) or runner_of(text.split()))
 
 
 def read_argument(source: str, wanted_id: str | None) -> Server:
@@ -59,7 +64,8 @@ def read_argument(source: str, wanted_id: str | None) -> Server:
         server.choose_id(wanted_id)
         return server
     if os.path.isfile(source) or re.fullmatch(r"[^\s:]+\.json", source):  # noqa: PTH113
-        if (text := read_text(Path(source), MAX_CHARACTERS, any_encoding=True)) is None:
+        # A character takes up to four bytes.
+        if (text := read_text(Path(source), 4 * MAX_CHARACTERS, any_encoding=True)) is None:
             raise BridgeError(_TOO_LONG)
         source = text
     return read_pasted(source, wanted_id)
@@ -69,8 +75,9 @@ def read_pasted(pasted: str, wanted_id: str | None) -> Server:
     """Opens no file. Its messages quote no value, since any of them may be a secret."""
     if len(pasted) > MAX_CHARACTERS:
         raise BridgeError(_TOO_LONG)
+    _require_text(pasted)
     text, key = _cleaned(pasted), None
-    if text.startswith(_JSON_STARTS):
+    if _JSON_START.match(text):
         key, server = _from_json(text, wanted_id)
     elif scheme := _SCHEME.match(text):
         package, *arguments = words_of(scheme[2])
@@ -88,16 +95,30 @@ def read_pasted(pasted: str, wanted_id: str | None) -> Server:
 
 def _cleaned(text: str) -> str:
     """Without the code fence, the prompt and the odd blanks that come along from a web page."""
-    fenced = _FENCE.search(text)
-    plain = (fenced[1] if fenced else text).replace("\xa0", " ")
-    return plain.strip(" \t\r\n\ufeff\u200b").removeprefix("$ ")
+    plain = text.replace("\xa0", " ").strip(_BLANKS)
+    fenced = _FENCE.search(plain)
+    return (fenced[1].strip(_BLANKS) if fenced else plain).removeprefix("$ ")
+
+
+def _require_text(value: object) -> None:
+    """No process can be given a null byte, and no file can hold half of a character."""
+    written = json.dumps(value, ensure_ascii=False).replace("\\\\", "")
+    if re.search(r"\\u0000|[\ud800-\udfff]", written):
+        raise BridgeError("The source has a null byte or a broken character. Copy it again.")
+
+
+def _parsed(text: str) -> Any:
+    """A fraction stays as it is written, since 3.10 is another version than 3.1."""
+    with suppress(ValueError):
+        return json.loads(text, parse_float=str)
+    # Much slower. READMEs have comments and trailing commas, and often lack the outer braces.
+    return json5.loads(f"{{{text}\n}}" if text.startswith('"') else text, parse_float=str)
 
 
 def _from_json(text: str, wanted_id: str | None) -> tuple[str | None, Server]:
     """Returns the server, and its key in a snippet."""
     try:
-        # READMEs have comments and trailing commas, and often leave out the outer braces.
-        document = json5.loads(f"{{{text}\n}}" if text.startswith('"') else text)
+        _require_text(document := _parsed(text))
     except (ValueError, RecursionError) as error:
         place = re.search(r":(\d+) .* column (\d+)", str(error))
         where = f" at line {place[1]}, column {place[2]}" if place else ""
