@@ -1,5 +1,6 @@
 """The authorization request, and the page on which a user agrees."""
 
+import base64
 import html
 
 from support.oauth import CALLBACK, bearer, returned
@@ -75,6 +76,21 @@ def test_nobody_is_redirected_to_an_unknown_address_or_to_a_website_without_a_cl
         page = oauth.consent_page(user, code_challenge=None)
         assert (page.status_code, "Go back to agent.example" in page.text) == (400, True)
     assert "at most 2200 bytes" in oauth.consent_page(None, state="a" * 3000).text
+
+
+def test_a_request_that_would_come_back_too_long_or_cut_is_refused(oauth):
+    address = oauth.authorize_url(state=None) + "&state="
+    query = address.partition("?")[2] + "a" * 2200
+    packed = base64.urlsafe_b64encode(query.encode()).decode()
+    with oauth.browser("customer") as browser:
+        for url in (
+            address + "/" * 734,
+            f"wp-login.php?action=selu_bridge_consent&request={packed}",
+        ):
+            page = browser.open(url)
+            assert (page.status_code, "at most 2200 bytes" in page.text) == (400, True)
+        longest = browser.submit(browser.open(address + "/" * 733), decision="allow")
+    assert returned(longest)["state"] == "/" * 733
 
 
 def test_a_long_state_survives_the_sign_in(oauth):

@@ -28,6 +28,8 @@ def test_bad_metadata_is_refused_with_its_cause(oauth):
         "https://agent.example/a\r\nb",
         "cursor://anysphere.cursor-deeplink/mcp/install?name=a",
         "javascript:alert(1)",
+        "https://0x7f.1/",
+        "http://127.0.0.256/",
         f"https://agent.example/{'a' * 500}",
         7,
     ):

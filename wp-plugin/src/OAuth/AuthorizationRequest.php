@@ -20,16 +20,14 @@ final class AuthorizationRequest {
 	}
 
 	public static function consent_url( string $query ): string {
-		return strlen( $query ) > self::MAX_BYTES
-			? throw new Failure( 'invalid_request', 'An authorization request may have at most ' . self::MAX_BYTES . ' bytes.', 400 )
-			: Urls::login_page( 'consent', [ 'request' => Base64Url::encode( $query ) ] );
+		return Urls::login_page( 'consent', [ 'request' => Base64Url::encode( self::within_limit( $query ) ) ] );
 	}
 
 	/**
 	 * @throws Failure If the client or its redirect URI is not valid. The user must not be sent there then.
 	 */
 	public static function unpack( string $packed ): self {
-		$parameters = new Parameters( substr( Base64Url::decode( $packed ), 0, self::MAX_BYTES ) );
+		$parameters = new Parameters( self::within_limit( Base64Url::decode( $packed ) ) );
 		$id         = $parameters->required( 'client_id' );
 		$client     = ClientDocument::is_named_by( $id ) ? ClientDocument::client( $id ) : Registration::client( $id );
 		return new self( $client, $client->redirect_uri( $parameters->optional( 'redirect_uri' ) ), $parameters );
@@ -67,11 +65,27 @@ final class AuthorizationRequest {
 	}
 
 	/**
+	 * The state comes back with each sign escaped, so one that was sent bare counts as it will be then.
+	 */
+	private static function within_limit( string $query ): string {
+		$fits = strlen( $query ) <= self::MAX_BYTES && strlen( rawurlencode( self::state_in( new Parameters( $query ) ) ) ) <= self::MAX_BYTES;
+		return $fits ? $query : throw Failure::invalid( 'An authorization request may have at most ' . self::MAX_BYTES . ' bytes, with its state escaped.' );
+	}
+
+	/**
+	 * @return string Empty if there is none that can be sent back.
+	 */
+	private static function state_in( Parameters $parameters ): string {
+		$state = Failure::caught( static fn (): string => $parameters->optional( 'state' ) );
+		return is_string( $state ) ? $state : '';
+	}
+
+	/**
 	 * @param array<string, string> $values
 	 */
 	private function response( array $values ): string {
-		$state   = Failure::caught( fn (): string => $this->parameters->optional( 'state' ) );
-		$values += ( is_string( $state ) && '' !== $state ? [ 'state' => $state ] : [] ) + [ 'iss' => Addresses::issuer() ];
+		$state   = self::state_in( $this->parameters );
+		$values += ( '' === $state ? [] : [ 'state' => $state ] ) + [ 'iss' => Addresses::issuer() ];
 		return $this->redirect_uri . ( str_contains( $this->redirect_uri, '?' ) ? '&' : '?' ) . http_build_query( $values, '', '&', PHP_QUERY_RFC3986 );
 	}
 }

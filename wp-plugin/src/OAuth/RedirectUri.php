@@ -22,7 +22,7 @@ final class RedirectUri {
 		if ( ! is_string( $uri ) || strlen( $uri ) > self::MAX_LENGTH || wp_sanitize_redirect( $uri ) !== $uri ) {
 			return false;
 		}
-		return 1 === preg_match( self::CURSOR, $uri ) || ( 1 === preg_match( self::SHAPE, $uri ) && '' !== self::host( $uri ) && ( str_starts_with( $uri, 'https://' ) || Urls::is_loopback( $uri ) ) );
+		return 1 === preg_match( self::CURSOR, $uri ) || ( 1 === preg_match( self::SHAPE, $uri ) && self::is_plain( self::host( $uri ) ) && ( str_starts_with( $uri, 'https://' ) || Urls::is_loopback( $uri ) ) );
 	}
 
 	/**
@@ -38,6 +38,13 @@ final class RedirectUri {
 	 */
 	public static function remote_host( string $uri ): string {
 		return str_starts_with( $uri, 'https://' ) && ! Urls::is_loopback( $uri ) ? self::host( $uri ) : '';
+	}
+
+	/**
+	 * A browser reads a host that ends in a number as an IP address, also one such as 0x7f.1 or 127.0.0.010.
+	 */
+	private static function is_plain( string $host ): bool {
+		return '' !== $host && ( 0 === preg_match( '/(^|\.)(\d+|0x[0-9a-f]*)$/D', $host ) || false !== filter_var( $host, FILTER_VALIDATE_IP ) );
 	}
 
 	private static function host( string $uri ): string {
