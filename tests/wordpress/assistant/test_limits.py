@@ -34,6 +34,21 @@ def test_a_long_message_is_refused_with_its_length(site, script, chat):
     assert texts(visitor.say("ü" * 1000), "model") == ["Hello."]
 
 
+def test_a_reply_over_its_limit_is_refused_and_one_within_it_takes_little_memory(
+    site, script, chat
+):
+    crowded = says(None) | {"tool_calls": [{}] * 65_000}
+    script.will(says("a" * 256 * 1024), crowded, says("Hello."))
+    assert "not available right now" in texts(chat().say(), "notice")[0]
+    assert (
+        "reply is over the limit of 256 KB" in site.logged_in("admin").get(screen("assistant")).text
+    )
+
+    with site.plugin("ini_set( 'memory_limit', '48M' );"):
+        assert texts(chat().say(), "model") == ["Hello."]
+    assert len(script.answers()) == 5
+
+
 def test_an_endless_loop_ends_after_the_steps(site, script, chat):
     limit(site, steps=3)
     many = looks_for_times()

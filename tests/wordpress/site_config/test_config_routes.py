@@ -101,7 +101,9 @@ def test_a_file_is_read_as_editors_save_it_or_refused_with_the_reason(config):
         ({"format": 2, "novelty": 1}, 400, "later version"),
         ({"format": 1, "capabilities": ["notes"]}, 400, "capabilities: It must be an object"),
         (text + " " * 2**21, 413, "at most 2 MB"),
-    ]:
+        ({"format": 1, "staff_roles": [[]] * 50_000}, 413, "at most 100,000 values"),
+        ({"format": 1, "capabilities": {"hooked": {"settings": {"shelves": "[[0]]," * 300_000}}}}, 413, "values"),
+    ]:  # fmt: skip
         assert reason in config.refusal(document, status)
 
 

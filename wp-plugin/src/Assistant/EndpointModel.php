@@ -8,18 +8,24 @@ use JsonException;
 use Override;
 use SeluBridge\Configuration\AssistantSettings;
 use SeluBridge\Json;
+use SeluBridge\Support\Failure;
 use WordPress\AiClient\Messages\DTO\Message;
 use WordPress\AiClient\Messages\DTO\MessagePart;
 use WordPress\AiClient\Providers\Http\DTO\Request;
+use WordPress\AiClient\Providers\Http\DTO\Response;
 use WordPress\AiClient\Providers\Http\Enums\HttpMethodEnum;
 use WordPress\AiClient\Providers\OpenAiCompatibleImplementation\AbstractOpenAiCompatibleTextGenerationModel;
 use WordPress\AiClient\Results\DTO\Candidate;
+use WordPress\AiClient\Results\DTO\GenerativeAiResult;
 use WordPress\AiClient\Tools\DTO\FunctionCall;
 
 /**
  * The AI client's model for chat completions, adjusted to what local servers send and accept.
  */
 final class EndpointModel extends AbstractOpenAiCompatibleTextGenerationModel {
+	/** Decoded, a reply can take nearly a hundred times as much memory. */
+	public const MAX_REPLY_BYTES = 256 * 1024;
+
 	/**
 	 * @param array<string, string|list<string>> $headers
 	 * @param string|array<string, mixed>|null   $data
@@ -42,15 +48,28 @@ final class EndpointModel extends AbstractOpenAiCompatibleTextGenerationModel {
 		return array_map( static fn ( array $message ): array => array_replace( $message, [ 'content' => $as_text( $message['content'] ) ] ), parent::prepareMessagesParam( $messages, $systemInstruction ) );
 	}
 
+	#[Override]
+	protected function parseResponseToGenerativeAiResult( Response $response ): GenerativeAiResult {
+		if ( strlen( (string) $response->getBody() ) > self::MAX_REPLY_BYTES ) {
+			/* translators: %s: A size, such as "256 KB". */
+			throw new Failure( 'too_large', sprintf( __( 'The model’s reply is over the limit of %s.', 'selu-bridge' ), (string) size_format( self::MAX_REPLY_BYTES ) ), 502 );
+		}
+		return parent::parseResponseToGenerativeAiResult( $response );
+	}
+
 	/**
 	 * Servers give other reasons for finishing than OpenAI's, or none, and the client would refuse the reply.
 	 *
-	 * @param array{message?: array{content?: mixed, ...}, ...} $choiceData
+	 * @param array{message?: array{content?: mixed, tool_calls?: mixed, ...}, ...} $choiceData
 	 */
 	#[Override]
 	protected function parseResponseChoiceToCandidate( array $choiceData, int $index ): Candidate {
 		if ( is_array( $choiceData['message']['content'] ?? null ) ) {
 			$choiceData['message']['content'] = self::text_in( $choiceData['message']['content'] );
+		}
+		if ( is_array( $choiceData['message']['tool_calls'] ?? null ) ) {
+			// The client would make objects of all, also of those that are not used.
+			$choiceData['message']['tool_calls'] = array_slice( $choiceData['message']['tool_calls'], 0, Model::calls_per_reply() );
 		}
 		/** @mago-expect analysis:possibly-invalid-argument The client checks the rest. */
 		return parent::parseResponseChoiceToCandidate( [ 'finish_reason' => 'stop' ] + $choiceData, $index );

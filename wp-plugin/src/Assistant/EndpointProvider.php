@@ -25,8 +25,6 @@ use WordPress\AiClientDependencies\Nyholm\Psr7\Uri;
 final class EndpointProvider extends AbstractProvider {
 	public const ID = 'selu-bridge';
 
-	private const MAX_RESPONSE_BYTES = 2 * 1024 * 1024;
-
 	public static function register(): void {
 		$registry = AiClient::defaultRegistry();
 		$registry->registerProvider( self::class );
@@ -43,7 +41,7 @@ final class EndpointProvider extends AbstractProvider {
 	 * @return array<string, mixed>
 	 */
 	public static function allow_address( array $options, string $url ): array {
-		$own = [ 'reject_unsafe_urls' => false, 'redirection' => 0, 'limit_response_size' => self::MAX_RESPONSE_BYTES ];
+		$own = [ 'reject_unsafe_urls' => false, 'redirection' => 0, 'limit_response_size' => EndpointModel::MAX_REPLY_BYTES + 1 ];
 		// The client writes the host in lower case, and leaves a default port out.
 		return (string) new Uri( AssistantSettings::completions_url() ) === $url ? $own + $options : $options;
 	}

@@ -4,7 +4,6 @@ declare( strict_types=1 );
 
 namespace SeluBridge\Configuration;
 
-use JsonException;
 use SeluBridge\Auth\Staff;
 use SeluBridge\Catalog\AssistantUse;
 use SeluBridge\Catalog\Capability;
@@ -12,9 +11,6 @@ use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Exposure;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Json;
-use SeluBridge\Support\Failure;
-use SeluBridge\Support\PastedText;
-use SeluBridge\Support\Readable;
 
 /**
  * All that an administrator has decided, as JSON. The same decisions give the same bytes on every site.
@@ -88,32 +84,6 @@ final class Document {
 	 */
 	public static function knows_role( string $role ): bool {
 		return Staff::ROLE === $role || wp_roles()->is_role( $role );
-	}
-
-	/**
-	 * @return array<array-key, mixed> Its members, of which only the format has been checked.
-	 * @throws Failure If the text is no document that this release can read.
-	 */
-	public static function read( string $text ): array {
-		if ( strlen( $text ) > self::MAX_BYTES ) {
-			/* translators: %s: A size, such as "2 MB". */
-			throw new Failure( 'too_large', sprintf( __( 'A configuration can have at most %s.', 'selu-bridge' ), (string) size_format( self::MAX_BYTES ) ), 413 );
-		}
-		if ( 1 !== preg_match( '/^[^\x00]*+$/uD', $text ) ) {
-			throw Failure::invalid( __( 'The configuration is not text in UTF-8. Save it in that encoding.', 'selu-bridge' ) );
-		}
-		try {
-			$members = Readable::members( Json::decode( PastedText::trim( $text ) ) );
-		} catch ( JsonException $error ) {
-			/* translators: %s: PHP's reason, such as "Syntax error". */
-			throw Failure::invalid( sprintf( __( 'The configuration is not valid JSON: %s. Look for a comma too many or too few, an unclosed quote or bracket, or a comment.', 'selu-bridge' ), $error->getMessage() ) );
-		}
-		$format = $members['format'] ?? null;
-		if ( is_int( $format ) && $format > self::FORMAT ) {
-			/* translators: %d: A format's number. */
-			throw Failure::invalid( sprintf( __( 'The configuration has format %d, from a later version of Selu Bridge. Update the plugin on this site.', 'selu-bridge' ), $format ) );
-		}
-		return self::FORMAT === $format ? $members : throw Failure::invalid( __( 'This is no configuration of Selu Bridge, which is a JSON object with "format": 1. Start from an export.', 'selu-bridge' ) );
 	}
 
 	/**

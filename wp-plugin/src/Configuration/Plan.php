@@ -44,7 +44,7 @@ final class Plan {
 	 */
 	public static function from_text( string $text ): self {
 		$check    = new DocumentCheck();
-		$document = $check->members( '', Document::read( $text ), array_keys( Document::FIELDS ) );
+		$document = $check->members( '', DocumentText::read( $text ), array_keys( Document::FIELDS ) );
 		$entries  = $check->members( 'capabilities', $document['capabilities'] ?? null );
 		$unsynced = self::is_ahead_of_catalog( $entries ) ? self::sync() : [];
 		$catalog  = Catalog::current();
