@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Literal, Self
 from urllib.parse import quote
@@ -12,13 +12,16 @@ from pydantic import BaseModel, Field
 from selu_bridge.core.errors import BridgeError
 from selu_bridge.core.files import read_model, write_privately
 from selu_bridge.core.jsontext import digest
+from selu_bridge.core.limits import MIB
 
 INDEX = "index.json"
 # With its suffixes, a file's name may have 255 bytes.
 _MAX_NAME = 246
+# Enough for about 300,000 files.
+_MAX_INDEX_MB = 64
 
 
-class Entry(BaseModel):
+class Entry(BaseModel, frozen=True):
     """One site's data with one capability."""
 
     tenant: str
@@ -71,7 +74,11 @@ class Index(BaseModel):
 
     @classmethod
     def of(cls, folder: Path) -> Self | None:
-        return read_model(cls, folder / INDEX, "That backup is damaged, so use another.")
+        file, advice = folder / INDEX, "That backup is damaged, so use another."
+        with suppress(OSError):
+            if file.stat().st_size > _MAX_INDEX_MB * MIB:
+                raise BridgeError(f"{file} is over {_MAX_INDEX_MB} MB. {advice}")
+        return read_model(cls, file, advice)
 
     def save(self, folder: Path) -> None:
         write_privately(folder / INDEX, self.model_dump_json(indent=2))

@@ -1,6 +1,6 @@
 """Writes and reads the part of a backup that holds the state folder."""
 
-import gzip
+import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator
@@ -8,9 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from selu_bridge.backups.index import new_file
+from selu_bridge.core import tarballs
 from selu_bridge.core.errors import BridgeError
-from selu_bridge.core.limits import MIB
-from selu_bridge.core.tarballs import DAMAGE
 from selu_bridge.state.folder import State
 
 STATE_ARCHIVE = "state.tar.gz"
@@ -66,15 +65,16 @@ def _without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo:
 def unpacked(backup: Path, state: State) -> Iterator[Path]:
     """Yields a temporary folder inside the state folder, with the whole archive in it."""
     file = backup / STATE_ARCHIVE
+    too_large = BridgeError(f"{file} holds more than the disk of {state.folder} has room for.")
     with tempfile.TemporaryDirectory(prefix=".", dir=state.folder) as draft:
         try:
-            with gzip.open(file) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
+            # Checks its size and its checksum, before anything is written.
+            for _ in tarballs.entries(file, shutil.disk_usage(draft).free, too_large):
+                pass
+            with tarfile.open(file, "r|*") as archive:
                 # Python has this filter from 3.11.4.
                 archive.extraction_filter = getattr(tarfile, "tar_filter", None)
                 archive.extractall(draft)  # noqa: S202
-                # gzip's checksum comes last.
-                while stream.read(MIB):
-                    pass
-        except (*DAMAGE, FileNotFoundError) as error:
+        except (*tarballs.DAMAGE, FileNotFoundError) as error:
             raise BridgeError(f"Cannot read {file}: {error}. Use another backup.") from error
         yield Path(draft)

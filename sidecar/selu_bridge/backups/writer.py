@@ -83,18 +83,18 @@ class Writer:
             cause = shorten(f"The sites' data could not be listed. {error}", _MAX_CAUSE)
             self.index.failures.append(Gap(tenant=tenant, cause=cause))
             return []
-        entries = [Entry(tenant=tenant, **one) for one in listed["data"]]
+        sizes = {Entry(tenant=tenant, **one): one["bytes"] for one in listed["data"]}
         # The file of an installation that was replaced since the last try would be overwritten.
-        self.index.data = [one for one in self.index.data if one.tenant != tenant or one in entries]
-        sized = zip(entries, (one["bytes"] for one in listed["data"]), strict=True)
-        return [(entry, size) for entry, size in sized if entry not in self.index.data]
+        self.index.data = [one for one in self.index.data if one.tenant != tenant or one in sizes]
+        done = set(self.index.data)
+        return [(entry, size) for entry, size in sizes.items() if entry not in done]
 
     def _copy_unlisted(self, earlier: Path) -> None:
-        owners, index = volume_owners.read_all(self._state.folder), Index.of(earlier)
+        owners, index = set(volume_owners.read_all(self._state.folder)), Index.of(earlier)
+        taken = {entry.file for entry in self.index.data}
         for entry in index.data if index else []:
             is_kept = Owner(entry.tenant, entry.site, entry.installation) in owners
-            is_free = all(entry.file != other.file for other in self.index.data)
-            if is_kept and is_free and (earlier / entry.file).exists():
+            if is_kept and entry.file not in taken and (earlier / entry.file).exists():
                 log.warning("The data of %s is not served or is gone. Its last copy stays.", entry)
                 with (
                     (earlier / entry.file).open("rb") as old,

@@ -36,14 +36,16 @@ class ViewLink(BaseModel):
     """One of the capability's views, with values for its filters."""
 
     id: str
-    filters: dict[str, bool | int | str] = Field(default_factory=dict, max_length=10)
+    filters: dict[str, bool | int | str] = Field(
+        default_factory=dict, max_length=10, fail_fast=True
+    )
 
 
 class SettingsCheck(BaseModel):
     """Refuses settings by its errors. Otherwise they are saved, with these in their place."""
 
     settings: JsonObject = Field(default_factory=dict)
-    errors: list[SettingError] = Field(default_factory=list)
+    errors: list[SettingError] = Field(default_factory=list, fail_fast=True)
     warnings: list[Sentence] = Field(default_factory=list, max_length=50)
     view: ViewLink | None = None
 
@@ -51,7 +53,7 @@ class SettingsCheck(BaseModel):
 class Export(BaseModel):
     """What the capability keeps about a user. Each record has values by their labels."""
 
-    records: list[dict[str, JsonValue]]
+    records: list[dict[str, JsonValue]] = Field(fail_fast=True)
 
 
 class Erasure(BaseModel):

@@ -13,7 +13,7 @@ MAX_MAILS = 10
 _Language = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}(-[a-z0-9]{1,12})*$")]
 # By language, and the first serves all others. A plain text counts as English.
 _Translated = (
-    Field(min_length=1, max_length=20),
+    Field(min_length=1, max_length=20, fail_fast=True),
     BeforeValidator(lambda given: {"en": given} if isinstance(given, str) else given),
 )
 _Line = Annotated[str, StringConstraints(min_length=1, max_length=200)]
