@@ -6,6 +6,8 @@ from support.chat import URL, books, looks_for_times, texts
 from support.scripted_model import says
 
 PRIVACY = "return apply_filters( \"wp_privacy_personal_data_{$values['kind']}\", [] )['selu-bridge']['callback']( 'customer@shop.example', 1 );"
+STORED_ID = "return $GLOBALS['wpdb']->get_var( \"SELECT id FROM wp_selu_bridge_records WHERE owner LIKE 'chats%'\" );"
+REPORT_READS = "add_filter( 'query', function ( $sql ) { preg_match( '/^SELECT data .*ID/', $sql ) && header( 'X-Read: 1', false ); return $sql; } );"
 STORED = "return $GLOBALS['wpdb']->get_results( \"SELECT data, expires_at - UNIX_TIMESTAMP() AS seconds FROM wp_selu_bridge_records WHERE owner LIKE 'chats%'\" );"
 
 
@@ -49,11 +51,22 @@ def test_each_browser_has_its_own_and_signing_out_closes_it(site, chat):
 
     for cookie in [c for c in customer.http.cookies.jar if "chat" not in c.name]:
         customer.http.cookies.jar.clear(cookie.domain, cookie.path, cookie.name)
+    assert customer.do("step")["items"] == []
     assert texts(customer.say("Someone else"), "person") == ["Someone else"]
     assert len(site.php(STORED)) == 2
 
 
 @pytest.mark.slow
+def test_a_step_reads_its_conversation_once(site, chat):
+    visitor = chat()
+    visitor.do("send", text="Hello")
+    with site.plugin(REPORT_READS.replace("ID", site.php(STORED_ID))):
+        stepped = visitor.post("step")
+
+    assert texts(stepped.json(), "model") == ["Hello."]
+    assert stepped.headers.get_list("X-Read") == ["1"]
+
+
 def test_the_model_gets_the_latest_whole_turns_and_old_ones_are_deleted(site, script, chat):
     script.will(*[looks_for_times(), says("x" * 9000)] * 14)
     visitor = chat()

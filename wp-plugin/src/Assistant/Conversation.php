@@ -20,6 +20,7 @@ final class Conversation {
 	/** Earlier turns are deleted beyond this. */
 	private const KEPT_BYTES = 100_000;
 
+	public readonly string $secret;
 	/** @var list<Line> */
 	public array $lines = [];
 	/** How many requests the model has had in this turn. */
@@ -32,18 +33,22 @@ final class Conversation {
 	private int $stored_user = 0;
 	private readonly Record $record;
 
-	private function __construct( #[SensitiveParameter] public readonly string $secret, private readonly int $user ) {
-		$this->record = new Record( 'chat', $secret, OwnChats::owner( $user ) );
-		$this->load();
+	/**
+	 * Reads nothing yet, which suits a request that begins with change(). Any other uses open().
+	 */
+	public function __construct( #[SensitiveParameter] ?string $secret, private readonly int $user ) {
+		$this->secret = 1 === preg_match( '/^[\w-]{43}$/D', (string) $secret ) ? (string) $secret : Base64Url::random();
+		$this->record = new Record( 'chat', $this->secret, OwnChats::owner( $user ) );
 	}
 
 	/**
 	 * An empty conversation if the secret has none, or has another user's.
 	 */
 	public static function open( #[SensitiveParameter] ?string $secret, int $user ): self {
-		$found = 1 === preg_match( '/^[\w-]{43}$/D', (string) $secret ) ? new self( (string) $secret, $user ) : null;
-		if ( null === $found || ! $found->is_own() ) {
-			return new self( Base64Url::random(), $user );
+		$found = new self( $secret, $user );
+		$found->load();
+		if ( ! $found->is_own() ) {
+			return new self( null, $user );
 		}
 		if ( [] !== $found->lines && $found->stored_user !== $user ) {
 			// Saving makes it theirs.
@@ -60,27 +65,31 @@ final class Conversation {
 	 * Changes the conversation as it is stored now, while no other request does.
 	 *
 	 * @param callable(): void $work
-	 * @return bool False if another request is changing it. The work has not run then.
+	 * @return bool False if another request is changing it, or it is another user's. It has then only been read.
 	 */
 	public function change( callable $work ): bool {
 		$has_lock = false;
 		try {
-			$this->record->locked(
-				function () use ( $work, &$has_lock ): void {
+			return $this->record->locked(
+				function () use ( $work, &$has_lock ): bool {
 					$has_lock = true;
 					$this->load();
 					if ( ! $this->is_own() ) {
-						throw Apology::Outage->failure();
+						return false;
 					}
 					$work();
 					$this->save();
+					return true;
 				},
 				0
 			);
 		} catch ( Failure $failure ) {
-			return $has_lock ? throw $failure : false;
+			if ( $has_lock ) {
+				throw $failure;
+			}
+			$this->load();
+			return false;
 		}
-		return true;
 	}
 
 	/**

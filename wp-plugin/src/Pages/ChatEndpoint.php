@@ -55,7 +55,8 @@ final class ChatEndpoint {
 	 */
 	private static function perform( string $task ): array {
 		self::check_request();
-		$conversation = Conversation::open( Cookie::get( self::COOKIE ), get_current_user_id() );
+		$secret       = Cookie::get( self::COOKIE );
+		$conversation = 'step' === $task ? new Conversation( $secret, get_current_user_id() ) : Conversation::open( $secret, get_current_user_id() );
 		$chat         = new Chat( $conversation, is_user_logged_in() ? Caller::logged_in( Channel::Assistant ) : Visitor::caller( $conversation->id() ) );
 		if ( 'send' === $task ) {
 			$shown = $chat->send( Frame::posted( 'text' ) );
@@ -110,9 +111,7 @@ final class ChatEndpoint {
 	 */
 	private static function account(): array {
 		if ( is_user_logged_in() ) {
-			/* translators: %s: A person's name. */
-			$name = sprintf( __( 'Signed in as %s.', 'selu-bridge' ), html_entity_decode( wp_get_current_user()->display_name ) );
-			return [ 'signed_in_as' => $name, 'sign_out' => html_entity_decode( wp_logout_url() ) ];
+			return [ 'signed_in_as' => SignInView::signed_in_as( wp_get_current_user() ), 'sign_out' => html_entity_decode( wp_logout_url() ) ];
 		}
 		$email = CodeLogin::code()?->recipient()['email'] ?? null;
 		return null === $email ? [] : [ 'code_sent' => SignInView::code_sent( $email ) ];

@@ -68,13 +68,10 @@ final class ChatView {
 		printf( '<div data-part="sign-in" role="group" aria-label="%1$s" hidden><p><strong>%1$s</strong></p>', esc_attr__( 'Please sign in to go on.', 'selu-bridge' ) );
 		if ( SignIn::is_on() ) {
 			printf( '<form data-task="mail_code" method="post"><p>%s</p>', esc_html( SignInView::invitation() ) );
-			self::field( __( 'Email address', 'selu-bridge' ), [ 'type' => 'email', 'name' => 'email', 'autocomplete' => 'email', 'required' => '' ] );
-			if ( Customers::may_sign_up() ) {
-				self::field( __( 'Your name, if you are new here', 'selu-bridge' ), [ 'type' => 'text', 'name' => 'name', 'autocomplete' => 'name' ] );
-			}
+			self::fields( SignInView::address_fields() );
 			printf( '<button class="%s">%s</button></form>', esc_attr( self::button_class() ), esc_html__( 'Email me a code', 'selu-bridge' ) );
 			echo '<form data-task="verify" method="post" hidden><p data-part="code-sent" id="selu-bridge-code-sent"></p>';
-			self::field( __( 'Code', 'selu-bridge' ), [ 'type' => 'text', 'name' => 'code', 'inputmode' => 'numeric', 'autocomplete' => 'one-time-code', 'required' => '', 'aria-describedby' => 'selu-bridge-code-sent' ] );
+			self::fields( SignInView::code_fields(), [ 'aria-describedby' => 'selu-bridge-code-sent' ] );
 			printf( '<button class="%s">%s</button>', esc_attr( self::button_class() ), esc_html__( 'Sign in', 'selu-bridge' ) );
 			printf( '<button type="button" class="is-plain" data-part="new-code">%s</button></form>', esc_html__( 'Get a new code, or change the address', 'selu-bridge' ) );
 		}
@@ -109,12 +106,15 @@ final class ChatView {
 	}
 
 	/**
-	 * @param array<string, string> $attributes
+	 * @param array<string, array<string, string>> $fields
+	 * @param array<string, string>                $more   Further attributes for each.
 	 */
-	private static function field( string $label, array $attributes ): void {
-		printf( '<label>%s<input', esc_html( $label ) );
-		Fields::attributes( $attributes );
-		echo '></label>';
+	private static function fields( array $fields, array $more = [] ): void {
+		foreach ( $fields as $label => $attributes ) {
+			printf( '<label>%s<input', esc_html( $label ) );
+			Fields::attributes( $attributes + $more );
+			echo '></label>';
+		}
 	}
 
 	private static function button_class(): string {
