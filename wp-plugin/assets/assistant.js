@@ -134,6 +134,7 @@ function seluBridgeStartChat( chat ) {
 		// Not while the person is typing a message, or is elsewhere on the page.
 		if ( hadFocus && shownField() !== fieldBefore && ! ( document.activeElement === input && input.value ) ) {
 			( shownField() ?? input ).focus();
+			shownField()?.form?.scrollIntoView( { block: 'nearest' } );
 		}
 	};
 

@@ -249,11 +249,13 @@ def test_the_owner_chooses_a_role_without_privileges(site, visitor):
 
 def test_a_returning_customer_signs_in_on_an_approval_page(site, oauth, visitor):
     site.release("probe/echo", confirm="caller")
-    pending = oauth.call(oauth.connect("customer"), "probe__echo").json()["pending"]
+    answer = {"room": 7, "summary": "Room <7> is yours"}
+    pending = oauth.call(oauth.connect("customer"), "probe__echo", answer).json()["pending"]
     page = visitor.sign_in("customer@shop.example", at=pending["url"])
 
     assert "Agent: Test agent (agent.example)" in page.text
-    assert "Approved and done" in visitor.submit(page, decision="approve").text
+    done = visitor.submit(page, decision="approve").text
+    assert re.search(r"Approved and done.*&lt;7&gt; is yours</p><details>.*<dt>Room</dt>", done)
 
 
 def test_another_website_can_neither_send_the_form_nor_be_its_destination(site, visitor):

@@ -36,6 +36,7 @@ def test_calls_are_listed_filtered_charted_and_opened(site, tab):
 
     page.reload()
     expect(rows).to_have_count(4)
+    assert "user-edit.php" in rows.get_by_role("link", name="subscriber").get_attribute("href")
     expect(page.locator("figcaption").nth(0)).to_have_text("Calls 4")
     expect(page.locator("figcaption").nth(1)).to_have_text("Failed or refused 2")
     bars = [bar.split(": ")[1] for bar in page.locator(".is-calls li").all_text_contents()]
@@ -47,7 +48,7 @@ def test_calls_are_listed_filtered_charted_and_opened(site, tab):
     expect(rows).to_have_count(2)
     page.get_by_label("From").fill(str(dt.datetime.now(dt.UTC).date() - dt.timedelta(days=1)))
     press(page, "Filter")
-    rows.get_by_role("link").click()
+    rows.get_by_role("link", name="Echo").click()
     expect(page.get_by_text("<b>a bell</b>").first).to_be_visible()
     expect(page.get_by_text("The password “Demo agent”")).to_be_visible()
 

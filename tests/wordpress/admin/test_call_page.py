@@ -37,7 +37,7 @@ def test_a_crash_is_told_from_a_refusal_and_leads_to_its_log(site, sidecar, tab)
     expect(content).not_to_contain_text("Log of this call")
 
     page.goto(screen("activity"))
-    page.locator("#the-list tr", has_text="The tool crashed").get_by_role("link").click()
+    page.locator("#the-list tr", has_text="The tool crashed").get_by_role("link").first.click()
     expect(content).to_contain_text("The tool crashed")
     expect(log).to_contain_text(f"raise {MARKUP}")
     expect(log).to_contain_text("KeyError: 'date'")

@@ -70,6 +70,7 @@ def test_a_stranger_is_offered_times_signs_in_and_books(site, script, tab):
 
     say(page, "10, I am Anna")
     expect(page.get_by_label("Email address")).to_be_focused()
+    expect(page.get_by_label("Your name")).to_have_attribute("maxlength", "80")
     page.keyboard.type("anna@block.example\n")
     expect(page.get_by_label("Code")).to_be_focused()
     page.reload()
@@ -91,6 +92,9 @@ def test_a_stranger_is_offered_times_signs_in_and_books(site, script, tab):
     assert site.take_mail()[-1]["to"] == "anna@block.example"
     assert len(script.asked) == 4
 
+    page.reload()
+    expect(page.get_by_text("Signed in as anna@block.example.")).to_be_visible()
+    expect(page.locator("#wpadminbar")).to_have_count(0)
     page.get_by_role("link", name="Sign out").click()
     page.wait_for_url("/chat/")
     page.wait_for_function("localStorage.length === 0")

@@ -53,7 +53,7 @@ def test_staff_get_one_email_for_a_success_and_none_for_a_repeat_or_failure(site
 
     first, last = sorted(mails(site, 2), key=lambda mail: "count" in mail["message"])
 
-    assert (first["to"], first["subject"]) == ("admin@shop.example", "[127.0.0.1] Done: Typed")
+    assert (first["to"], first["subject"]) == ("admin@shop.example", "[Bike workshop] Done: Typed")
     assert first["headers"] == ["Content-Type: text/plain; charset=UTF-8"]
     assert (
         "customer has used “Typed”.\n\nIt was asked:\n> text:\n> <b>Hi</b>\n> Bcc: x"
@@ -72,7 +72,7 @@ def test_other_plugins_can_refuse_listen_and_redirect_the_email(site):
         heard = {mail["subject"]: (mail["to"], mail["message"]) for mail in mails(site, 4)}
 
     assert refusal["message"] == "Pay first.\nThe tool did not run."
-    assert heard.pop("[127.0.0.1] Done: Echo")[0] == "desk@shop.example"
+    assert heard.pop("[Bike workshop] Done: Echo")[0] == "desk@shop.example"
     assert {subject: text for subject, (_, text) in heard.items()} == {
         "synced": "bike-workshop/free-slots",
         "refused": "null",

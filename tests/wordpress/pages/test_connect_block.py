@@ -52,6 +52,7 @@ def test_a_customer_sees_and_disconnects_only_their_own_agents(site, oauth):
         page = own.open("/agents/")
         connection = re.search('name="connection" value="(.+?)"', page.text)[1]
         assert "&#91;gallery] &lt;img" in page.text
+        assert re.search(r"Signed in as customer@shop.example\. <a [^>]*action=logout", page.text)
         assert "no-store" in page.headers["Cache-Control"]
         assert "You have no connected agent" in other.open("/agents/").text
         assert connection not in site.logged_in("customer").get("/wp-json/wp/v2/pages").text

@@ -92,7 +92,7 @@ final class Membership {
 			$login = ( '' === $stem ? 'customer' : $stem ) . random_int( 10_000, 999_999 );
 		} while ( false !== username_exists( $login ) );
 		$shown = '' === $name ? $login : Charset::with_entities( $wpdb->users, 'display_name', $name );
-		$id    = wp_insert_user( wp_slash( [ 'user_login' => $login, 'user_email' => $email, 'user_pass' => wp_generate_password( 48 ), 'display_name' => $shown, 'nickname' => $shown, 'role' => Customers::chosen_role() ] ) );
+		$id    = wp_insert_user( wp_slash( [ 'user_login' => $login, 'user_email' => $email, 'user_pass' => wp_generate_password( 48 ), 'display_name' => $shown, 'nickname' => $shown, 'role' => Customers::chosen_role(), 'show_admin_bar_front' => 'false' ] ) );
 		return is_wp_error( $id ) ? throw Failure::invalid( wp_strip_all_tags( $id->get_error_message() ) ) : $id;
 	}
 }

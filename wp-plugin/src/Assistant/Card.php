@@ -57,6 +57,14 @@ final class Card {
 	}
 
 	/**
+	 * A key of a tool's arguments or result in words, translated if its capability has a translation.
+	 */
+	public static function label( string $ability, int|string $key ): string {
+		$definition = ( Catalog::current()->tools[ $ability ] ?? null )?->capability->definition;
+		return Readable::text( $definition?->text( Readable::key( $key ) ) ?? Readable::key( $key ) );
+	}
+
+	/**
 	 * @return Shown
 	 */
 	private static function outcome( Entry $entry ): array {
@@ -89,13 +97,12 @@ final class Card {
 	}
 
 	/**
-	 * @return Pairs Labels and values. A label is translated if the capability has a translation for it.
+	 * @return Pairs Labels and values.
 	 */
 	private static function values( string $ability, mixed $object ): array {
-		$definition = ( Catalog::current()->tools[ $ability ] ?? null )?->capability->definition;
-		$values     = [];
+		$values = [];
 		foreach ( Readable::members( $object ) as $key => $value ) {
-			$values[] = [ Readable::text( $definition?->text( Readable::key( $key ) ) ?? Readable::key( $key ) ), Readable::lines( $value ) ];
+			$values[] = [ self::label( $ability, $key ), Readable::lines( $value ) ];
 		}
 		return $values;
 	}

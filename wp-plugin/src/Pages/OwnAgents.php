@@ -60,7 +60,14 @@ final class OwnAgents {
 			[] === $connections              => Text::paragraph( __( 'You have no connected agent.', 'selu-bridge' ) ),
 			default                          => self::print_list( $connections, $here, $button_class ),
 		};
-		echo '</div>';
+		printf( '<p>%s <a href="%s">%s</a></p></div>', self::escape( SignInView::signed_in_as( wp_get_current_user() ) ), esc_url( wp_logout_url( $here ) ), esc_html__( 'Sign out', 'selu-bridge' ) );
+	}
+
+	/**
+	 * In a post's content, a name in square brackets would run as a shortcode.
+	 */
+	private static function escape( string $text ): string {
+		return str_replace( '[', '&#91;', esc_textarea( $text ) );
 	}
 
 	/**
@@ -76,8 +83,7 @@ final class OwnAgents {
 			printf(
 				'<li><span id="selu-bridge-%1$s"><strong><bdi>%2$s</bdi></strong><br><small>%3$s</small></span><button class="%4$s" name="connection" value="%1$s" aria-describedby="selu-bridge-%1$s">%5$s</button></li>',
 				esc_attr( $connection->id ),
-				// In a post's content, a name in square brackets would run as a shortcode.
-				str_replace( '[', '&#91;', esc_textarea( $connection->label() ) ),
+				self::escape( $connection->label() ),
 				/* translators: 1: A date, 2: A date. */
 				esc_html( sprintf( __( 'Connected on %1$s, last used on %2$s', 'selu-bridge' ), $date( $connection->created_at ), $date( $connection->used_at ) ) ),
 				esc_attr( $button_class ),

@@ -35,7 +35,7 @@ final class Mail {
 	 * @param array<string, string> $files     Paths by the names that they are attached under.
 	 */
 	private static function deliver( array $addresses, string $subject, string $text, array $files ): bool {
-		$subject = sprintf( '[%s] %s', (string) wp_parse_url( home_url(), PHP_URL_HOST ), (string) preg_replace( '/\s+/', ' ', $subject ) );
+		$subject = (string) preg_replace( '/\s+/', ' ', sprintf( '[%s] %s', Readable::site_name(), $subject ) );
 		$plain   = static fn (): string => 'text/plain';
 		add_filter( 'wp_mail_content_type', $plain, PHP_INT_MAX );
 		$taken = array_filter( $addresses, static fn ( string $address ): mixed => wp_mail( $address, $subject, $text, [ 'Content-Type: text/plain; charset=UTF-8' ], $files ) );

@@ -80,12 +80,13 @@ final class CallsTable extends ListTable {
 	#[Override]
 	protected function cells( mixed $row ): array {
 		$is_unsure = 'maybe' === $row->ran && ! $row->is_open();
+		$profile   = 0 === $row->user_id ? '' : get_edit_user_link( $row->user_id );
 		return [
 			'call'     => sprintf( '<strong>%s</strong>', Fields::link( AdminPage::Activity->url( [ 'call' => $row->call_id ] ), $row->tool_label() ) )
 				. ( $is_unsure ? self::warning( __( 'The tool may have run.', 'selu-bridge' ) ) : '' )
 				. ( $row->has_crashed() ? self::warning( Labels::cause( $row->code ) . '.' ) : '' ),
 			'time'     => esc_html( Labels::time( $row->created_at ) ),
-			'user'     => esc_textarea( Readable::user( $row->user_id ) ),
+			'user'     => '' === $profile ? esc_textarea( Readable::user( $row->user_id ) ) : Fields::link( $profile, Readable::user( $row->user_id ) ),
 			'route'    => esc_html( Labels::route( $row->route ) ) . ( '' === $row->agent() ? '' : sprintf( '<br><bdi>%s</bdi>', esc_textarea( $row->agent() ) ) ),
 			'outcome'  => sprintf( '<span class="selu-bridge-state is-%s">%s</span>', esc_attr( $row->state ), esc_html( Labels::states()[ $row->state ] ?? $row->state ) )
 				. ( '' === $row->code || $row->code === $row->state ? '' : sprintf( '<br><code>%s</code>', esc_textarea( $row->code ) ) ),

@@ -5,6 +5,7 @@ declare( strict_types=1 );
 namespace SeluBridge\Admin\Approvals;
 
 use SeluBridge\Approvals\Queue;
+use SeluBridge\Assistant\Card;
 use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Outcome;
@@ -55,10 +56,8 @@ final class ApprovalView {
 	 * What a waiting call means, and under that the exact arguments that will run.
 	 */
 	public static function print_request( Entry $entry ): void {
-		if ( '' !== $entry->summary() ) {
-			printf( '<p class="selu-bridge-summary">%s</p>', esc_textarea( Readable::text( $entry->summary() ) ) );
-		}
-		self::print_values( Json::decode( $entry->arguments ) );
+		self::print_summary( $entry->summary() );
+		self::print_values( $entry, Json::decode( $entry->arguments ) );
 	}
 
 	private static function print_form( Entry $entry ): void {
@@ -101,24 +100,50 @@ final class ApprovalView {
 		// Only the caller may see the answer, even if staff approved the call.
 		if ( get_current_user_id() === $entry->user_id && in_array( $entry->state, [ Entry::DONE, Entry::FAILED ], true ) ) {
 			try {
-				self::print_values( Outcome::of( $entry )['result'] );
+				self::print_result( $entry, Outcome::of( $entry )['result'] );
 			} catch ( Failure $failure ) {
 				printf( '<p>%s</p>', esc_textarea( $failure->full_message() ) );
 			}
+			printf( '<p>%s</p>', esc_html__( 'You can close this page, and go back to your agent.', 'selu-bridge' ) );
 		}
 	}
 
-	public static function print_values( mixed $values ): void {
+	/**
+	 * A result that has a `summary` says in its own words what was done.
+	 */
+	private static function print_result( Entry $entry, mixed $result ): void {
+		$members = Readable::members( $result );
+		if ( ! is_string( $members['summary'] ?? null ) ) {
+			self::print_values( $entry, $result );
+			return;
+		}
+		self::print_summary( $members['summary'] );
+		printf( '<details><summary>%s</summary>', esc_html__( 'Details', 'selu-bridge' ) );
+		self::print_values( $entry, array_diff_key( $members, [ 'summary' => true ] ) );
+		echo '</details>';
+	}
+
+	private static function print_summary( string $summary ): void {
+		if ( '' !== $summary ) {
+			printf( '<p class="selu-bridge-summary">%s</p>', esc_textarea( Readable::text( $summary ) ) );
+		}
+	}
+
+	private static function print_values( Entry $entry, mixed $values ): void {
 		echo '<dl>';
 		foreach ( is_array( $values ) || $values instanceof stdClass ? (array) $values : [ '' => $values ] as $name => $value ) {
-			printf( '<dt>%s</dt><dd>%s</dd>', esc_textarea( Readable::text( (string) $name ) ), esc_textarea( Readable::value( $value ) ) );
+			printf( '<dt>%s</dt><dd>%s</dd>', esc_textarea( Card::label( $entry->ability, $name ) ), esc_textarea( Readable::value( $value ) ) );
 		}
 		echo '</dl>';
 	}
 
 	public static function who( Entry $entry ): string {
-		/* translators: 1: A user's login, 2: A span of time. */
-		$who = sprintf( __( 'Asked for by %1$s, %2$s ago.', 'selu-bridge' ), Readable::user( $entry->user_id ), human_time_diff( intdiv( $entry->created_at, 1000 ) ) );
+		$ago = human_time_diff( intdiv( $entry->created_at, 1000 ) );
+		$who = get_current_user_id() === $entry->user_id
+			/* translators: %s: A span of time. */
+			? sprintf( __( 'Asked for in your name, %s ago.', 'selu-bridge' ), $ago )
+			/* translators: 1: A user's login, 2: A span of time. */
+			: sprintf( __( 'Asked for by %1$s, %2$s ago.', 'selu-bridge' ), Readable::user( $entry->user_id ), $ago );
 		/* translators: %s: An agent's name. */
 		return '' === $entry->agent() ? $who : $who . ' ' . sprintf( __( 'Agent: %s', 'selu-bridge' ), $entry->agent() );
 	}
