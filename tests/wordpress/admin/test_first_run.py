@@ -40,6 +40,10 @@ def test_from_first_run_to_the_first_booking(site, sidecar, tab, cli_main):
     press(page, "Connect")
     expect_notice(page, "Connected. The sidecar offers")
 
+    expect(page.get_by_text("has its defaults. Check and save them: Opens at, C")).to_be_visible()
+    page.get_by_role("link", name="Edit settings").click()
+    press(page, "Save settings")
+
     page.goto(screen("tools", of="bike-workshop"))
     page.get_by_label("Select Book an appointment").check()
     page.locator("#bulk-action-selector-top").select_option("Release")
@@ -63,7 +67,14 @@ def test_from_first_run_to_the_first_booking(site, sidecar, tab, cli_main):
         press(page, "Approve")
 
     page.goto(screen())
-    expect(done).to_have_count(5)
+    expect(done).to_have_count(6)
+    suggested = page.locator(".selu-bridge-checklist .button-primary")
+    expect(suggested).to_have_text("Time zone")
+    with site.plugin("add_filter( 'pre_option_timezone_string', fn () => 'Europe/Berlin' );"):
+        page.reload()
+    # Sign-in and the chat are still to do, but an agent is connected.
+    expect(page.locator(".selu-bridge-checklist li")).to_have_count(8)
+    expect(suggested).to_have_count(0)
     assert sidecar.token not in page.content()
     page.goto(screen("console", tool="bike-workshop/list-appointments"))
     press(page, "Run")

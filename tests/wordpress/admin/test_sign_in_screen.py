@@ -29,7 +29,8 @@ def test_the_checklist_leads_to_both_switches(site, tab):
     expect(page.get_by_text("No tool is released for the role Subscriber")).to_be_visible()
     chosen = {"sign_in": True, "sign_up": True, "sign_up_role": "subscriber"}
     assert site.admin("GET", "/settings").items() >= chosen.items()
-    assert "new customers get an account" in site.logged_in("admin").get(screen()).text
+    overview = site.logged_in("admin").get(screen()).text
+    assert "new customers get an account. No published page has its block" in overview
 
 
 def test_the_owner_finds_and_disconnects_an_agent(site, oauth, tab):

@@ -85,16 +85,19 @@ def test_the_owner_sets_it_up_tries_it_and_goes_live(site, tab):
     site.release("bike-workshop/free-slots", "bike-workshop/book-appointment")
     page = tab("admin")
     with model([looks_for_times(), says("Saturday is free.")]) as (url, _):
-        page.goto(screen("assistant"))
+        page.goto(screen())
+        page.locator(".selu-bridge-checklist").get_by_role("link", name="Assistant").click()
         page.get_by_role("link", name="Choose a model").click()
         page.get_by_label("Address", exact=True).fill(url)
         press(page, "Save settings")
         expect_notice(page, "Enter both")
         page.get_by_label("name").fill("mock")
         press(page, "Save settings")
+        expect(page.get_by_text("No AI provider")).to_have_count(0)
 
         page.get_by_label("Parts of the assistant").get_by_role("link", name="Tools").click()
         expect(page.get_by_label("Book an appointment").locator("option")).to_have_count(2)
+        expect(page.get_by_text("Lists the start times that can still be booked")).to_be_visible()
         page.get_by_label("Free slots").select_option(label="For every visitor")
         press(page, "Save settings")
 
@@ -111,6 +114,7 @@ def test_the_owner_sets_it_up_tries_it_and_goes_live(site, tab):
     page.get_by_label("Let visitors chat").check()
     press(page, "Save settings")
     assert "This is an AI" in site.get("/chat/").text
+    assert "The assistant is live.</p>" in site.logged_in("admin").get(screen()).text
     assert site.admin("GET", "/settings")["assistant_contact"] == CONTACT
     assert [call["route"] for call in site.calls()] == ["assistant"]
 

@@ -53,7 +53,7 @@ final class ModelForm {
 		foreach ( Model::choices() as $choice ) {
 			$choices[ "{$choice['provider']}/{$choice['model']}" ] = $choice['label'];
 		}
-		if ( [] === $choices ) {
+		if ( [] === $choices && null !== Model::why_unusable() ) {
 			$advice = __( 'No AI provider on this site offers a model that can use tools. Connect one, or enter an endpoint below.', 'selu-bridge' );
 			Notice::next_step( $advice, admin_url( 'options-connectors.php' ), __( 'Connect an AI provider', 'selu-bridge' ) );
 		}

@@ -17,11 +17,14 @@ use SeluBridge\Catalog\Tool;
 use SeluBridge\Configuration\ToolsChange;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Failure;
+use SeluBridge\Support\Readable;
 
 /**
  * The form that says which of the released tools the assistant has, and for whom.
  */
 final class ToolsForm {
+	private const DESCRIPTION_LENGTH = 200;
+
 	public static function save( Form $form ): void {
 		// PHP drops the fields of a form beyond its max_input_vars.
 		if ( ! $form->has( 'is_whole' ) ) {
@@ -41,7 +44,8 @@ final class ToolsForm {
 			Notice::next_step( __( 'The assistant can have only released tools, and none is released yet.', 'selu-bridge' ), AdminPage::Tools->url(), __( 'Choose tools', 'selu-bridge' ) );
 			return;
 		}
-		Text::paragraph( __( 'These are the released tools. Open one to every visitor only if its answers may be public.', 'selu-bridge' ) );
+		Text::paragraph( __( 'These are the released tools. Open one to every visitor only if its answers may be public, because its roles then do not apply.', 'selu-bridge' ) );
+		Text::paragraph( __( 'A tool that shows someone their own data needs “After signing in”. Before that, it does not know who asks.', 'selu-bridge' ) );
 		$form = self::snapshot()->form( $sent );
 		Form::open( 'tools', shown: self::snapshot() );
 		echo '<table class="form-table" role="presentation">';
@@ -53,7 +57,8 @@ final class ToolsForm {
 			}
 			/* translators: 1: A capability's label, 2: A tool's effect, such as "Writes", 3: A list of roles. */
 			$help = sprintf( __( '%1$s. %2$s. Roles: %3$s.', 'selu-bridge' ), $tool->capability->definition->label, $tool->effect(), Labels::roles( $tool->roles ) );
-			Fields::select( $tool->definition->label, trim( "{$help} " . ( $tool->writes() ? '' : $reason ?? '' ) ), self::field( $tool ), $options, $form->text( self::field( $tool ) ) );
+			$does = Readable::text( mb_strimwidth( $tool->description(), 0, self::DESCRIPTION_LENGTH, '…' ) );
+			Fields::select( $tool->definition->label, "{$help} " . ( $tool->writes() ? '' : $reason ?? '' ) . " {$does}", self::field( $tool ), $options, $form->text( self::field( $tool ) ) );
 		}
 		echo '</table>';
 		Fields::hidden( 'is_whole', '1' );

@@ -54,7 +54,7 @@ final class ConfigurationScreen extends Screen {
 			return;
 		}
 		Text::heading( __( 'Export', 'selu-bridge' ) );
-		Text::paragraph( __( 'One file has this site’s settings and staff roles, and each capability’s grants, settings and tools. It has no credentials, and nothing of the connection to the sidecar.', 'selu-bridge' ) );
+		Text::paragraph( __( 'One file has this site’s settings and staff roles, and each capability’s grants, settings and tools. It has no credentials, stored data, pages or WordPress settings, and nothing of the connection to the sidecar.', 'selu-bridge' ) );
 		Form::open( 'download' );
 		Form::close( __( 'Download configuration', 'selu-bridge' ), 'button' );
 		Text::heading( __( 'Apply a configuration', 'selu-bridge' ) );

@@ -5,15 +5,20 @@ declare( strict_types=1 );
 namespace SeluBridge\Admin\Overview;
 
 use SeluBridge\Accounts\Customers;
+use SeluBridge\Admin\Capabilities\SettingField;
+use SeluBridge\Admin\Shared\BlockPage;
 use SeluBridge\Admin\Shared\SyncButton;
 use SeluBridge\Auth\AgentPassword;
 use SeluBridge\Auth\SignIn;
+use SeluBridge\Catalog\Capability;
 use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Tool;
 use SeluBridge\Health\Checks;
 use SeluBridge\Health\Finding;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Mcp\Adapter;
+use SeluBridge\Pages\AssistantBlock;
+use SeluBridge\Pages\ConnectBlock;
 use SeluBridge\Sidecar\Connection;
 use SeluBridge\Support\AdminPage;
 use SeluBridge\Support\Failure;
@@ -25,20 +30,23 @@ use SeluBridge\Support\Failure;
  */
 final class Checklist {
 	public static function render( Finding $sidecar ): void {
-		$has_next = false;
+		$ways  = [ self::agent(), self::sign_in(), self::chat() ];
+		$steps = array_filter( [ self::sidecar( $sidecar ), self::time_zone(), self::settings(), self::adapter(), self::tools(), ...$ways, self::first_call() ] );
+		// One way to reach the tools is enough.
+		$skipped = in_array( true, array_column( $ways, 'done' ), true ) ? $ways : [];
+		$next    = array_key_first( array_filter( $steps, static fn ( array $step ): bool => ! $step['done'] && ! in_array( $step, $skipped, true ) ) );
 		echo '<ol class="selu-bridge-checklist">';
-		foreach ( [ self::sidecar( $sidecar ), self::adapter(), self::tools(), self::agent(), self::first_call(), self::sign_in() ] as $step ) {
+		foreach ( $steps as $index => $step ) {
 			printf(
 				'<li class="%s"><div><h2>%s<span class="screen-reader-text"> %s</span></h2><p>%s</p></div><a class="button %s" href="%s">%s</a></li>',
 				esc_attr( $step['done'] ? 'is-done' : '' ),
 				esc_html( $step['title'] ),
 				esc_html( $step['done'] ? __( '(done)', 'selu-bridge' ) : __( '(to do)', 'selu-bridge' ) ),
 				esc_textarea( $step['text'] ),
-				esc_attr( $step['done'] || $has_next ? '' : 'button-primary' ),
+				esc_attr( $index === $next ? 'button-primary' : '' ),
 				esc_url( $step['url'] ),
 				esc_html( $step['button'] )
 			);
-			$has_next = $has_next || ! $step['done'];
 		}
 		echo '</ol>';
 	}
@@ -59,6 +67,44 @@ final class Checklist {
 			},
 			'url'    => AdminPage::Settings->url(),
 			'button' => $is_set ? __( 'Settings', 'selu-bridge' ) : __( 'Connect', 'selu-bridge' ),
+		];
+	}
+
+	/**
+	 * @return Step|null Null once the site has a named zone. A new WordPress has only an offset.
+	 */
+	private static function time_zone(): ?array {
+		return '' !== get_option( 'timezone_string', '' ) ? null : [
+			'done'   => false,
+			'title'  => __( 'Choose your time zone', 'selu-bridge' ),
+			/* translators: %s: An offset such as +01:00. */
+			'text'   => sprintf( __( 'Tools get the site’s, which is UTC%s all year. Choose a city, or their times and calendar files may be hours off.', 'selu-bridge' ), wp_timezone_string() ),
+			'url'    => admin_url( 'options-general.php#timezone_string' ),
+			'button' => __( 'Time zone', 'selu-bridge' ),
+		];
+	}
+
+	/**
+	 * @return Step|null For the first capability whose settings nobody has saved. Null if none has settings.
+	 */
+	private static function settings(): ?array {
+		$all        = array_filter( Catalog::current()->capabilities, static fn ( Capability $one ): bool => [] !== $one->definition->settings );
+		$unsaved    = array_filter( $all, static fn ( Capability $one ): bool => ! array_key_exists( 'settings', $one->chosen ) );
+		$definition = ( array_values( $unsaved + $all )[0] ?? null )?->definition;
+		if ( null === $definition ) {
+			return null;
+		}
+		$first = array_slice( array_keys( $definition->settings ), 0, 3 );
+		$names = array_map( static fn ( int|string $name ): string => ( new SettingField( $definition, $name ) )->input->label, $first );
+		return [
+			'done'   => [] === $unsaved,
+			'title'  => __( 'Enter your own settings', 'selu-bridge' ),
+			'text'   => [] === $unsaved
+				? __( 'They are saved. Each capability has its own, under Capabilities.', 'selu-bridge' )
+				/* translators: 1: A capability's label, 2: A list of its settings. */
+				: sprintf( __( '“%1$s” still has its defaults. Check and save them: %2$s', 'selu-bridge' ), $definition->label, implode( ', ', $names ) . ( count( $definition->settings ) > count( $first ) ? ', …' : '' ) ),
+			'url'    => AdminPage::Capabilities->url( [ 'capability' => $definition->id, 'tab' => 'settings' ] ),
+			'button' => __( 'Edit settings', 'selu-bridge' ),
 		];
 	}
 
@@ -106,7 +152,7 @@ final class Checklist {
 		return [
 			'done'   => AgentPassword::any_issued() || self::has_call(),
 			'title'  => __( 'Connect an agent', 'selu-bridge' ),
-			'text'   => __( 'Make a password for it, and copy a ready configuration.', 'selu-bridge' ),
+			'text'   => __( 'For an agent of your own, make a password and copy a ready configuration. Customers need none.', 'selu-bridge' ),
 			'url'    => AdminPage::Agents->url(),
 			'button' => __( 'Connect an agent', 'selu-bridge' ),
 		];
@@ -119,7 +165,7 @@ final class Checklist {
 		return [
 			'done'   => self::has_call(),
 			'title'  => __( 'See the first call', 'selu-bridge' ),
-			'text'   => __( 'Ask your agent for something. Each of its calls is recorded.', 'selu-bridge' ),
+			'text'   => __( 'Ask an agent or the chat for something. Each call is recorded.', 'selu-bridge' ),
 			'url'    => AdminPage::Activity->url(),
 			'button' => __( 'Activity', 'selu-bridge' ),
 		];
@@ -136,10 +182,33 @@ final class Checklist {
 				! SignIn::is_on()        => __( 'If you want that, switch on sign-in, and accounts for new customers. They then need only your address.', 'selu-bridge' ),
 				Customers::may_sign_up() => __( 'Sign-in is on, and new customers get an account.', 'selu-bridge' ),
 				default                  => __( 'Sign-in is on for those who have an account. You can also switch on accounts for new customers.', 'selu-bridge' ),
-			},
+			} . ( SignIn::is_on() ? self::missing_page( ConnectBlock::NAME ) : '' ),
 			'url'    => AdminPage::SignIn->url(),
 			'button' => AdminPage::SignIn->title(),
 		];
+	}
+
+	/**
+	 * @return Step
+	 */
+	private static function chat(): array {
+		$is_live = null === AssistantBlock::why_not_live();
+		return [
+			'done'   => $is_live,
+			'title'  => __( 'Put a chat on your page', 'selu-bridge' ),
+			'text'   => $is_live
+				? __( 'The assistant is live.', 'selu-bridge' ) . self::missing_page( AssistantBlock::NAME )
+				: __( 'If you want that, choose a model and its tools. It serves customers who have no agent.', 'selu-bridge' ),
+			'url'    => AdminPage::Assistant->url(),
+			'button' => AdminPage::Assistant->title(),
+		];
+	}
+
+	/**
+	 * Only a remark, because the block may be in a template or a post.
+	 */
+	private static function missing_page( string $block ): string {
+		return 0 === BlockPage::find( $block, [ 'publish' ] ) ? ' ' . __( 'No published page has its block yet.', 'selu-bridge' ) : '';
 	}
 
 	private static function has_call(): bool {

@@ -12,9 +12,16 @@ use WP_Error;
  * The button that leads to a page with one of the plugin's blocks, and makes that page if there is none.
  */
 final class BlockPage {
+	/**
+	 * @param list<string> $statuses
+	 * @return int The id of a page that has the block, or 0.
+	 */
+	public static function find( string $block, array $statuses ): int {
+		return (int) ( get_posts( [ 'post_type' => 'page', 'post_status' => $statuses, 's' => "wp:{$block}", 'numberposts' => 1, 'fields' => 'ids' ] )[0] ?? 0 );
+	}
+
 	public static function render_button( string $block ): void {
-		$query = [ 'post_type' => 'page', 'post_status' => [ 'publish', 'draft' ], 's' => "wp:{$block}", 'numberposts' => 1, 'fields' => 'ids' ];
-		$page  = (int) ( get_posts( $query )[0] ?? 0 );
+		$page = self::find( $block, [ 'publish', 'draft' ] );
 		if ( 0 === $page ) {
 			Form::open( 'page' );
 			Form::close( __( 'Create a page with it', 'selu-bridge' ), 'button' );

@@ -96,7 +96,7 @@ final class BulkChange {
 		Values::table( [ __( 'Tool', 'selu-bridge' ), __( 'Effect', 'selu-bridge' ), __( 'Confirmation', 'selu-bridge' ), __( 'Roles', 'selu-bridge' ) ], $rows );
 		Form::open( 'expose', [ 'exposure' => $this->exposure->value, 'chosen' => implode( ' ', array_keys( $this->tools ) ) ], shown: $this->snapshot() );
 		echo '<table class="form-table" role="presentation">';
-		Fields::choices( __( 'Other roles', 'selu-bridge' ), __( 'Tick roles to use them for all of these tools, in place of those above.', 'selu-bridge' ), 'roles[]', Fields::roles(), array_values( $sent?->texts( 'roles' ) ?? [] ) );
+		Fields::choices( __( 'Replace the roles', 'selu-bridge' ), __( 'Tick none to keep the roles above. If you tick any, exactly those get every one of these tools.', 'selu-bridge' ), 'roles[]', Fields::roles(), array_values( $sent?->texts( 'roles' ) ?? [] ) );
 		echo '</table>';
 		Form::close_with_cancel( Exposure::Released === $this->exposure ? __( 'Release', 'selu-bridge' ) : __( 'Make internal', 'selu-bridge' ), AdminPage::Tools->url( Query::all() ) );
 	}
