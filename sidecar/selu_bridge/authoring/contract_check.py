@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from ipaddress import IPv4Network
 
 from selu_bridge.authoring.hook_check import UNKNOWN, try_hooks
+from selu_bridge.authoring.view_check import try_view
 from selu_bridge.calls.checks import site_values
 from selu_bridge.calls.request import Caller, CallRequest
 from selu_bridge.core.errors import CallError
 from selu_bridge.core.findings import Finding, verdict
+from selu_bridge.core.jsontext import JsonObject
 from selu_bridge.core.limits import MIB, Limits
 from selu_bridge.manifests.capability import Capability
 from selu_bridge.manifests.settings import as_config
@@ -90,6 +92,7 @@ class _Trial:
         for name, tool in self.capability.tools.items():
             if tool.spec.bridge.read_only and not tool.spec.input_schema.get("required"):
                 findings += _refused_writes(await self._error_of(name) or "")
+        findings += [await try_view(view, self._invoke) for view in self.capability.views]
         findings += [finding async for finding in try_hooks(self.capability, self._invoke)]
         findings += _refused_writes(await self.container.log_tail())
         if not any("outside its mounts" in finding.text for finding in findings):
@@ -132,15 +135,16 @@ class _Trial:
             "Wrap it again, or edit the manifest.",
         )
 
-    def _invocation(self, tool: str) -> Invocation:
-        return Invocation(self.capability.id, tool, b"{}", self.config, "trial", "", "trial")
+    def _invocation(self, tool: str, arguments: JsonObject | None = None) -> Invocation:
+        given = json.dumps(arguments or {}).encode()
+        return Invocation(self.capability.id, tool, given, self.config, "trial", "", "trial")
 
-    async def _send(self, tool: str) -> Reply:
-        return await self.client.invoke(self._invocation(tool), _CALL_SECONDS)
+    async def _send(self, tool: str, arguments: JsonObject | None = None) -> Reply:
+        return await self.client.invoke(self._invocation(tool, arguments), _CALL_SECONDS)
 
-    async def _invoke(self, tool: str) -> Result:
+    async def _invoke(self, tool: str, arguments: JsonObject | None = None) -> Result:
         try:
-            return read_result(await self._send(tool), self.limits)
+            return read_result(await self._send(tool, arguments), self.limits)
         except ClientError as error:
             raise CallError("container_failed", str(error) or "It gave no answer.") from error
 

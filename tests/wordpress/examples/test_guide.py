@@ -20,7 +20,8 @@ GUIDE = (ROOT / "docs/writing-a-capability.md").read_text()
 @pytest.mark.slow
 def test_it_leads_from_new_to_a_released_ability(site, tmp_path):
     first, second, third, serve, pair = re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)
-    tool, hooked = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+    tool, hooked, shown = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+    [view] = re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL)
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "SELU_BRIDGE_STATE": str(tmp_path / "state"),
@@ -47,6 +48,10 @@ def test_it_leads_from_new_to_a_released_ability(site, tmp_path):
         manifest = main.with_name("manifest.yaml")
         manifest.write_text(manifest.read_text().replace("bridge:", "bridge:\n  notify: true", 1))
         assert re.search(r"A reminder of “Order tyres”.*reminded", run(third), re.DOTALL)
+        edit("if __name__", f"{shown}\n\nif __name__")
+        edit("serve(check_reminder", "serve(show_notes, check_reminder")
+        manifest.write_text(manifest.read_text().replace("bridge:\n", f"bridge:\n{view}", 1))
+        assert "The view notes gets its rows" in run("selu-bridge check --run notes")
 
         with (
             log.open("w") as file,
@@ -59,6 +64,8 @@ def test_it_leads_from_new_to_a_released_ability(site, tmp_path):
                 assert site.result("customer", "notes__find_notes", {"word": "any"}) == {
                     "notes": []
                 }
+                switched_on = send_form(site, "admin", screen("view-notes"), "switch_on").text
+                assert "There is nothing here yet" in switched_on
 
                 edit('{"notes": [note for', '{"found": [note for')
                 find = lambda: site.call("customer", "notes__find_notes", {"word": "any"}).json()

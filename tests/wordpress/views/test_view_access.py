@@ -113,6 +113,23 @@ def test_a_label_needs_a_decision_and_cannot_pose_as_a_core_screen(site, new_roo
     expect(page.get_by_text("From the capability “Rooms”")).to_be_visible()
 
 
+def test_after_an_edit_it_opens_in_its_new_form_with_a_link_to_its_settings(
+    site, rooms, reused_sidecar
+):
+    rooms.manifest["bridge"]["views"][0]["label"] = "Timetable"
+    rooms.manifest["bridge"]["settings"] = {
+        "type": "object",
+        "properties": {"floor": {"type": "string"}},
+    }
+    rooms.write()
+    reused_sidecar.catalog()
+    for_clerk = site.logged_in("clerk").get(rooms.url(), follow_redirects=True).text
+
+    assert (">Timetable</h1>" in for_clerk, "Choir" in for_clerk) == (True, True)
+    assert "tab=settings" not in for_clerk
+    assert "capability=rooms&#038;tab=settings" in site.logged_in("admin").get(rooms.url()).text
+
+
 def test_a_view_whose_tool_needs_approval_asks_nobody(site, rooms):
     rooms.rule("show-plan", confirm="staff")
     assert "to run at once" in site.logged_in("clerk").get(rooms.url()).text

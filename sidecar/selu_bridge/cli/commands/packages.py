@@ -63,7 +63,7 @@ def install(
         installed = installer.install(package)
     say(f"Installed {installed.name} ({', '.join(installed.capabilities)}).", "green")
     say("A running sidecar serves it at once, unless serve --capabilities has the same id.")
-    say("A site sees it after its next sync.")
+    say("On a connected site, press Sync under Selu Bridge > Tools, and release its tools.")
 
 
 def update(

@@ -5,12 +5,15 @@ declare( strict_types=1 );
 namespace SeluBridge\Admin\Views;
 
 use SeluBridge\Abilities\Registrar;
+use SeluBridge\Admin\Ui\Form;
 use SeluBridge\Admin\Ui\Notice;
 use SeluBridge\Auth\Caller;
 use SeluBridge\Auth\Channel;
 use SeluBridge\Calls\Gate;
+use SeluBridge\Catalog\Catalog;
 use SeluBridge\Catalog\Confirm;
 use SeluBridge\Catalog\Tool;
+use SeluBridge\Catalog\View;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Readable;
 use WP_Error;
@@ -24,6 +27,19 @@ final class Runner {
 	 */
 	public static function may_run( Tool $tool ): bool {
 		return ! Failure::caught( static fn () => Gate::authorize( Caller::logged_in( Channel::Php ), $tool ) ) instanceof WP_Error;
+	}
+
+	/**
+	 * Opens the page anew if reading it has found the capability changed, and has synced its new views. A page that
+	 * shows a submitted form stays, so that nothing typed is lost.
+	 */
+	public static function reload_if_outdated( Place $place, ?Form $sent ): void {
+		$before = $place->view->capability;
+		$now    = Catalog::current()->capabilities[ $before->definition->id ] ?? $before;
+		if ( null === $sent && $now !== $before && $now->fingerprint() !== $before->fingerprint() && [] !== View::all( $now ) ) {
+			wp_safe_redirect( $place->url() );
+			exit;
+		}
 	}
 
 	/**

@@ -55,6 +55,14 @@ final class Setup {
 		return $this->blocks( $view ) || $this->capability->is_held() || array_key_exists( $view->tool->ability, $this->lacking() );
 	}
 
+	/**
+	 * @return array<string, string> Links for beside the heading, by their address.
+	 */
+	public function links(): array {
+		$url = AdminPage::Capabilities->url( [ 'capability' => $this->capability->definition->id, 'tab' => 'settings' ] );
+		return [] === $this->capability->definition->settings ? [] : [ $url => __( 'Settings', 'selu-bridge' ) ];
+	}
+
 	public function render_above(): void {
 		$definition = $this->capability->definition;
 		if ( $this->capability->is_held() ) {

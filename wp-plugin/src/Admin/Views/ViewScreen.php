@@ -56,6 +56,7 @@ final class ViewScreen extends Screen {
 		Assets::enqueue_style( 'views', [ 'selu-bridge-admin' ] );
 		if ( true !== $this->setup?->blocks( $this->place->view ) ) {
 			$this->result = Failure::caught( fn (): Result => Runner::read( $this->place ) );
+			Runner::reload_if_outdated( $this->place, $this->sent );
 		}
 	}
 
@@ -63,7 +64,7 @@ final class ViewScreen extends Screen {
 	protected function render(): void {
 		$view      = $this->place->view;
 		$is_urgent = true === $this->setup?->is_urgent( $view );
-		$this->heading( $view->label );
+		$this->heading( $view->label, $this->setup?->links() ?? [] );
 		/* translators: 1: A capability's label, 2: Its id. */
 		$source = sprintf( __( 'From the capability “%1$s” (%2$s)', 'selu-bridge' ), $view->capability->definition->label, $view->capability->definition->id );
 		printf( '<div class="selu-bridge-view"><p class="description">%s</p>', esc_textarea( $source ) );
