@@ -164,4 +164,6 @@ async def diary(testbed: Testbed) -> list[Row]:
         "Free times with 100,000 bookings": [a.tool("bike-workshop__free_slots") for a in admins],
         "The week's view with 100,000 bookings": [a.screen(week, b"Customer ") for a in admins],
     }
-    return await _pairs("with 100", pairs, ROUNDS // 3)
+    search = "page=selu-bridge-view-bike-workshop&view=list&filter%5Bsearch%5D=Customer+99"
+    searches = {"A search in 100,000 bookings": [a.screen(search, b"Customer 99<") for a in admins]}
+    return await _pairs("with 100", pairs, ROUNDS // 3) + await _pairs("with 100", searches, 5)

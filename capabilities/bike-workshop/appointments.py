@@ -11,6 +11,12 @@ from selu_kit import Call, Prepared
 from wording import clock, moment
 from workshop import Result, Workshop, given, open_workshop
 
+VISITOR = "0"
+_SIGN_IN = Text(
+    "The customer is not signed in, so their appointments cannot be shown.",
+    "Die Person ist nicht angemeldet, deshalb sind ihre Termine nicht zu sehen.",
+)
+
 
 def book_appointment(call: Call, **wish: str | None) -> Result:
     with open_workshop(call) as workshop:
@@ -80,7 +86,10 @@ def list_appointments(call: Call) -> Result:
         diary, today = workshop.schedule.diary, workshop.schedule.today
         found = diary.between(today) if call.caller.is_staff else diary.owned_by(call.caller.id)
         shown = [one for one in found if one.date >= today and not one.is_block]
-        return {"appointments": list(map(workshop.describe, shown))}
+        result: Result = {"appointments": list(map(workshop.describe, shown))}
+        if call.caller.id == VISITOR and not shown:
+            result["notice"] = workshop.say(_SIGN_IN)
+        return result
 
 
 def _book(workshop: Workshop, planned: Booking) -> Result:

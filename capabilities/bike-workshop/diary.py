@@ -4,7 +4,7 @@ import datetime as dt
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -81,13 +81,17 @@ class Diary:
         return self._database.execute("SELECT 1 FROM earlier_formats").fetchone() is not None
 
     def between(self, first: dt.date, last: dt.date = dt.date.max) -> list[Booking]:
-        return self._where("date BETWEEN ? AND ?", str(first), str(last))
+        return list(self._where("date BETWEEN ? AND ?", str(first), str(last)))
+
+    def before(self, day: dt.date) -> Iterator[Booking]:
+        """Latest first, and one at a time, since years of them may not fit into memory."""
+        return self._where("date < ?", str(day), order="date DESC, time DESC")
 
     def owned_by(self, owner: str) -> list[Booking]:
-        return self._where("owner = ? AND owner <> ''", owner)
+        return list(self._where("owner = ? AND owner <> ''", owner))
 
     def find(self, number: int) -> Booking | None:
-        return next(iter(self._where("number = ?", number)), None)
+        return next(self._where("number = ?", number), None)
 
     def save(self, booking: Booking) -> Booking:
         """Gives a new booking its number."""
@@ -107,12 +111,14 @@ class Diary:
         self._database.commit()
         self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def _where(self, condition: str, *values: str | int) -> list[Booking]:
-        query = f"SELECT {_COLUMNS} FROM bookings WHERE {condition} ORDER BY date, time"  # noqa: S608
-        return [
-            Booking(dt.date.fromisoformat(date), int(time[:2]) * 60 + int(time[3:]), *others)
-            for date, time, *others in self._database.execute(query, values)
-        ]
+    def _where(
+        self, condition: str, *values: str | int, order: str = "date, time"
+    ) -> Iterator[Booking]:
+        query = f"SELECT {_COLUMNS} FROM bookings WHERE {condition} ORDER BY {order}"  # noqa: S608
+        with closing(self._database.execute(query, values)) as rows:
+            for date, time, *others in rows:
+                start = int(time[:2]) * 60 + int(time[3:])
+                yield Booking(dt.date.fromisoformat(date), start, *others)
 
 
 @cache

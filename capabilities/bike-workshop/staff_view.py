@@ -2,7 +2,8 @@
 
 import datetime as dt
 import re
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 
 from diary import Booking
 from language import Text, fold
@@ -50,14 +51,13 @@ def show_diary(
 
 def _candidates(
     workshop: Workshop, first: dt.date | None, last: dt.date | None, search: str
-) -> list[Booking]:
+) -> Iterator[Booking]:
     """From today on, unless a first day is given. A search also finds past ones, latest first."""
     diary, today = workshop.schedule.diary, workshop.schedule.today
-    found = diary.between(first or today, last or dt.date.max)
-    if search.strip() and first is None:
-        found += reversed(diary.between(dt.date.min, today - dt.timedelta(days=1)))
+    past = diary.before(today) if search.strip() and first is None else ()
+    found = chain(diary.between(first or today, last or dt.date.max), past)
     words = fold(search).split()
-    return [one for one in found if not words or _matches(workshop, one, words)]
+    return (one for one in found if not words or _matches(workshop, one, words))
 
 
 def _matches(workshop: Workshop, booking: Booking, words: list[str]) -> bool:

@@ -318,6 +318,13 @@ def test_the_staffs_tools_refuse_customers(workshop, tool):
     assert refusal(workshop.show_diary) == "Only staff can do that."
 
 
+def test_a_visitor_is_not_told_that_they_have_no_appointment(workshop):
+    workshop.book()
+
+    assert "not signed in" in workshop.list_appointments(user=0)["notice"]
+    assert workshop.list_appointments(user=2) == {"appointments": []}
+
+
 def test_a_search_finds_upcoming_and_past_bookings(workshop):
     workshop.book(name="Jörg Müller", phone="030 / 12 34")
     workshop.book(date=TUESDAY, name="Anna Müller", service="inspection", user=2)
