@@ -54,7 +54,7 @@ def test_a_customer_sees_the_exact_arguments_on_a_phone_and_approves(site, agent
         page.set_viewport_size({"width": 360, "height": 700})
         page.goto(pending["url"])
         expect(page.locator("dd")).to_have_text(["<b>&amp; a\\u202eb", '{"a":{}}', '"1"', "1"])
-        expect(page.locator("dt")).to_have_text(["Note", "Options", "Text", "Number"])
+        expect(page.locator("dt")).to_have_text(["note", "options", "text", "number"])
         expect(page.get_by_text("Asked for in your name")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         page.get_by_role("button", name="Approve").click()

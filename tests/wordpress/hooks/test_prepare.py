@@ -28,7 +28,7 @@ def test_the_prepared_arguments_are_shown_and_run_and_the_hook_has_no_credential
     page = site.logged_in("customer").get(pending["url"]).text
 
     assert pending["summary"] == "<b>bell in en_US, with []"
-    assert re.search(r"&lt;b&gt;bell in en_US, with \[\]</p><dl>.*<dt>Count</dt><dd>1</dd>", page)
+    assert re.search(r"&lt;b&gt;bell in en_US, with \[\]</p><dl>.*<dt>count</dt><dd>1</dd>", page)
     assert ask(site, item="<b>bell")["pending"]["id"] == pending["id"]
     assert hooked.log() == ["check_order"]
 

@@ -57,7 +57,8 @@ final class ApprovalView {
 	 */
 	public static function print_request( Entry $entry ): void {
 		self::print_summary( $entry->summary() );
-		self::print_values( $entry, Json::decode( $entry->arguments ) );
+		// By their real names, which a capability's translation cannot change.
+		self::print_values( Json::decode( $entry->arguments ), Readable::text( ... ) );
 	}
 
 	private static function print_form( Entry $entry ): void {
@@ -113,13 +114,14 @@ final class ApprovalView {
 	 */
 	private static function print_result( Entry $entry, mixed $result ): void {
 		$members = Readable::members( $result );
+		$label   = static fn ( string $key ): string => Card::label( $entry->ability, $key );
 		if ( ! is_string( $members['summary'] ?? null ) ) {
-			self::print_values( $entry, $result );
+			self::print_values( $result, $label );
 			return;
 		}
 		self::print_summary( $members['summary'] );
 		printf( '<details><summary>%s</summary>', esc_html__( 'Details', 'selu-bridge' ) );
-		self::print_values( $entry, array_diff_key( $members, [ 'summary' => true ] ) );
+		self::print_values( array_diff_key( $members, [ 'summary' => true ] ), $label );
 		echo '</details>';
 	}
 
@@ -129,10 +131,13 @@ final class ApprovalView {
 		}
 	}
 
-	private static function print_values( Entry $entry, mixed $values ): void {
+	/**
+	 * @param callable(string): string $label
+	 */
+	private static function print_values( mixed $values, callable $label ): void {
 		echo '<dl>';
 		foreach ( is_array( $values ) || $values instanceof stdClass ? (array) $values : [ '' => $values ] as $name => $value ) {
-			printf( '<dt>%s</dt><dd>%s</dd>', esc_textarea( Card::label( $entry->ability, $name ) ), esc_textarea( Readable::value( $value ) ) );
+			printf( '<dt>%s</dt><dd>%s</dd>', esc_textarea( $label( (string) $name ) ), esc_textarea( Readable::value( $value ) ) );
 		}
 		echo '</dl>';
 	}
