@@ -28,6 +28,8 @@ sys.dont_write_bytecode = False
 def pytest_addoption(parser):
     parser.addoption("--long-faults", action="store_true", help="the fault run's long form")
     parser.addoption("--fault-seed", type=int, default=1, help="its order of faults and calls")
+    parser.addoption("--fault-calls", type=int, default=5000, help="the long form's calls")
+    parser.addoption("--fault-defect", help="a defect to put into a copy of the product")
 
 
 @pytest.fixture(scope="session")
@@ -73,7 +75,7 @@ def cli():
     return run
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def cli_main():
     """Like `cli`, but calls the command's `main` in this process, which saves half a second.
 

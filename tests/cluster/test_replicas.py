@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -10,7 +11,6 @@ import pytest
 from support import WORKSHOP, at_once, eventually
 from support.capabilities import SHARED, future_date, write_probe
 from support.cluster import NODE_ADDRESS, kill_container, kubectl
-from support.faults.customers import Customers, key_of
 from support.network.servers import http_server
 from support.on_cluster import SIDECAR_NAMESPACE, deployed, pods
 from support.wordpress import WordPress
@@ -175,27 +175,32 @@ def test_a_rolling_update_fails_no_call_and_ends_no_session(deployment):
 
 
 def test_bookings_through_wordpress_outlast_a_replica(deployment, site):
-    customers = Customers(site, 8, seed=1, pause=0.05)
     owner = deployment.replica_of(site.php(SITE_ID))
-    customers.start()
-    try:
-        eventually(lambda: len(customers.outcomes) >= 60)
-        kill_container("selu-bridge", owner)
-        killed = time.monotonic()
-        eventually(lambda: any(one.result and one.began > killed for one in customers.outcomes))
-    finally:
-        customers.finish(len(customers.outcomes) + 100)
+    days = [
+        future_date(day, week) for week in range(5) for day in ("Tue", "Wed", "Thu", "Fri", "Sat")
+    ]
+    slots = [{"date": day, "time": f"{hour:02}:00"} for day in days for hour in range(9, 17)]
 
-    outcomes = {key_of(one.arguments): one for one in customers.outcomes}
+    def book(number):
+        """Tries until the call may have run. Returns that answer."""
+        if number == 60:
+            kill_container("selu-bridge", owner)
+        wish = slots[number] | {"name": f"Call {number}", "service": "repair"}
+        ask = lambda: site.call("customer", "bike-workshop__book_appointment", wish).json()
+        return eventually(lambda: (got := ask()).get("data", {}).get("ran") != "no" and got, 120)
+
+    with ThreadPoolExecutor(8) as threads:
+        answers = list(threads.map(book, range(len(slots))))
+    last = site.wait_for_outcome("customer", answers[-1])
+
     diary = site.result("admin", "bike-workshop__list_appointments")["appointments"]
     names = Counter(booking["name"] for booking in diary)
-    for name, one in outcomes.items():
-        cancel = one.result and outcomes.get(str(one.result["booking_number"]))
-        if one.result and "name" in one.arguments and not (cancel and cancel.ran != "no"):
-            assert names[name] == 1
-        assert one.ran != "no" or name not in names
+    assert "result" in last
+    assert {answer["result"]["name"] for answer in answers if "result" in answer} <= set(names)
     assert set(names.values()) == {1}
-    print(Counter("done" if one.result else one.ran for one in outcomes.values()))
+    # A call that had run, although its error said otherwise, would find its own time taken.
+    assert [answer for answer in answers if "already taken" in answer.get("message", "")] == []
+    print(Counter(answer.get("code", "done") for answer in answers))
 
 
 def test_site_health_shows_the_probes_result(site):

@@ -1,183 +1,184 @@
-"""Customers book and cancel while one part after another breaks. `make test-faults` is the long form."""
+"""Customers call while one part after another breaks. `make test-faults` is the long form.
 
-import json
+Each check lists what is wrong, so that a failure shows the calls to look at.
+"""
+
+import contextlib
+import re
 import shutil
-import time
-from collections import Counter
-from contextlib import ExitStack
-from random import Random
-from types import SimpleNamespace
+from collections import Counter, defaultdict
 
 import pytest
 
-from selu_bridge.runtimes.docker import engine
-from support import FIXTURES, WORKSHOP, eventually
-from support.api import running_sidecar
-from support.capabilities import build, future_date
-from support.faults.customers import Customers, key_of
-from support.faults.injection import ALL, VOLUME_MB, Faults
-from support.network.servers import engine_relay
-from support.wordpress import WordPress
+from support import eventually
+from support.faults import records
+from support.faults.customers import CANCEL, NOTE
+from support.faults.packages import NOTEBOOK
 
 pytestmark = pytest.mark.docker
-LONG = SimpleNamespace(clients=32, calls=5000, faults=ALL * 2, pause=0)
-SHORT = SimpleNamespace(clients=6, calls=100, faults=ALL, pause=0.3)
-SMOKE = SimpleNamespace(clients=3, calls=15, faults=[Faults.kill_the_sidecar], pause=0.3)
-READ_BOOKINGS = """
-import json, sqlite3
-rows = sqlite3.connect('bookings.sqlite3').execute('SELECT name, number, date, time FROM bookings')
-print(json.dumps(rows.fetchall()))
-"""
-LEDGER = "return $GLOBALS['wpdb']->get_results( \"SELECT state, code, ran, arguments FROM wp_selu_bridge_calls WHERE is_write AND state <> 'repeat'\" );"
+TOOL_ERRORS = ("tool_error", "tool_crashed")
 
 
-def copy_recording_workshop(folder):
-    shutil.copytree(WORKSHOP, folder)
-    shutil.copy(FIXTURES / "recording_workshop.py", folder)
-    for name, old, new in [
-        ("Dockerfile", "main.py", "recording_workshop.py"),
-        ("manifest.yaml", "timeout_seconds: 20", "timeout_seconds: 3"),
-        ("manifest.yaml", "maximum: 1000\n", "maximum: 1000\n        default: 0\n"),
-    ]:
-        (folder / name).write_text((folder / name).read_text().replace(old, new))
-    return folder
+def repeated(values):
+    return [value for value, count in Counter(values).items() if count > 1]
 
 
-def set_up(stack, folder, size, seed):
-    docker, workshop = (
-        stack.enter_context(engine.connect()),
-        copy_recording_workshop(folder / "shop"),
-    )
-    image = build(workshop)
-    stack.callback(docker.remove_image, image)
-    relay = stack.enter_context(engine_relay())
-    limits = {"DOCKER_HOST": relay.address, "SELU_BRIDGE_MAX_VOLUME_MB": VOLUME_MB}
-    sidecar = stack.enter_context(running_sidecar(folder / "state", [workshop], "docker", **limits))
-    site = stack.enter_context(WordPress(folder / "site", print))
-    site.reset(sidecar)
-    site.admin("POST", "/settings", {"keep_payloads": True})
-    site.release(
-        *(f"bike-workshop/{t}" for t in ("free-slots", "book-appointment", "cancel-appointment"))
-    )
-    site.result("customer", "bike-workshop__free_slots", {"date": future_date("Tue")})
-
-    mounts = {"VolumesFrom": [sidecar.containers()[0]["Id"]], "NetworkMode": "none"}
-    pause = ["python", "-c", "import signal; signal.pause()"]
-    config = {"Image": image, "Cmd": pause, "User": "1000", "HostConfig": mounts}
-    volume_container = docker.create_container_from_config(config)["Id"]
-    stack.callback(docker.remove_container, volume_container, force=True)
-    docker.start(volume_container)
-    return Faults(
-        site,
-        sidecar,
-        relay,
-        docker,
-        Customers(site, size.clients, seed, size.pause),
-        volume_container,
-    )
+def effects(diary, notes):
+    """The tickets of the calls that have changed something."""
+    return {change.ticket for change in diary.history} | set(notes)
 
 
-def seconds_until_service(customers):
-    """The time until the tool answers a call that was made after this moment."""
-    now, since = time.monotonic(), len(customers.outcomes)
-    served = lambda: [
-        t.ended for t in customers.outcomes[since:] if t.ran == "yes" and t.began > now
-    ]
-    return min(eventually(served)) - now
+def replayed(history):
+    latest = {change.booking.number: change for change in history}
+    return {number: one.booking for number, one in latest.items() if not one.is_removed}
 
 
-@pytest.fixture(scope="module", params=["smoke", pytest.param("all", marks=pytest.mark.slow)])
-def run(request, tmp_path_factory):
-    """Does the whole run once. The tests then check its records."""
-    full_size = LONG if request.config.getoption("--long-faults") else SHORT
-    size = SMOKE if request.param == "smoke" else full_size
-    seed = request.config.getoption("--fault-seed")
-    plan = Random(seed).sample(size.faults, len(size.faults))
-    with ExitStack() as stack:
-        faults = set_up(stack, tmp_path_factory.mktemp("faults"), size, seed)
-        site, customers, outages = faults.site, faults.customers, []
-        customers.start()
-        stack.callback(customers.finish, 0)
-        for number, fault in enumerate(plan, 1):
-            due = size.calls * number // (len(plan) + 2)
-            eventually(lambda due=due: len(customers.outcomes) >= due, seconds=300)
-            fault(faults)
-            outages.append(seconds_until_service(customers))
-            print(f"{fault.__name__}: service after {outages[-1]:.1f} s")
-        customers.finish(size.calls)
+def refused_first_tries(run):
+    """After the tool's own error, a call that its agent sends again rightly runs anew."""
+    tries = defaultdict(list)
+    for row in run.ledger:
+        if row.ticket in run.retried and row.ran != "no":
+            tries[row.ticket].append(row)
+    return {rows[0] for rows in tries.values() if len(rows) == 2 and rows[0].code in TOOL_ERRORS}
 
-        # The plugin waits this long before it decides that a call never reached the sidecar.
-        site.age_calls(minutes=11)
-        site.php("do_action( 'selu_bridge_upkeep' );")
-        ledger = [row | {"key": key_of(json.loads(row["arguments"]))} for row in site.php(LEDGER)]
-        print("Outcomes:", Counter("done" if one.result else one.ran for one in customers.outcomes))
-        print("Ledger:", Counter((row["state"], row["code"], row["ran"]) for row in ledger))
-        yield SimpleNamespace(
-            size=size,
-            faults=faults,
-            outages=outages,
-            outcomes={key_of(one.arguments): one for one in customers.outcomes},
-            runs=Counter(faults.on_volume("print(end=open('runs').read())").splitlines()),
-            bookings=json.loads(faults.on_volume(READ_BOOKINGS)),
-            ledger=ledger,
+
+def test_nothing_acknowledged_is_lost(run):
+    acknowledged = [one for one in run.outcomes.values() if one.answer.result]
+    changes, notes = {change.ticket: change for change in run.diary.history}, set(run.notes)
+
+    def is_kept(call):
+        if call.tool == NOTE or call.ticket not in changes:
+            return call.ticket in notes
+        (_, is_removed, booking), told = changes[call.ticket], call.answer.result
+        return (is_removed, booking.owner, *booking[:3]) == (
+            *(call.tool == CANCEL, str(call.user_id)),
+            *(told["booking_number"], told["date"], told["time"]),
         )
 
-
-def test_each_acknowledged_booking_exists_once_unless_it_was_cancelled(run):
-    acknowledged = [
-        one.result for one in run.outcomes.values() if one.result and "name" in one.arguments
-    ]
     assert len(run.outcomes) >= run.size.calls
     assert acknowledged
-
-    for booking in acknowledged:
-        expected = [booking[part] for part in ("name", "booking_number", "date", "time")]
-        found = [row for row in run.bookings if row[0] == booking["name"]]
-        cancel = run.outcomes.get(str(booking["booking_number"]))
-        if cancel is None or cancel.ran == "no":
-            assert found == [expected]
-        else:
-            assert found in ([[]] if cancel.result else [[], [expected]])
+    assert [call for call in acknowledged if not is_kept(call)] == []
+    assert (run.diary.integrity, run.diary.bookings) == ("ok", replayed(run.diary.history))
 
 
-def test_no_slot_has_two_bookings(run):
-    slots = [(date, time) for _, _, date, time in run.bookings]
+def test_no_mechanic_ever_had_two_bookings_at_once(run):
+    days, places, clashes = defaultdict(dict), {}, []
+    for _, is_removed, booking in run.diary.history:
+        places.pop(booking.number, {}).pop(booking.number, None)
+        if not is_removed:
+            day = places[booking.number] = days[booking.mechanic, booking.date]
+            start = int(booking.time[:2]) * 60 + int(booking.time[3:])
+            minutes = set(range(start, start + booking.minutes))
+            clashes += [(booking, other) for other, taken in day.items() if taken & minutes]
+            day[booking.number] = minutes
 
-    assert len(slots) == len(set(slots)) > 0
+    assert days
+    assert clashes == []
 
 
-def test_no_call_ran_twice_and_each_caller_was_told_the_truth(run):
-    assert set(run.runs.values()) == {1}
-    for key, outcome in run.outcomes.items():
-        assert outcome.ran in ("maybe", "yes" if key in run.runs else "no"), outcome
+def test_no_call_ran_twice(run):
+    runs = Counter(one.ticket for one in run.runs)
+    runs.subtract(row.ticket for row in refused_first_tries(run))
+
+    assert runs
+    assert repeated(runs.elements()) == []
+    assert repeated([*(change.ticket for change in run.diary.history), *run.notes]) == []
 
 
-def test_each_call_that_ran_has_one_row_and_each_row_a_true_final_state(run):
-    rows = {row["key"]: row for row in run.ledger if row["ran"] != "no"}
-    booked = {name for name, *_ in run.bookings}
-    numbers = {str(number) for _, number, *_ in run.bookings}
+def test_each_caller_was_told_the_truth(run):
+    ran, changed = {one.ticket for one in run.runs}, effects(run.diary, run.notes)
 
-    assert {row["state"] for row in run.ledger} <= {"done", "failed", "refused"}
-    assert len(rows) == sum(row["ran"] != "no" for row in run.ledger)
-    assert set(run.runs) <= set(rows)
-    for key, row in rows.items():
-        assert row["ran"] == "maybe" or key in run.runs, row
-        assert row["code"] != "tool_error" or key not in booked, row
-        assert row["state"] != "done" or key not in numbers, row
-        assert row["state"] == "done" or row["ran"] == "maybe" or not run.outcomes[key].result, row
+    def is_true(call):
+        was_refused = call.answer.ran == "yes" and not call.answer.result
+        return call.answer.ran in ("maybe", "yes" if call.ticket in ran else "no") and not (
+            was_refused and call.ticket in changed and "with this error" in call.answer.message
+        )
+
+    assert [call for call in run.outcomes.values() if not is_true(call)] == []
+
+
+def test_no_mail_went_twice(run):
+    assert run.mail
+    assert repeated(run.mail) == []
+
+
+def test_each_mail_is_about_a_change_that_was_made(run):
+    due = {
+        (run.addresses[int(booking.owner)], booking.number, booking.revision + gone, gone)
+        for _, gone, booking in run.diary.history
+    }
+
+    assert [mail for mail in run.mail if mail not in due] == []
+    # A mail is lost with its call's answer, but none may be missing because of a limit.
+    assert [subject for subject in run.other_mail if "limit on emails" in subject] == []
+
+
+def test_no_call_started_after_its_revocation_was_acknowledged(run):
+    """A call starts after its agent and WordPress have sent it, and once its container is ready."""
+    sent_at = {row.ticket: row.sent_at for row in run.ledger if row.ran != "no"}
+    late = []
+    for ticket, _, ready_at in run.runs:
+        call = run.outcomes.get(ticket)
+        if revoked_at := call and call.connection and call.connection.revoked_at:
+            times = (call.began, sent_at.get(ticket, 0), ready_at)
+            late += [(call, times)] if max(times) > revoked_at else []
+
+    assert late == []
+    if "revoke_while_calls_wait" in run.outages:
+        assert any(connection.revoked_at for connection in run.connections)
+
+
+def test_each_row_is_closed(run):
+    assert [row for row in run.ledger if row.state not in ("done", "failed", "refused")] == []
+
+
+def test_each_call_that_ran_has_one_row_and_each_row_is_true(run):
+    rows = sorted({row for row in run.ledger if row.ran != "no"} - refused_first_tries(run))
+    ran, changed = {one.ticket for one in run.runs}, effects(run.diary, run.notes)
+    acknowledged = {ticket for ticket, call in run.outcomes.items() if call.answer.result}
+
+    assert repeated(row.ticket for row in rows) == []
+    assert ran - {row.ticket for row in rows} == set()
+    certain = [row for row in rows if row.ran == "yes"]
+    assert [row for row in certain if row.ticket not in ran] == []
+    assert [row for row in certain if row.state == "done" and row.ticket not in changed] == []
+    assert [row for row in certain if row.state != "done" and row.ticket in acknowledged] == []
+    refused = [row for row in certain if row.code in TOOL_ERRORS]
+    assert [row for row in refused if row.ticket in changed] == []
+
+
+def test_each_backup_opens_and_has_all_that_was_acknowledged_before_it(run, tmp_path):
+    assert len(run.backups) == len(run.outages.get("back_up", []))
+    for due_at, folder in run.backups:
+        diary, notes = records.backup(folder, tmp_path / "backup")
+        shutil.rmtree(tmp_path / "backup")
+        earlier = {t for t, one in run.outcomes.items() if one.answer.result and one.ended < due_at}
+
+        assert (diary.integrity, diary.bookings) == ("ok", replayed(diary.history))
+        assert diary.history == run.diary.history[: len(diary.history)]
+        assert earlier - effects(diary, notes) == set()
 
 
 def test_nothing_is_left_over(run):
-    sidecar, site = run.faults.sidecar, run.faults.site
-    eventually(lambda: len(sidecar.containers()) == len(sidecar.networks()) == 1)
+    sidecar, site, count = run.shop.sidecar, run.shop.site, len(run.shop.packages)
+    # An MCP server has a helper.
+    expected = (count + (NOTEBOOK in run.shop.packages), count)
+    found = lambda: ([one["Names"] for one in sidecar.containers()], sidecar.networks())
+    with contextlib.suppress(AssertionError):
+        eventually(lambda: tuple(map(len, found())) == expected)
+    containers = sidecar.http.get("/v1/status").json()["containers"]
 
-    assert [one["state"] for one in sidecar.http.get("/v1/status").json()["containers"]] == ["idle"]
-    assert list((sidecar.state.folder / "files").glob("*/*")) == []
+    assert tuple(map(len, found())) == expected, found()
+    assert [one["state"] for one in containers] == ["idle"] * count
+    assert [*sidecar.state.folder.glob("files/*/*"), *sidecar.state.folder.glob("scratch/*")] == []
     assert "Traceback" not in sidecar.log.read_text()
-    assert [line for line in site.take_debug_log().splitlines() if "selu-bridge/src" in line] == []
+    assert re.findall(r"PHP .*selu-bridge/src.*", site.take_debug_log()) == []
 
 
-def test_service_came_back_by_itself(run):
+def test_each_fault_struck_and_service_came_back_by_itself(run):
     """The time is checked only in the long form, which has the machine to itself."""
-    assert len(run.outages) == len(run.size.faults)
-    assert run.size is not LONG or max(run.outages) < 10
+    assert run.misses == []
+    assert len({one.version for one in run.runs}) == 1 + len(
+        run.outages.get("update_and_go_back", [])
+    )
+    assert not run.is_long or max(map(max, run.outages.values())) < 10

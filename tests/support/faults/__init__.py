@@ -1,1 +1,1 @@
-"""The customers and the faults of the fault run."""
+"""The shop, the customers, the faults and the records of the fault run."""

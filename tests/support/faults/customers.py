@@ -1,95 +1,166 @@
-"""Customers who book and cancel through WordPress, and record the outcome of each call."""
+"""Customers who book, move, cancel and write notes, and record the outcome of each call."""
 
+import contextlib
 import itertools
 import threading
 import time
-from dataclasses import dataclass, field
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from random import Random
 
-import httpx
-
+from selu_bridge.demo.site import User
 from support.capabilities import future_date
+from support.faults.agents import Agent, Answer, Connection
+from support.faults.packages import NOTEBOOK, SHOP, WRITES
+from support.faults.shop import SERVICES
+from support.oauth import OAuth
 
-DAYS = [future_date(day, week) for week in range(40) for day in ("Tue", "Wed", "Thu", "Fri", "Sat")]
-CREATE = """
+BOOK, MOVE, CANCEL = (f"{SHOP}__{tool}" for tool in WRITES)
+NOTE = f"{NOTEBOOK}__add_note"
+# With a day in the diary for each customer, this keeps it about half full, however long the run.
+_MOST_BOOKINGS = 16
+_CREATE = """
+add_filter( 'wp_hash_password_options', fn () => [ 'cost' => 4 ] );
 return array_map( function ( $login ) {
-    $id = wp_insert_user( [ 'user_login' => $login, 'user_pass' => 'unused', 'role' => 'customer' ] );
-    return [ $login, WP_Application_Passwords::create_new_application_password( $id, [ 'name' => 'Agent' ] )[0] ];
+    $id = wp_insert_user( [ 'user_login' => $login, 'user_email' => "$login@shop.example", 'user_pass' => $login, 'role' => 'customer' ] );
+    return [ $id, $login, WP_Application_Passwords::create_new_application_password( $id, [ 'name' => 'Agent' ] )[0] ];
 }, $values['logins'] );
 """
+# Starts the limits on mail and sign-ins anew, and runs the hourly job.
+_NEXT_DAY = """
+$GLOBALS['wpdb']->query( 'DELETE FROM wp_selu_bridge_records WHERE data LIKE \\'{"uses"%\\'' );
+do_action( 'selu_bridge_upkeep' );
+"""
+_CALLS_A_DAY = 50
 
 
-def key_of(arguments):
-    """Identifies a call: each booking has a unique name, and is cancelled at most once."""
-    return str(arguments.get("name") or arguments["booking_number"])
-
-
-@dataclass
+@dataclass(slots=True)
 class Outcome:
-    """What a customer knows of one call."""
+    """What a customer knows of one writing call."""
 
-    arguments: dict
-    began: float = field(default_factory=time.monotonic)
-    ended: float = 0
-    # Also "maybe" if no answer came.
-    ran: str = "maybe"
-    result: dict | None = None
-    message: str = ""
+    tool: str
+    ticket: str
+    user_id: int
+    connection: Connection | None
+    began: float
+    ended: float
+    answer: Answer
 
 
 class Customers:
-    def __init__(self, site, count, seed, pause):
+    """Two in three sign in by OAuth, and every second one calls over the MCP Adapter."""
+
+    def __init__(self, shop, count, seed, pause):
         self.outcomes = []
+        # Every error that a customer has been shown.
+        self.messages = []
+        # The tickets of the calls that were sent twice.
+        self.retried = set()
+        self._no_retry_until = {}
         self.are_impatient = False
-        self._url, self._pause = site.url, pause
+        self.agents = []
+        site = self._site = shop.site
+        self._pause, self._seed, self._has_notebook = pause, seed, NOTEBOOK in shop.packages
         self._tickets, self._last_ticket = itertools.count(), None
-        logins = site.php(CREATE, logins=[f"rider-{n}" for n in range(count)])
-        self._threads = [
-            threading.Thread(target=self._visit, args=[login, Random(f"{seed} {login[0]}")])
-            for login in logins
-        ]
+        weekdays = ("Tue", "Wed", "Thu", "Fri", "Sat")
+        self._days = [future_date(weekdays[day % 5], day // 5) for day in range(count)]
+        self.addresses, self._visits = {}, []
+        self._threads = ThreadPoolExecutor(count)
+        client = OAuth(site)
+        with client.http:
+            client.register().raise_for_status()
+        users = site.php(_CREATE, logins=[f"rider-{n}" for n in range(count)])
+        for number, (user_id, login, password) in enumerate(users):
+            site.users[login] = User(login, login, password)
+            if client_id := number % 3 and client.client_id:
+                site.logged_in(login)
+            self.addresses[user_id] = f"{login}@shop.example"
+            self.agents.append(Agent(site, login, client_id, site.has_adapter and number % 2))
 
     def start(self):
-        for thread in self._threads:
-            thread.start()
+        pairs = zip(self.agents, self.addresses, strict=True)
+        self._visits = [self._threads.submit(self._visit, *pair) for pair in pairs]
 
     def finish(self, calls):
         """Returns when so many calls have been made in all."""
         self._last_ticket = calls
-        for thread in self._threads:
-            thread.join()
+        for visit in self._visits:
+            visit.result()
 
-    def _visit(self, login, random):
-        own = []
-        route = f"{self._url}/wp-json/selu-bridge/v1/tools"
-        with httpx.Client(base_url=route, auth=tuple(login), trust_env=False) as http:
+    def _visit(self, agent, user_id):
+        random, own = Random(f"{self._seed} {user_id}"), []
+        with contextlib.closing(agent.http):
             for ticket in self._tickets:
+                while not (self._last_ticket == 0 or agent.get_ready()):
+                    time.sleep(0.5)
                 if self._last_ticket is not None and ticket >= self._last_ticket:
                     return
-                if own and random.random() < 0.4:
-                    tool, arguments = "cancel", {"booking_number": own.pop(0)}
-                else:
-                    slot = {"date": random.choice(DAYS), "time": f"{random.randrange(9, 17):02}:00"}
-                    tool, arguments = "book", slot | {"name": f"Call {ticket}", "service": "repair"}
-                timeout = random.uniform(0.01, 0.3) if self.are_impatient else 90
-                outcome = _ask(http, tool, Outcome(arguments), timeout)
-                # Agents retry although the error says not to. Deduplication must make that harmless.
-                if tool == "book" and outcome.ran == "maybe" and random.random() < 0.5:
-                    again = _ask(http, tool, Outcome(arguments), 90)
-                    outcome = again if again.ran == "yes" else outcome
-                self.outcomes.append(outcome)
-                if tool == "book" and outcome.result:
-                    own.append(outcome.result["booking_number"])
-                time.sleep(self._pause if outcome.ran == "yes" else 0.5)
+                if ticket % _CALLS_A_DAY == _CALLS_A_DAY - 1:
+                    self._site.try_php(_NEXT_DAY)
+                tool, arguments = self._choose(random, own)
+                connection, began = agent.connection, time.time()
+                with self._tokens_changing(agent, random):
+                    answer = self._ask(agent, random, tool, arguments | {"ticket": str(ticket)})
+                self.outcomes.append(
+                    Outcome(tool, str(ticket), user_id, connection, began, time.time(), answer)
+                )
+                own = self._own_after(agent, own, tool, answer)
+                time.sleep(self._pause if answer.ran == "yes" else 0.5)
 
+    def _choose(self, random, own):
+        hour, minute = random.randrange(9, 16), random.choice(["00", "30"])
+        slot = {"date": random.choice(self._days), "time": f"{hour:02}:{minute}"}
+        if self._has_notebook and random.random() < 0.2:
+            return NOTE, {}
+        if random.random() >= (len(own) / _MOST_BOOKINGS) ** 0.5:
+            return BOOK, slot | {"name": "Rider", "service": random.choice(list(SERVICES))}
+        number = {"booking_number": random.choice(own)}
+        return random.choice([(MOVE, number | slot), (CANCEL, number)])
 
-def _ask(http, tool, outcome, timeout):
-    try:
-        route = f"/bike-workshop__{tool}_appointment"
-        answer = http.post(route, json=outcome.arguments, timeout=timeout).json()
-    except (httpx.HTTPError, ValueError) as error:
-        answer = {"message": f"No answer: {type(error).__name__}"}
-    outcome.result, outcome.message = answer.get("result"), answer.get("message", "")
-    outcome.ran = "yes" if outcome.result else (answer.get("data") or {}).get("ran", "maybe")
-    outcome.ended = time.monotonic()
-    return outcome
+    @contextlib.contextmanager
+    def _tokens_changing(self, agent, random):
+        """Now and then, refreshes the tokens before a call, or revokes them beside it."""
+        luck = random.random() if agent.connection else 1
+        if luck < 0.08:
+            agent.refresh()
+        if not 0.06 < luck < 0.1:
+            yield
+            return
+        revoking = threading.Timer(random.uniform(0, 0.02), agent.revoke, [agent.connection])
+        revoking.start()
+        yield
+        revoking.join()
+
+    def _ask(self, agent, random, tool, arguments):
+        timeout = random.uniform(0.01, 0.3) if self.are_impatient else 90
+        answer = self._call(agent, tool, arguments, timeout)
+        if answer.pending_id and random.random() < 0.7:
+            # The others are left to the hourly job.
+            time.sleep(0.5)
+            later = self._call(agent, "selu-bridge__get_call", {"id": answer.pending_id})
+            # Without a message it is still pending, or the token was refused.
+            return later if later.message or later.result else answer
+        # Agents retry although the error says not to. Deduplication must make that harmless.
+        may_retry = tool in (BOOK, NOTE) and time.time() > self._no_retry_until.get(agent, 0)
+        if may_retry and answer.ran == "maybe" and random.random() < 0.5:
+            self.retried.add(arguments["ticket"])
+            again = self._call(agent, tool, arguments)
+            return again if again.result else answer
+        if tool in (MOVE, CANCEL) and "Timeout" in answer.message:
+            # It may yet arrive between two tries of a booking, and rightly end the repeat window.
+            self._no_retry_until[agent] = time.time() + 60
+        return answer
+
+    def _call(self, agent, *call):
+        answer = agent.call(*call)
+        if answer.message:
+            self.messages.append(answer.message)
+        return answer
+
+    def _own_after(self, agent, own, tool, answer):
+        if answer.result and tool in (BOOK, CANCEL):
+            return sorted(set(own) ^ {answer.result["booking_number"]})
+        is_unsure = answer.ran == "maybe" or "no upcoming appointment" in answer.message
+        if is_unsure and (listed := agent.call(f"{SHOP}__list_appointments", {}).result):
+            return [one["booking_number"] for one in listed["appointments"]]
+        return own

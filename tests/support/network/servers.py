@@ -93,8 +93,14 @@ class EngineRelay:
                 upstream = socket.socket(socket.AF_UNIX)
                 upstream.connect(self._engine_socket)
                 self._open += [client, upstream]
-                for pair in ((client, upstream), (upstream, client)):
-                    threading.Thread(target=self._copy, args=pair, daemon=True).start()
+                threading.Thread(target=self._join, args=[client, upstream], daemon=True).start()
+
+    def _join(self, client, upstream):
+        with client, upstream:
+            back = threading.Thread(target=self._copy, args=[upstream, client], daemon=True)
+            back.start()
+            self._copy(client, upstream)
+            back.join()
 
     @staticmethod
     def _copy(source, target):
