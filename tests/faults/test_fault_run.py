@@ -171,7 +171,8 @@ def test_nothing_is_left_over(run):
     assert tuple(map(len, found())) == expected, found()
     assert [one["state"] for one in containers] == ["idle"] * count
     assert [*sidecar.state.folder.glob("files/*/*"), *sidecar.state.folder.glob("scratch/*")] == []
-    assert "Traceback" not in sidecar.log.read_text()
+    # A tool's own output is indented.
+    assert "\nTraceback" not in sidecar.log.read_text()
     assert re.findall(r"PHP .*selu-bridge/src.*", site.take_debug_log()) == []
 
 

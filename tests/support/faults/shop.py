@@ -1,6 +1,7 @@
 """Sets up the site, the sidecar and the packages that the fault run breaks."""
 
 import datetime as dt
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
@@ -64,8 +65,11 @@ class Shop:
             self._mount_disks(stack)
         self._stack, self._visitors = stack, {}
         defect.apply("workshop", self.packages[SHOP])
-        self._start_sidecar(defect.sidecar_variables(folder))
-        self.site = stack.enter_context(Site(folder / "site", {"redis"} if is_whole else set()))
+        self.site = Site(folder / "site", {"redis"} if is_whole else set())
+        with ThreadPoolExecutor() as threads:
+            starting = threads.submit(stack.enter_context, self.site)
+            self._start_sidecar(defect.sidecar_variables(folder))
+        starting.result()
         defect.apply("plugin", self.site.root / "wp-content/plugins/selu-bridge")
         self._open()
 
