@@ -20,7 +20,7 @@ help:
 	@echo "make test-fast  run the tests that need no WordPress, sidecar or Docker"
 	@echo "make test       run all but the slow tests (ARGS goes to pytest; --slow adds them)"
 	@echo "make test-stacks  run the plugin's main tests on MySQL, Redis and other versions"
-	@echo "make test-faults  book and cancel 5,000 times while one part after another breaks"
+	@echo "make test-faults  make 5,000 writing calls while one part after another breaks"
 	@echo "make test-clients  sign in with the real Claude Code and Codex (installs 700 MB)"
 	@echo "make test-cluster  start a Kubernetes cluster, and run its tests (as root)"
 	@echo "make lint       run the linters and type checkers"

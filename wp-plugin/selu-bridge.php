@@ -2,7 +2,7 @@
 /**
  * Plugin Name:       Selu Bridge
  * Description:       Gives AI agents real tools that run in containers, not inside WordPress.
- * Version:           0.2.0
+ * Version:           0.3.0
  * Requires at least: 6.9
  * Requires PHP:      8.1
  * License:           GPL-2.0-or-later
@@ -20,7 +20,7 @@ namespace SeluBridge;
 
 defined( 'ABSPATH' ) || exit;
 
-const VERSION     = '0.2.0';
+const VERSION     = '0.3.0';
 const PLUGIN_FILE = __FILE__;
 
 /**
