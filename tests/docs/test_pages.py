@@ -6,10 +6,12 @@ import pytest
 import typer.main
 
 from selu_bridge.cli.main import app
+from selu_bridge.core.environment import VERSION
 from selu_bridge.core.errors import HTTP_STATUS
 from selu_bridge.core.limits import Limits
 from support import ROOT
 
+PLUGIN_FILES = ("selu-bridge.php", "readme.txt")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -36,6 +38,12 @@ def test_the_reference_has_every_limit_and_error_code():
     names = [*(name.upper() for name in Limits.model_fields), *HTTP_STATUS]
 
     assert [name for name in names if f"`{name}`" not in reference] == []
+
+
+def test_the_plugin_and_the_program_have_one_version():
+    stated = "".join((ROOT / "wp-plugin" / name).read_text() for name in PLUGIN_FILES)
+
+    assert re.findall(r"(?:Version:|VERSION +=|Stable tag:) +'?([\d.]+)", stated) == [VERSION] * 3
 
 
 def commands(group, words=()):
