@@ -76,10 +76,13 @@ async def _on_a_pipe(testbed: Testbed, server: list[str]) -> Work:
     if not (process.stdin and process.stdout):
         raise SystemExit("The server has no pipes.")
     write, read = process.stdin.write, process.stdout.readline
+    reading = asyncio.Lock()
 
     async def call() -> None:
         write(json.dumps(_request("tools/call", _CALL)).encode() + b"\n")
-        if _PROOF not in (answer := await read()):
+        async with reading:
+            answer = await read()
+        if _PROOF not in answer:
             raise SystemExit(f"The pipe answered {answer!r}")
 
     write(json.dumps(_request("initialize", _HELLO)).encode() + b"\n")
@@ -139,11 +142,10 @@ async def warm(testbed: Testbed) -> list[Row]:
     await asyncio.sleep(_SPARE_SECONDS)
     ways = others | {"sidecar": partial(_call, sidecar)}
     p50 = await medians({name: timed(way) for name, way in ways.items()}, 1000)
-    del ways["a direct pipe"]
     rate, load = await rates(ways), f"An MCP server, {CLIENTS} clients at once"
     return [
         *(Row("Warm call of an MCP server", name, p50["sidecar"], p50[name]) for name in others),
-        *(Row(load, name, rate["sidecar"], rate[name], "calls/s") for name in BRIDGES),
+        *(Row(load, name, rate["sidecar"], rate[name], "calls/s") for name in others),
     ]
 
 
