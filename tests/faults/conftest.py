@@ -17,8 +17,10 @@ from support.faults.figures import print_figures, write_traces
 from support.faults.injection import ALL, FULL_DISKS, Faults
 from support.faults.shop import Shop
 
-# In the long form, each fault strikes once in so many calls.
+# In the long form, each fault strikes once in so many calls. A longer run spaces them out instead,
+# since the outages would take most of its time.
 CALLS_A_ROUND = 2500
+MOST_ROUNDS = 10
 
 
 def size_of(form, option):
@@ -30,7 +32,7 @@ def size_of(form, option):
         return SimpleNamespace(clients=8, calls=150, faults=[DEFECTS[name].fault] * 2, pause=0)
     if option("--long-faults"):
         calls = option("--fault-calls")
-        rounds = max(1, round(calls / CALLS_A_ROUND))
+        rounds = min(MOST_ROUNDS, max(1, round(calls / CALLS_A_ROUND)))
         return SimpleNamespace(clients=32, calls=calls, faults=ALL * rounds, pause=0)
     return SimpleNamespace(clients=6, calls=100, faults=ALL, pause=0.2)
 
