@@ -118,7 +118,7 @@ def _start_bridge(testbed: Testbed, name: str, server: list[str]) -> int:
 
 async def _over_http(port: int) -> Work:
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
-    send = partial(exchange, port, "/mcp", headers)
+    send = partial(exchange, f"http://127.0.0.1:{port}", "/mcp", headers)
 
     async def call() -> None:
         if _PROOF not in (answer := await send(_request("tools/call", _CALL))):

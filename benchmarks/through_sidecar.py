@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import docker
 import grpc
@@ -49,13 +50,13 @@ class _Exchange(asyncio.Protocol):
             self.answer.set_result(self._received)
 
 
-async def exchange(port: int, path: str, headers: dict[str, str], body: object) -> bytes:
+async def exchange(url: str, path: str, headers: dict[str, str], body: object) -> bytes:
     """Sends a request on a new connection, as PHP does, and returns the whole answer."""
-    sent = json.dumps(body)
-    head = f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nContent-Length: {len(sent)}\r\n"
+    sent, to = json.dumps(body), urlsplit(url)
+    head = f"POST {path} HTTP/1.1\r\nHost: {to.netloc}\r\nContent-Length: {len(sent)}\r\n"
     head += "".join(f"{name}: {value}\r\n" for name, value in headers.items())
     loop = asyncio.get_running_loop()
-    transport, protocol = await loop.create_connection(_Exchange, "127.0.0.1", port)
+    transport, protocol = await loop.create_connection(_Exchange, str(to.hostname), to.port or 80)
     transport.write(f"{head}\r\n{sent}".encode())
     answer: bytes = await protocol.answer
     transport.close()
@@ -63,7 +64,7 @@ async def exchange(port: int, path: str, headers: dict[str, str], body: object) 
 
 
 async def post(sidecar: Sidecar, path: str, body: object) -> None:
-    answer = await exchange(sidecar.port, path, {"Authorization": f"Bearer {sidecar.token}"}, body)
+    answer = await exchange(sidecar.url, path, {"Authorization": f"Bearer {sidecar.token}"}, body)
     if not answer.startswith(b"HTTP/1.1 200"):
         raise SystemExit(f"{path} failed: {answer!r}")
 
