@@ -1,6 +1,7 @@
 <?php
 /**
- * The baselines: abilities that do nothing but answer, an MCP server for one of them, and a request without our plugin.
+ * The baselines: abilities that only answer or only ask the sidecar, an MCP server for one of them, and a request
+ * without our plugin.
  */
 
 declare( strict_types=1 );
@@ -15,7 +16,18 @@ if ( array_key_exists( 'HTTP_WITHOUT_PLUGIN', $_SERVER ) ) {
 add_action(
 	'wp_abilities_api_init',
 	static function (): void {
-		foreach ( [ 'bench/read' => true, 'bench/write' => false ] as $name => $reads ) {
+		$answer  = static fn ( array $input ): array => [ 'result' => $input ];
+		$sidecar = static fn ( string $path, array $options ): mixed => json_decode(
+			wp_remote_retrieve_body( wp_remote_request( (string) constant( 'BENCH_SIDECAR_URL' ) . $path, $options + [ 'headers' => [ 'Authorization' => 'Bearer ' . (string) constant( 'BENCH_SIDECAR_TOKEN' ) ] ] ) ),
+			true
+		);
+		$works   = [
+			'bench/read'    => $answer,
+			'bench/write'   => $answer,
+			'bench/hop'     => static fn (): array => [ 'result' => $sidecar( '/healthz', [] ) ],
+			'bench/forward' => static fn ( array $input ): mixed => $sidecar( '/v1/invoke/echo/read', [ 'method' => 'POST', 'body' => wp_json_encode( [ 'arguments' => $input ] ) ] ),
+		];
+		foreach ( $works as $name => $work ) {
 			wp_register_ability(
 				$name,
 				[
@@ -24,8 +36,8 @@ add_action(
 					'category'            => 'site',
 					'input_schema'        => [ 'type' => 'object', 'properties' => [ 'date' => [ 'type' => 'string' ] ] ],
 					'permission_callback' => 'is_user_logged_in',
-					'execute_callback'    => static fn ( array $input ): array => [ 'result' => $input ],
-					'meta'                => [ 'public' => true, 'show_in_rest' => true, 'annotations' => [ 'readonly' => $reads ] ],
+					'execute_callback'    => $work,
+					'meta'                => [ 'public' => true, 'show_in_rest' => true, 'annotations' => [ 'readonly' => 'bench/write' !== $name ] ],
 				]
 			);
 		}

@@ -67,8 +67,13 @@ class Testbed(ExitStack):
         site = self.enter_context(Site(self.folder(), _quietly))
         sidecar = served_by or self.sidecar(*capabilities)
         site.connect(sidecar.url, sidecar.token)
-        allowed = f"<?php define( 'WP_ACCESSIBLE_HOSTS', '{urlsplit(sidecar.url).hostname}' );"
-        (site.root / "wp-content/mu-plugins/allowed.php").write_text(allowed)
+        constants = {
+            "WP_ACCESSIBLE_HOSTS": urlsplit(sidecar.url).hostname,
+            "BENCH_SIDECAR_URL": sidecar.url,
+            "BENCH_SIDECAR_TOKEN": sidecar.token,
+        }
+        defines = "".join(f"define( '{name}', '{value}' );" for name, value in constants.items())
+        (site.root / "wp-content/mu-plugins/constants.php").write_text(f"<?php {defines}")
         shutil.copy(HERE / "baselines.php", site.root / "wp-content/mu-plugins")
         site.run_php(HERE / "seed.php", given=str(ledger_rows))
         return site

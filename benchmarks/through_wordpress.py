@@ -44,6 +44,8 @@ async def warm(testbed: Testbed) -> list[Row]:
     pairs = {
         "Warm reading call, core's route": [admin.read("echo/read"), native],
         "Warm reading call, our route": [admin.tool("echo__read"), native],
+        "A native ability that asks for `/healthz`": [admin.read("bench/hop"), native],
+        "A native ability that forwards the call unchecked": [admin.read("bench/forward"), native],
         "Warm writing call": [admin.write("echo/write"), admin.write("bench/write")],
         "`free_slots`, on a full day": [admin.tool("bike-workshop__free_slots"), native],
         "`book_appointment`": [admin.tool("bike-workshop__book_appointment", _bookings()), native],
