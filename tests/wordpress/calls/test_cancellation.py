@@ -146,6 +146,25 @@ def test_a_change_waits_for_a_write_on_its_way_to_the_sidecar_and_cancels_it(sit
     assert runs(site) == 0
 
 
+@pytest.mark.parametrize("background", [True, False])
+def test_a_change_outlasts_a_short_silence_while_a_write_waits(site, api, tmp_path, background):
+    """Another worker has the turn to ask a silent sidecar, until the change has tried for it."""
+    tried = tmp_path / "tried"
+    silence = f"""
+        define( 'SELU_BRIDGE_WAIT_SECONDS', 60 );
+        add_filter( 'query', fn ( $sql ) => did_action( 'shutdown' ) && str_contains( $sql, 'WHEN GET_LOCK' )
+            && ! file_exists( '{tried}' ) && touch( '{tried}' ) ? 'SELECT NULL' : $sql );
+        add_action( 'wp_delete_application_password', fn () => SeluBridge\\Sidecar\\Silence::note( SeluBridge\\Sidecar\\Connection::current() ) );
+    """
+    with ThreadPoolExecutor() as threads, site.plugin(silence), container_is_busy(site, tmp_path):
+        call = threads.submit(site.call, "leaver", "line__count", {"background": background})
+        eventually(lambda: waiting(site, api) and (call.done() or not background))
+        CHANGES["password revoked"](site)
+
+    assert tried.exists()
+    assert runs(site) == 0
+
+
 @pytest.mark.usefixtures("api")
 def test_other_calls_go_on_and_the_caller_hears_why(site, tmp_path):
     with container_is_busy(site, tmp_path):

@@ -11,8 +11,6 @@ use SeluBridge\Json;
 use SeluBridge\Ledger\Entry;
 use SeluBridge\Ledger\Ledger;
 use SeluBridge\Ledger\Outcome;
-use SeluBridge\Ledger\Table;
-use SeluBridge\Sidecar\Client;
 use SeluBridge\Sidecar\WaitingCalls;
 use SeluBridge\Support\Failure;
 use SeluBridge\Support\Options;
@@ -23,9 +21,6 @@ use SeluBridge\Support\UserMeta;
  */
 final class Cancellation {
 	private const LABELLED = [ 'user_id', 'credential', 'route', 'is_external', 'ability', 'installation', 'pin' ];
-
-	private const ARRIVAL_MS  = 5000;
-	private const POLL_MICROS = 20_000;
 
 	/**
 	 * What the sidecar keeps with a waiting call: all that the gate needs, because a reading call has no row yet.
@@ -62,8 +57,7 @@ final class Cancellation {
 				Ledger::save( $entry );
 			}
 		}
-		self::wait_for_calls_on_their_way();
-		self::cancel( array_filter( array_map( static fn ( ?string $label ): ?Failure => self::refusal_by_label( (string) $label ), WaitingCalls::labels() ) ) );
+		self::cancel( array_filter( array_map( static fn ( ?string $label ): ?Failure => self::refusal_by_label( (string) $label ), Arrivals::waiting_labels() ) ) );
 	}
 
 	/**
@@ -72,20 +66,6 @@ final class Cancellation {
 	public static function cancel_all(): void {
 		$refusal = new Failure( 'unavailable', __( 'Selu Bridge was deactivated.', 'selu-bridge' ), 409 );
 		self::cancel( array_fill_keys( array_keys( WaitingCalls::labels() ), $refusal ) );
-	}
-
-	/**
-	 * A call that has left its last check behind can be cancelled only once it has reached the sidecar. One whose worker
-	 * has died never does.
-	 */
-	private static function wait_for_calls_on_their_way(): void {
-		$until = Entry::now() + self::ARRIVAL_MS;
-		$since = Entry::now() - Client::longest_request() * 1000;
-		foreach ( Table::rows( 'SELECT call_id FROM {calls} WHERE state = %s AND sent_at > %d', Entry::RUNNING, $since ) as [ 'call_id' => $call_id ] ) {
-			while ( Entry::RUNNING === Ledger::find( $call_id )?->state && ! WaitingCalls::has_arrived( $call_id ) && Entry::now() < $until ) {
-				usleep( self::POLL_MICROS );
-			}
-		}
 	}
 
 	private static function refusal_by_label( string $label ): ?Failure {
